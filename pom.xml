@@ -189,9 +189,7 @@
             <version>3.11.0</version>
             <configuration>
               <java>
-                <googleJavaFormat>
-                  <version>1.28.0</version>
-                </googleJavaFormat>
+                <googleJavaFormat/>
               </java>
             </configuration>
             <executions>

@@ -38,11 +38,10 @@ public final class Request {
     var unused =
         result
             .thenAccept(observer)
-            .exceptionally(
-                failure -> {
-                  log.error("a result's observer failed", failure);
-                  return null;
-                });
+            .exceptionally(failure -> {
+              log.error("a result's observer failed", failure);
+              return null;
+            });
   }
 
   public Result await() throws InterruptedException {
