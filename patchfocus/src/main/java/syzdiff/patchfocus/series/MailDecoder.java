@@ -1,0 +1,91 @@
+package syzdiff.patchfocus.series;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.james.mime4j.MimeException;
+import org.apache.james.mime4j.codec.DecodeMonitor;
+import org.apache.james.mime4j.codec.DecoderUtil;
+import org.apache.james.mime4j.stream.BodyDescriptor;
+import org.apache.james.mime4j.stream.EntityState;
+import org.apache.james.mime4j.stream.Field;
+import org.apache.james.mime4j.stream.MimeConfig;
+import org.apache.james.mime4j.stream.MimeTokenStream;
+import org.apache.james.mime4j.util.ContentUtil;
+import org.apache.james.mime4j.util.MimeUtil;
+import syzdiff.prog.error.UserException;
+
+/** Undoes MIME: encoded headers, quoted-printable and base64 bodies, and attachments. */
+final class MailDecoder {
+  /** A forwarded mail with an attachment nests four deep. */
+  private static final int MAX_DEPTH = 20;
+
+  private static final int MAX_HEADER_BYTES = 1 << 16;
+
+  private static final MimeConfig CONFIG =
+      MimeConfig.custom()
+          .setMaxLineLen(-1)
+          .setMaxContentLen(-1)
+          .setMaxHeaderLen(MAX_HEADER_BYTES)
+          .build();
+
+  private MailDecoder() {}
+
+  static Message decode(String origin, String name, int bodyLine, String mail) {
+    MimeTokenStream stream = new MimeTokenStream(CONFIG);
+    stream.parse(new ByteArrayInputStream(mail.getBytes(ISO_8859_1)));
+    Map<String, String> headers = new HashMap<>();
+    StringBuilder body = new StringBuilder();
+    boolean verbatim = true;
+    int depth = 0;
+    try {
+      for (EntityState state = stream.getState();
+          state != EntityState.T_END_OF_STREAM;
+          state = stream.next()) {
+        switch (state) {
+          case T_START_MESSAGE, T_START_MULTIPART -> depth++;
+          case T_END_MESSAGE, T_END_MULTIPART -> depth--;
+          case T_FIELD -> {
+            Field field = stream.getField();
+            headers.putIfAbsent(Ascii.toLowerCase(field.getName()), value(field));
+          }
+          case T_BODY -> {
+            BodyDescriptor part = stream.getBodyDescriptor();
+            verbatim &= depth == 1 && part.getTransferEncoding().endsWith("bit");
+            if (!part.getMimeType().equals("text/html")) {
+              body.append(body.isEmpty() ? "" : "\n");
+              body.append(new String(stream.getDecodedInputStream().readAllBytes(), ISO_8859_1));
+            }
+          }
+          default -> {}
+        }
+        if (depth > MAX_DEPTH) {
+          throw new UserException(
+              origin + ": the mail's parts nest deeper than the limit of " + MAX_DEPTH);
+        }
+      }
+    } catch (IOException | MimeException e) {
+      throw new UserException(
+          origin + ": the mail is malformed (" + e.getMessage() + "). Save it again, unchanged.", e);
+    }
+    return new Message(
+        verbatim ? origin : origin + " (decoded body)",
+        verbatim ? bodyLine : 1,
+        headers.getOrDefault("subject", name),
+        headers.getOrDefault("from", ""),
+        headers.getOrDefault("message-id", ""),
+        RawText.withoutColour(body.toString()));
+  }
+
+  private static String value(Field field) {
+    String raw = MimeUtil.unfold(RawText.decode(ContentUtil.decode(field.getRaw())));
+    String text =
+        DecoderUtil.decodeEncodedWords(raw.substring(raw.indexOf(':') + 1), DecodeMonitor.SILENT);
+    return CharMatcher.javaIsoControl().or(CharMatcher.is(' ')).trimAndCollapseFrom(text, ' ');
+  }
+}

@@ -1,0 +1,55 @@
+package syzdiff.patchfocus.series;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+
+/**
+ * Patches in the order in which they apply.
+ *
+ * @param subject of the cover letter, or else of the first patch
+ * @param author likewise
+ * @param messageId likewise: the mail that a reply should thread under; may be empty
+ * @param baseCommit the value of a {@code base-commit:} trailer
+ */
+public record Series(
+    List<Patch> patches,
+    String subject,
+    String author,
+    String messageId,
+    Optional<String> baseCommit) {
+  public Series {
+    patches = List.copyOf(patches);
+  }
+
+  /** A series with no cover letter. */
+  public static Series of(List<Patch> patches) {
+    Patch first = patches.getFirst();
+    return new Series(
+        patches, first.subject(), first.author(), first.messageId(), Optional.empty());
+  }
+
+  /** Every change of every patch, in order. */
+  public List<FileChange> changes() {
+    return patches.stream().flatMap(patch -> patch.files().stream()).toList();
+  }
+
+  /**
+   * The changed lines by path, numbered as in the file after the last patch. Files that end up
+   * deleted, and binary ones, are present with no lines.
+   */
+  public SortedMap<String, List<ChangedLine>> changedLines() {
+    return LineTracker.follow(changes());
+  }
+
+  /**
+   * This series with each hunk's numbers moved to where it really lies in the patched tree.
+   *
+   * @throws syzdiff.prog.error.UserException if the tree does not hold the patched text
+   */
+  public Series locatedIn(Path patchedTree) {
+    return new Series(
+        new HunkLocator(patchedTree).locate(patches), subject, author, messageId, baseCommit);
+  }
+}
