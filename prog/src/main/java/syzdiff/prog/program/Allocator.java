@@ -1,0 +1,51 @@
+package syzdiff.prog.program;
+
+import java.util.BitSet;
+
+/** Hands out the lowest free addresses, since each page that a program touches costs a fault. */
+public final class Allocator {
+  private static final int GRANULE = 64;
+
+  private final BitSet taken = new BitSet();
+
+  /** Marks the memory of the call's pointees as taken. */
+  public void reserve(Call call) {
+    call.forEachArg(
+        arg -> {
+          if (arg instanceof PointerArg pointer && pointer.pointee() != null) {
+            reserve(pointer.address(), pointer.pointee().size());
+          }
+        });
+  }
+
+  public void reserve(long address, long size) {
+    if (DataArea.contains(address, size)) {
+      taken.set((int) (address / GRANULE), granules(address + Math.max(1, size)));
+    }
+  }
+
+  /** Finds room for a pointee. When the area is full, it starts over and pointees overlap. */
+  public long allocate(Arg pointee) {
+    int length = granules(Math.clamp(pointee.size(), 1, DataArea.SIZE));
+    int step = granules(pointee.type().alignment());
+    int start = 0;
+    while (true) {
+      start = Math.ceilDiv(taken.nextClearBit(start), step) * step;
+      int obstacle = taken.nextSetBit(start);
+      if (obstacle < 0 || obstacle >= start + length) {
+        break;
+      }
+      start = obstacle;
+    }
+    if (start + length > granules(DataArea.SIZE)) {
+      taken.clear();
+      start = 0;
+    }
+    taken.set(start, start + length);
+    return (long) start * GRANULE;
+  }
+
+  private static int granules(long bytes) {
+    return (int) Math.ceilDiv(bytes, GRANULE);
+  }
+}
