@@ -1,0 +1,108 @@
+package syzdiff.executor.encoding;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import syzdiff.prog.program.CallProperties;
+import syzdiff.prog.types.IntFormat;
+import syzdiff.prog.types.Syscall;
+
+/** Packs steps into the 64-bit words that the agent's interpreter.c reads, and describes. */
+public final class Bytecode {
+  private static final int OP_END = 0;
+  private static final int OP_CLEAR = 1;
+  private static final int OP_STORE = 2;
+  private static final int OP_COPY = 3;
+  private static final int OP_CHECKSUM = 4;
+  private static final int OP_SYSCALL = 5;
+  private static final int OP_PSEUDO_CALL = 6;
+
+  private ByteBuffer out = ByteBuffer.allocate(2048).order(ByteOrder.LITTLE_ENDIAN);
+
+  private Bytecode() {}
+
+  @SuppressWarnings("ByteBufferBackingArray")
+  public static byte[] encode(List<Step> steps) {
+    var code = new Bytecode();
+    steps.forEach(code::step);
+    code.words(OP_END);
+    return Arrays.copyOf(code.out.array(), code.out.position());
+  }
+
+  private void step(Step step) {
+    switch (step) {
+      case Step.Clear(Step.Range pages) -> words(OP_CLEAR, pages.address(), pages.size());
+      case Step.Store store -> {
+        words(OP_STORE | format(store.format(), store.bitOffset()) << 8, store.address());
+        value(store.value());
+      }
+      case Step.Copy copy -> {
+        words(OP_COPY, copy.address());
+        bytes(copy.data());
+      }
+      case Step.Checksum sum -> {
+        words(OP_CHECKSUM, sum.address(), sum.seed(), sum.ranges().size());
+        sum.ranges().forEach(range -> words(range.address(), range.size()));
+      }
+      case Step.Invoke invoke -> invoke(invoke);
+    }
+  }
+
+  private void invoke(Step.Invoke invoke) {
+    Syscall syscall = invoke.call().syscall();
+    if (syscall.isPseudo()) {
+      words(OP_PSEUDO_CALL);
+      bytes((syscall.callName() + '\0').getBytes(US_ASCII));
+    } else {
+      words(OP_SYSCALL, syscall.number());
+    }
+    CallProperties properties = invoke.call().properties();
+    words(properties.async() ? 1 : 0, properties.failNth(), properties.rerun());
+    words(invoke.patienceMillis(), invoke.call().result(), invoke.args().size());
+    invoke.args().forEach(this::value);
+    words(invoke.loads().size());
+    invoke.loads().forEach(load -> words(load.address(), format(load.format(), 0), load.variable()));
+  }
+
+  private void value(Value value) {
+    switch (value) {
+      case Value.Constant constant -> words(0, constant.value());
+      case Value.Variable use -> words(use.index() + 1L, use.fallback(), use.divisor(), use.addend());
+    }
+  }
+
+  private static long format(IntFormat format, int bitOffset) {
+    long encoding =
+        switch (format.encoding()) {
+          case NATIVE -> 0;
+          case BIG_ENDIAN -> 1;
+          case DECIMAL -> 2;
+          case HEX -> 3;
+          case OCTAL -> 4;
+        };
+    return format.size() | encoding << 8 | (long) bitOffset << 16 | (long) format.bitfield() << 24;
+  }
+
+  private void bytes(byte[] data) {
+    words(data.length);
+    int padded = Math.ceilDiv(data.length, Long.BYTES) * Long.BYTES;
+    reserve(padded);
+    out.put(out.position(), data).position(out.position() + padded);
+  }
+
+  private void words(long... words) {
+    reserve(words.length * Long.BYTES);
+    for (long word : words) {
+      out.putLong(word);
+    }
+  }
+
+  private void reserve(int bytes) {
+    if (out.remaining() < bytes) {
+      out = ByteBuffer.allocate(2 * out.capacity() + bytes).order(out.order()).put(out.flip());
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package syzdiff.executor.encoding;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import syzdiff.prog.program.DataArg;
+import syzdiff.prog.types.BufferType;
+import syzdiff.prog.types.Syscall;
+
+/**
+ * What a program may leave behind, beside descriptors and memory, judged by the names of its calls.
+ * The agent isolates and cleans only that, since every system call is dear under emulation.
+ */
+public enum Effect {
+  /** Entries in the working directory. */
+  FILES(1, "open openat openat2 creat bind syz_io_uring_submit"),
+
+  /** The working directory's own mode, owner, times and attributes. */
+  DIRECTORY(
+      2,
+      """
+      chmod fchmod fchmodat fchmodat2 chown lchown fchown fchownat utime utimes futimesat utimensat
+      setxattr lsetxattr fsetxattr setxattrat file_setattr"""),
+
+  /** State of the process or its threads, so that it cannot serve another program. */
+  PROCESS(
+      4,
+      """
+      mmap munmap mremap mprotect pkey_mprotect pkey_alloc pkey_free madvise process_madvise brk
+      mlock mlock2 mlockall mseal remap_file_pages map_shadow_stack mbind set_mempolicy
+      set_mempolicy_home_node shmat shmdt userfaultfd membarrier process_vm_writev
+      io_setup io_uring_setup
+      rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer timer_create mq_notify
+      prctl arch_prctl personality seccomp landlock_restrict_self lsm_set_self_attr modify_ldt
+      set_thread_area set_tid_address set_robust_list rseq ioperm iopl
+      setrlimit prlimit64 sched_setaffinity sched_setattr sched_setparam sched_setscheduler
+      setuid setgid setreuid setregid setresuid setresgid setfsuid setfsgid setgroups capset
+      setsid setpgid umask chdir fchdir chroot unshare setns
+      fork vfork clone clone3 execve execveat exit exit_group
+      syz_clone syz_clone3 syz_open_procfs syz_io_uring_setup syz_pkey_set syz_execute_func"""),
+
+  /** Other processes in the sandbox. */
+  NEIGHBOURS(
+      8,
+      """
+      kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal ptrace setpriority
+      ioprio_set"""),
+
+  MOUNTS(
+      16,
+      """
+      mount umount2 pivot_root move_mount mount_setattr fspick syz_mount_image
+      syz_read_part_table"""),
+
+  HOST_NAME(32, "sethostname setdomainname"),
+
+  IPC(
+      64,
+      """
+      msgget msgctl msgsnd msgrcv semget semctl semop semtimedop shmget shmctl shmat mq_open
+      mq_unlink"""),
+
+  KEYS(128, "add_key request_key keyctl"),
+
+  /** Ports, routes, devices and settings of the network namespace. */
+  NETWORK(
+      256,
+      """
+      syz_emit_ethernet syz_extract_tcp_res syz_genetlink_get_family_id syz_io_uring_submit""");
+
+  private static final Value UNIX_FAMILY = new Value.Constant(1);
+
+  /** The agent's protocol.h has the same bits. */
+  private final int bit;
+
+  @SuppressWarnings("ImmutableEnumChecker")
+  private final Set<String> callNames;
+
+  Effect(int bit, String callNames) {
+    this.bit = bit;
+    this.callNames = Set.of(callNames.split("\\s+"));
+  }
+
+  public static Set<Effect> of(List<Step> steps) {
+    Set<Effect> effects = EnumSet.noneOf(Effect.class);
+    Effect[] all = values();
+    for (Step step : steps) {
+      if (step instanceof Step.Invoke invoke) {
+        for (Effect effect : all) {
+          if (effect.callNames.contains(invoke.call().syscall().callName())
+              || effect.followsFromDetails(invoke)) {
+            effects.add(effect);
+          }
+        }
+      }
+    }
+    return effects;
+  }
+
+  public static int mask(Set<Effect> effects) {
+    return effects.stream().mapToInt(effect -> effect.bit).sum();
+  }
+
+  private boolean followsFromDetails(Step.Invoke invoke) {
+    Syscall call = invoke.call().syscall();
+    String name = call.name();
+    return switch (this) {
+      case FILES -> call.takesFileName();
+      case DIRECTORY -> name.startsWith("ioctl$FS_IOC_");
+      case PROCESS -> opens(invoke, "/proc/self") || opens(invoke, "/proc/thread-self");
+      case NETWORK ->
+          makesNetworkSocket(invoke)
+              // Device requests work on a socket of any family.
+              || (name.startsWith("ioctl$") && name.contains("SIOC"))
+              || opens(invoke, "/net/");
+      case IPC -> opens(invoke, "/proc/sysvipc");
+      case NEIGHBOURS, MOUNTS, HOST_NAME, KEYS -> false;
+    };
+  }
+
+  private static boolean makesNetworkSocket(Step.Invoke invoke) {
+    String name = invoke.call().syscall().callName();
+    return (name.equals("socket") || name.equals("socketpair"))
+        && !invoke.args().isEmpty()
+        && !invoke.args().getFirst().equals(UNIX_FAMILY);
+  }
+
+  private static boolean opens(Step.Invoke invoke, String pathPart) {
+    return invoke.call().syscall().callName().contains("open")
+        && invoke.call().find(DataArg.class).stream()
+            .anyMatch(arg -> arg.type().kind() != BufferType.Kind.BLOB && arg.text().contains(pathPart));
+  }
+}
