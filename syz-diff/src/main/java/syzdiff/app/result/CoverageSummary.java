@@ -1,0 +1,21 @@
+package syzdiff.app.result;
+
+import java.util.List;
+import java.util.Map;
+import syzdiff.patchfocus.focus.PatchCoverage;
+
+/**
+ * Coverage of the patch. A line's {@code program} is a key of {@link #programs}.
+ *
+ * @param reachable the changed lines that KCOV can see
+ */
+public record CoverageSummary(
+    int reached,
+    int reachable,
+    List<PatchCoverage.FileCoverage> files,
+    List<PatchCoverage.FunctionCoverage> functions,
+    Map<String, String> programs) {
+
+  public static final CoverageSummary NONE =
+      new CoverageSummary(0, 0, List.of(), List.of(), Map.of());
+}

@@ -1,0 +1,45 @@
+package syzdiff.app.result;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was compared, by what, and when.
+ *
+ * @param version of syz-diff
+ * @param started in ISO 8601
+ * @param command the arguments that syz-diff was given
+ * @param series null if no patch was given
+ */
+public record Provenance(
+    String version,
+    String started,
+    List<String> command,
+    String workdir,
+    @Nullable SeriesInfo series,
+    KernelInfo base,
+    KernelInfo patched) {
+
+  /**
+   * The patches. Mail fields are untrusted text, and empty where the input has none.
+   *
+   * @param messageId of the mail that a reply threads under
+   * @param base what the patches were applied to; empty if the user built the kernels
+   */
+  public record SeriesInfo(
+      String subject, String author, String messageId, String base, List<PatchInfo> patches) {}
+
+  /** One patch; {@code sha256} is of its normalised diff. */
+  public record PatchInfo(String subject, String messageId, String sha256) {}
+
+  /**
+   * One kernel. A field is empty if the run did not get far enough to learn it.
+   *
+   * @param config the path of its config file
+   * @param version as the running kernel gives it
+   * @param sha256 of the image that boots
+   */
+  public record KernelInfo(String config, String version, String sha256) {
+    public static final KernelInfo UNKNOWN = new KernelInfo("", "", "");
+  }
+}

@@ -1,0 +1,36 @@
+package syzdiff.app.result;
+
+import syzdiff.repro.finding.Finding;
+import java.util.List;
+
+/**
+ * result.json. Times are seconds since the first VM was started.
+ *
+ * @param reason one sentence that explains the verdict
+ * @param finished false while the run goes on; the verdict is then what it would be if it ended now
+ * @param findings the most serious first
+ * @param dismissed findings that the user's file of dismissed titles keeps out of the verdict
+ * @param blame for patched-only bugs in a series, the patch that brought each in
+ * @param notices things that weaken or qualify the verdict
+ */
+public record RunResult(
+    int format,
+    Verdict verdict,
+    String reason,
+    boolean finished,
+    List<Finding> findings,
+    List<Finding> dismissed,
+    List<Blame> blame,
+    CoverageSummary patchCoverage,
+    Stats stats,
+    List<String> missingDetectors,
+    List<String> notices,
+    Options options,
+    Provenance provenance) {
+
+  public static final int FORMAT = 1;
+
+  public RunResult withBlame(List<Blame> value) {
+    return new RunResult(format, verdict, reason, finished, findings, dismissed, value, patchCoverage, stats, missingDetectors, notices, options, provenance);
+  }
+}
