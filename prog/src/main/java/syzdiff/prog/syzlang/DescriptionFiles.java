@@ -1,0 +1,92 @@
+package syzdiff.prog.syzlang;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import syzdiff.prog.error.UserException;
+import syzdiff.prog.syzlang.SourceFile.Origin;
+
+/** Finds and reads the files of a description set. */
+final class DescriptionFiles {
+  /** The largest real file, syzkaller's auto.txt, has under 4 MiB. */
+  static final int MAX_FILE_BYTES = 16 << 20;
+
+  private static final String BUNDLED = "/syzdiff/prog/descriptions/";
+  private static final String BUNDLED_CONSTANTS = Constants.ARCH + ".const";
+
+  private DescriptionFiles() {}
+
+  static List<SourceFile> read(DescriptionSet set) {
+    List<SourceFile> files = new ArrayList<>();
+    Path checkout = set.syzkaller();
+    if (checkout == null) {
+      Stream.concat(resource(BUNDLED + "index").lines(), Stream.of(BUNDLED_CONSTANTS))
+          .filter(name -> !name.isBlank())
+          .distinct()
+          .forEach(name -> files.add(new SourceFile(name, resource(BUNDLED + name), Origin.OWN)));
+    } else {
+      Path folder = checkout.resolve("sys/linux");
+      if (!Files.isDirectory(folder)) {
+        throw new UserException(
+            checkout + " has no folder sys/linux; name the top of a syzkaller checkout");
+      }
+      readFolder(folder, Origin.CHECKOUT, files);
+    }
+    set.extraDirectories().forEach(folder -> readFolder(folder, Origin.OWN, files));
+    return files;
+  }
+
+  /** The declarations that are part of the language. */
+  static SourceFile prelude() {
+    return new SourceFile("prelude.txt", resource("prelude.txt"), Origin.OWN);
+  }
+
+  private static void readFolder(Path folder, Origin origin, List<SourceFile> into) {
+    if (!Files.isDirectory(folder)) {
+      throw new UserException(folder + " is not a folder; name the folder that holds the .txt files");
+    }
+    try (Stream<Path> entries = Files.list(folder)) {
+      List<Path> paths = entries.filter(DescriptionFiles::isSource).sorted().toList();
+      if (paths.stream().noneMatch(path -> path.toString().endsWith(".txt"))) {
+        throw new UserException(folder + " holds no descriptions; their names must end in .txt");
+      }
+      for (Path path : paths) {
+        into.add(new SourceFile(path.toString(), read(path), origin));
+      }
+    } catch (IOException e) {
+      throw new UserException("cannot read the descriptions in " + folder + ": " + e, e);
+    }
+  }
+
+  private static boolean isSource(Path path) {
+    String name = path.getFileName().toString();
+    return (name.endsWith(".txt") || name.endsWith(".const"))
+        && !name.startsWith(".")
+        && Files.isRegularFile(path);
+  }
+
+  private static String read(Path path) throws IOException {
+    if (Files.size(path) > MAX_FILE_BYTES) {
+      throw new UserException(path + " is over " + (MAX_FILE_BYTES >> 20) + " MiB; split it");
+    }
+    return Files.readString(path, ISO_8859_1);
+  }
+
+  private static String resource(String name) {
+    try (InputStream in = DescriptionFiles.class.getResourceAsStream(name)) {
+      if (in == null) {
+        throw new IllegalStateException("this build lacks the resource " + name);
+      }
+      return new String(in.readAllBytes(), ISO_8859_1);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package syzdiff.prog.syzlang;
+
+import com.google.common.base.Suppliers;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
+import syzdiff.prog.types.Target;
+
+/** Compiles a set of descriptions for linux/amd64. */
+public final class Descriptions {
+  private static final Supplier<Target> BUNDLED =
+      Suppliers.memoize(() -> compile(DescriptionSet.BUNDLED));
+
+  private Descriptions() {}
+
+  /** The descriptions that ship with the tool. A target is immutable, so all callers share one. */
+  public static Target bundled() {
+    return BUNDLED.get();
+  }
+
+  /**
+   * Compiles the set and logs its warnings.
+   *
+   * @throws syzdiff.prog.error.UserException if a folder is missing or the files have errors
+   */
+  public static Target load(DescriptionSet set) {
+    return set.equals(DescriptionSet.BUNDLED) ? bundled() : compile(set);
+  }
+
+  /** Like {@link #load(DescriptionSet)}, but hands the warnings to the caller. */
+  public static Target load(DescriptionSet set, Consumer<String> warnings) {
+    Diagnostics diagnostics = new Diagnostics();
+    Target target = Compiler.compile(DescriptionFiles.read(set), set.mode(), diagnostics);
+    diagnostics.warnings().forEach(warnings);
+    return target;
+  }
+
+  private static Target compile(DescriptionSet set) {
+    return load(set, warning -> LoggerFactory.getLogger(Descriptions.class).warn("{}", warning));
+  }
+}
