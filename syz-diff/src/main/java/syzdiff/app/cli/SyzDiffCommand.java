@@ -1,0 +1,18 @@
+package syzdiff.app.cli;
+
+import picocli.CommandLine;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "syz-diff",
+    subcommands = {
+      CommandLine.HelpCommand.class,
+    })
+final class SyzDiffCommand implements Callable<Integer> {
+  @Override
+  public Integer call() {
+    return 2;
+  }
+}
