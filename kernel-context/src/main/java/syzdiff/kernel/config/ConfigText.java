@@ -1,0 +1,100 @@
+package syzdiff.kernel.config;
+
+import java.util.stream.Collectors;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.NoSuchFileException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import syzdiff.prog.error.UserException;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.nio.charset.StandardCharsets;
+
+/** Turns a config file into a tree. JSON starts with a brace; anything else is read as YAML. */
+final class ConfigText {
+  /** Twenty times a config that lists every call by name. Jackson bounds nesting at 1000. */
+  static final int MAX_BYTES = 3_000_000;
+
+  private ConfigText() {}
+
+  static JsonNode read(Path file) {
+    String text = decode(bytes(file));
+    try {
+      JsonNode tree = (isJson(text) ? json() : yaml()).readTree(text);
+      if (!tree.isObject()) {
+        throw new UserException(
+            file + ": not a config. The smallest one is {\"kernel_obj\": \"/path/to/build\"}.");
+      }
+      return tree;
+    } catch (JsonProcessingException e) {
+      JsonLocation at = e.getLocation();
+      String place = at == null ? "" : ":" + at.getLineNr() + ":" + at.getColumnNr();
+      throw new UserException(
+          "%s%s: malformed %s: %s".formatted(file, place, isJson(text) ? "JSON" : "YAML", gist(e)));
+    }
+  }
+
+  private static byte[] bytes(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
+        throw new UserException(file + ": larger than 3 MB, so it is not a config.");
+      }
+      return bytes;
+    } catch (NoSuchFileException e) {
+      throw new UserException(file + ": no such config file.");
+    } catch (IOException e) {
+      throw new UserException(file + ": cannot read the config: " + e.getMessage());
+    }
+  }
+
+  private static String decode(byte[] bytes) {
+    boolean wide = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
+    String text = new String(bytes, wide ? StandardCharsets.UTF_16 : UTF_8);
+    return text.startsWith("\uFEFF") ? text.substring(1) : text;
+  }
+
+  private static boolean isJson(String text) {
+    return text.lines()
+        .map(String::strip)
+        .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+        .findFirst()
+        .map(line -> line.startsWith("{") || line.startsWith("//") || line.startsWith("/*"))
+        .orElse(true);
+  }
+
+  private static ObjectMapper json() {
+    return JsonMapper.builder()
+        .enable(
+            JsonReadFeature.ALLOW_JAVA_COMMENTS,
+            JsonReadFeature.ALLOW_YAML_COMMENTS,
+            JsonReadFeature.ALLOW_TRAILING_COMMA,
+            JsonReadFeature.ALLOW_SINGLE_QUOTES,
+            JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES)
+        .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+        .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+        .build();
+  }
+
+  private static ObjectMapper yaml() {
+    return YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+  }
+
+  /** The parser's words without its quotation of the source and its advice to programmers. */
+  private static String gist(JsonProcessingException e) {
+    return e.getOriginalMessage()
+        .lines()
+        .filter(line -> !line.isBlank() && !line.startsWith(" "))
+        .collect(Collectors.joining(": "))
+        .replaceAll(" ?\\((start marker|for \\w+ starting) at .*", "");
+  }
+}

@@ -1,0 +1,53 @@
+package syzdiff.kernel.config;
+
+import syzdiff.patchfocus.focus.AreaFilter;
+import syzdiff.kernel.crash.CrashFilters;
+import syzdiff.prog.syzlang.DescriptionSet;
+import syzdiff.executor.guest.Environment;
+import com.google.common.net.HostAndPort;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Set;
+import syzdiff.prog.types.Syscall;
+import syzdiff.prog.types.Target;
+/**
+ * Everything that a config file says about one kernel, with the defaults filled in. Paths are
+ * absolute.
+ *
+ * @param file where it was read from, for messages
+ * @param http where to serve the page, if anywhere
+ * @param fuzzingVms how many VMs are withheld from reproduction
+ * @param notices things that the user should hear once, such as keys that have no effect here
+ */
+public record KernelConfig(
+    Path file,
+    Path workdir,
+    Path kernelObj,
+    Path kernelSrc,
+    Optional<HostAndPort> http,
+    DescriptionSet descriptions,
+    CallPatterns calls,
+    List<AreaFilter> focusAreas,
+    CrashFilters crashFilters,
+    Environment environment,
+    VmConfig vm,
+    int fuzzingVms,
+    boolean preserveCorpus,
+    boolean reproduce,
+    int maxCrashLogs,
+    List<String> notices) {
+
+  public Path vmlinux() {
+    return kernelObj.resolve("vmlinux");
+  }
+
+  public int vmCount() {
+    return vm.count();
+  }
+
+  /** The calls whose arguments the mutator must leave alone. */
+  public Set<Syscall> noMutate(Target target) {
+    return calls.notMutated(target);
+  }
+}

@@ -1,0 +1,224 @@
+package syzdiff.kernel.config;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import com.google.common.net.HostAndPort;
+import java.util.stream.IntStream;
+import java.nio.file.InvalidPathException;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.TreeSet;
+import static java.util.Objects.requireNonNull;
+import com.fasterxml.jackson.databind.node.MissingNode;
+
+/**
+ * One object of a config, read key by key. A wrong value is noted and replaced by the default, so
+ * that reading goes on and the user hears of every mistake at once.
+ */
+final class Section {
+  private final Map<String, JsonNode> values = new LinkedHashMap<>();
+  private final Set<String> known = new TreeSet<>();
+  private final String prefix;
+  private final Path directory;
+  private final List<String> problems;
+  private final List<String> ignored;
+
+  /** The outermost object of a config that lies in the given directory. */
+  Section(JsonNode node, Path directory) {
+    this(node, "", directory, new ArrayList<>(), new ArrayList<>());
+  }
+
+  private Section(
+      JsonNode node, String prefix, Path directory, List<String> problems, List<String> ignored) {
+    this.prefix = prefix;
+    this.directory = directory;
+    this.problems = problems;
+    this.ignored = ignored;
+    for (Map.Entry<String, JsonNode> entry : node.properties()) {
+      if (values.put(entry.getKey().toLowerCase(Locale.ROOT), entry.getValue()) != null) {
+        problem(entry.getKey(), "is given twice; keys ignore case");
+      }
+    }
+  }
+
+  /** The mistakes found so far in the whole config. */
+  List<String> problems() {
+    return problems;
+  }
+
+  /** The keys found so far in the whole config that have no effect. */
+  List<String> ignored() {
+    return ignored;
+  }
+
+  void problem(String key, String complaint) {
+    problems.add(prefix + key + ": " + complaint);
+  }
+
+  /** Whether the key has a value. Null and the empty string count as none. */
+  boolean has(String key) {
+    return !get(key).isMissingNode();
+  }
+
+  String text(String key, String fallback) {
+    JsonNode node = get(key);
+    return node.isValueNode() ? node.asText() : wrong(key, "a string", fallback);
+  }
+
+  String choice(String key, String fallback, String... choices) {
+    String value = text(key, fallback);
+    if (List.of(choices).contains(value)) {
+      return value;
+    }
+    problem(key, "\"%s\" is not supported; use %s".formatted(value, String.join(" or ", choices)));
+    return fallback;
+  }
+
+  boolean flag(String key, boolean fallback) {
+    return switch (get(key).asText().toLowerCase(Locale.ROOT)) {
+      case "true" -> true;
+      case "false" -> false;
+      default -> wrong(key, "true or false", fallback);
+    };
+  }
+
+  int integer(String key, int fallback, int min, int max) {
+    double value = get(key).isBoolean() ? Double.NaN : get(key).asDouble(Double.NaN);
+    return value >= min && value <= max && value == Math.rint(value)
+        ? (int) value
+        : wrong(key, "a whole number from " + min + " to " + max, fallback);
+  }
+
+  double positive(String key, double fallback) {
+    double value = get(key).isBoolean() ? 0 : get(key).asDouble(0);
+    return value > 0 && Double.isFinite(value) ? value : wrong(key, "a number above 0", fallback);
+  }
+
+  List<String> texts(String key) {
+    JsonNode node = get(key);
+    if (node.isTextual()) {
+      return List.of(node.asText());
+    }
+    return node.isArray() && node.valueStream().allMatch(JsonNode::isTextual)
+        ? node.valueStream().map(JsonNode::asText).toList()
+        : wrong(key, "a list of strings", List.of());
+  }
+
+  List<String> regexes(String key) {
+    List<String> valid = new ArrayList<>();
+    for (String regex : texts(key)) {
+      try {
+        valid.add(com.google.re2j.Pattern.compile(regex).pattern());
+      } catch (com.google.re2j.PatternSyntaxException e) {
+        problem(key, "\"%s\" is not an RE2 expression: %s".formatted(regex, e.getDescription()));
+      }
+    }
+    return List.copyOf(valid);
+  }
+
+  /** A path that need not exist yet. */
+  Optional<Path> path(String key) {
+    String text = text(key, "");
+    return text.isEmpty() ? Optional.empty() : resolve(key, text);
+  }
+
+  Optional<Path> existingPath(String key) {
+    return path(key).map(path -> mustExist(key, path));
+  }
+
+  List<Path> existingPaths(String key) {
+    return texts(key).stream()
+        .flatMap(text -> resolve(key, text).stream())
+        .map(path -> mustExist(key, path))
+        .toList();
+  }
+
+  /** Reads {@code host:port}, where a missing host means loopback. */
+  Optional<HostAndPort> address(String key) {
+    String text = text(key, "");
+    try {
+      HostAndPort given = HostAndPort.fromString(text.matches("\\d+") ? ":" + text : text);
+      if (given.hasPort()) {
+        String host = given.getHost().isEmpty() ? "127.0.0.1" : given.getHost();
+        return Optional.of(HostAndPort.fromParts(host, given.getPort()));
+      }
+    } catch (IllegalArgumentException e) {
+      // The complaint below says what is expected.
+    }
+    return wrong(key, "an address such as \"127.0.0.1:56741\"", Optional.empty());
+  }
+
+  Section section(String key) {
+    JsonNode node = get(key);
+    return child(key, node.isObject() ? node : wrong(key, "an object", MissingNode.getInstance()));
+  }
+
+  List<Section> sections(String key) {
+    JsonNode node = get(key);
+    if (!node.isArray() || !node.valueStream().allMatch(JsonNode::isObject)) {
+      return wrong(key, "a list of objects", List.of());
+    }
+    return IntStream.range(0, node.size())
+        .mapToObj(i -> child(key + "[" + i + "]", node.path(i)))
+        .toList();
+  }
+
+  /** Accepts keys that syzkaller knows and that have no effect here. */
+  void ignore(String... keys) {
+    Stream.of(keys).filter(this::has).forEach(key -> ignored.add(prefix + key));
+  }
+
+  /** Complains of each key that nobody has asked for. */
+  void rejectOtherKeys() {
+    values.keySet().stream()
+        .filter(key -> !known.contains(key))
+        .forEach(key -> problem(key, "unknown key" + Spelling.suggestion(key, known)));
+  }
+
+  private Section child(String key, JsonNode node) {
+    return new Section(node, prefix + key + ".", directory, problems, ignored);
+  }
+
+  private JsonNode get(String key) {
+    known.add(key);
+    JsonNode node = values.get(key);
+    boolean absent = node == null || node.isNull() || (node.isTextual() && node.asText().isEmpty());
+    return absent ? MissingNode.getInstance() : requireNonNull(node);
+  }
+
+  private <T> T wrong(String key, String expected, T fallback) {
+    if (has(key)) {
+      String found = com.google.common.base.Ascii.truncate(get(key).toString(), 60, "...");
+      problem(key, "expected " + expected + ", found " + found);
+    }
+    return fallback;
+  }
+
+  private Path mustExist(String key, Path path) {
+    if (!Files.exists(path)) {
+      problem(key, path + " does not exist");
+    }
+    return path;
+  }
+
+  /** The working directory comes first, as in syzkaller; then the config's own directory. */
+  private Optional<Path> resolve(String key, String text) {
+    try {
+      boolean home = text.equals("~") || text.startsWith("~/");
+      Path path = Path.of(home ? System.getProperty("user.home") + text.substring(1) : text);
+      Path beside = directory.resolve(path);
+      Path chosen = !Files.exists(path) && Files.exists(beside) ? beside : path;
+      return Optional.of(chosen.toAbsolutePath().normalize());
+    } catch (InvalidPathException e) {
+      problem(key, "not a path: " + e.getReason());
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package syzdiff.kernel.context;
+
+import java.time.Duration;
+import java.util.List;
+import syzdiff.prog.program.Program;
+import syzdiff.executor.request.RunOptions;
+/**
+ * A VM that is taken out of fuzzing, for one thread's use. It starts in the saved state, and goes
+ * back there by itself after a crash or a failure. Its crashes are reported only as {@link Trial}s.
+ */
+public interface Machine extends AutoCloseable {
+  /**
+   * Runs the programs in order.
+   *
+   * @param repeatFor how long to go on starting new rounds; zero means one round
+   * @param linger how long to wait for a late crash afterwards
+   */
+  Trial run(List<Program> programs, RunOptions options, Duration repeatFor, Duration linger)
+      throws InterruptedException;
+
+  /** Runs a static executable in the guest until it ends or the time is up. */
+  Trial runBinary(byte[] binary, Duration limit) throws InterruptedException;
+
+  /** Goes back to the saved state. Free if nothing has run since. */
+  void restore() throws InterruptedException;
+
+  /** Boots the kernel anew. If that fails, the next trial tries again, or says why it cannot. */
+  void reboot() throws InterruptedException;
+
+  /** Identifies the boot that the saved state comes from. */
+  int boot();
+
+  /** Gives the VM back to fuzzing. */
+  @Override
+  void close();
+}

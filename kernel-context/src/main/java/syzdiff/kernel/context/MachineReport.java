@@ -1,0 +1,23 @@
+package syzdiff.kernel.context;
+
+import syzdiff.prog.types.EnabledCalls;
+import syzdiff.executor.guest.Feature;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import syzdiff.prog.types.Syscall;
+/**
+ * What the machine check found out about a kernel.
+ *
+ * @param missingFeatures each with the reason
+ * @param calls enabled by the config and supported by the kernel; the others with their reasons
+ * @param unsupportedCalls the calls that the kernel itself lacks, whatever the config says
+ * @param missingDetectors kinds of bug that this kernel cannot report, one phrase each
+ */
+public record MachineReport(
+    Set<Feature> features,
+    Map<Feature, String> missingFeatures,
+    EnabledCalls calls,
+    Map<Syscall, String> unsupportedCalls,
+    String kernelVersion,
+    List<String> missingDetectors) {}

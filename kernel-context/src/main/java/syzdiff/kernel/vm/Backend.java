@@ -1,0 +1,25 @@
+package syzdiff.kernel.vm;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.nio.file.Path;
+/** The VMs of one config. */
+public interface Backend {
+  /** Makes the handle of one VM, without starting anything. */
+  Vm create(int index);
+
+  /** How many times slower than hardware the guests are; time limits scale with it. */
+  default int slowdown() {
+    return 1;
+  }
+
+  /** Where to keep facts about the guest that hold for as long as its saved state does. */
+  default Optional<Path> factsFile() {
+    return Optional.empty();
+  }
+
+  /** How long a boot may take before it counts as failed. */
+  default Duration bootLimit() {
+    return Duration.ofMinutes(10);
+  }
+}

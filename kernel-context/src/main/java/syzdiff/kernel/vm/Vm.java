@@ -1,0 +1,52 @@
+package syzdiff.kernel.vm;
+
+import java.nio.channels.ByteChannel;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+/**
+ * A place where the kernel runs. One thread drives it; {@link #stop} may come from any thread.
+ *
+ * <p>Each life of the guest starts with {@link #boot} or {@link #restore} and goes on with {@link
+ * #connect}. The console streams are read only as far as {@link InputStream#available} allows.
+ */
+public interface Vm {
+  /** How a VM is doing, as seen from outside the guest. */
+  enum Health {
+    RUNNING,
+    /** The guest powered off or reset itself. */
+    HALTED,
+    /** The machinery around the guest died or froze, which is no fault of the kernel. */
+    BROKEN
+  }
+
+  /** Starts the kernel from scratch, and returns its console. */
+  InputStream boot() throws IOException, InterruptedException;
+
+  /** Goes back to a saved state and returns the console, or nothing if there is no such state. */
+  default Optional<InputStream> restore() throws IOException, InterruptedException {
+    return Optional.empty();
+  }
+
+  /** Waits for a byte stream to the agent. Empty if the VM brings its own runner. */
+  Optional<ByteChannel> connect() throws IOException, InterruptedException;
+
+  /** Saves the state for {@link #restore}, if it can. Called after a boot, with the agent idle. */
+  default void save() throws IOException, InterruptedException {}
+
+  /** Whether {@link #restore} is so quick that it is worth doing to a guest that seems well. */
+  default boolean restoresQuickly() {
+    return false;
+  }
+
+  /** Whether the VM is using the state that all VMs of its back end start from. */
+  default boolean inSharedState() {
+    return false;
+  }
+
+  /** Asks the VM, which may take many seconds if it is frozen. */
+  Health health() throws InterruptedException;
+
+  /** Ends whatever runs now. A later {@link #boot} or {@link #restore} starts anew. */
+  void stop();
+}

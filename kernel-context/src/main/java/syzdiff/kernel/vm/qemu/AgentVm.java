@@ -1,0 +1,130 @@
+package syzdiff.kernel.vm.qemu;
+
+import java.util.ArrayList;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.FileChannel;
+import java.io.IOException;
+import syzdiff.executor.guest.Initramfs;
+import java.io.InputStream;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import syzdiff.kernel.vm.Scratch;
+import java.nio.channels.SocketChannel;
+import syzdiff.kernel.vm.Vm;
+import static java.util.Objects.requireNonNull;
+/** A QEMU guest whose init is the agent, reached through a virtio port. */
+final class AgentVm implements Vm {
+  private static final Logger log = LoggerFactory.getLogger(AgentVm.class);
+
+  private final List<String> machine;
+  private final StateCache cache;
+  private volatile @Nullable Running running;
+  private @Nullable SocketChannel agent;
+  private boolean saved;
+  private boolean shared;
+
+  /** The state's file has no name any more; only QEMU and this channel keep it. */
+  private record Running(QemuProcess qemu, FileChannel stateFile) {}
+
+  AgentVm(List<String> machine, StateCache cache) {
+    this.machine = machine;
+    this.cache = cache;
+  }
+
+  @Override
+  public InputStream boot() throws IOException, InterruptedException {
+    return launch(false);
+  }
+
+  @Override
+  public Optional<InputStream> restore() throws IOException, InterruptedException {
+    Running current = running;
+    if (current != null && saved && current.qemu().isAlive()) {
+      try {
+        current.qemu().halt();
+        agent = current.qemu().replaceAgentSocket();
+        current.qemu().load();
+        return Optional.of(current.qemu().console());
+      } catch (IOException e) {
+        log.debug("cannot restore the VM in place, so QEMU starts anew", e);
+      }
+    }
+    if (cache.available()) {
+      try {
+        return Optional.of(launch(true));
+      } catch (IOException e) {
+        log.debug("the cached VM state is of no use", e);
+        cache.distrust();
+      }
+    }
+    return Optional.empty();
+  }
+
+  private InputStream launch(boolean fromCache) throws IOException, InterruptedException {
+    stop();
+    try (Scratch scratch = new Scratch();
+        Listener listener = new Listener(scratch.resolve("agent"))) {
+      Path state = scratch.resolve("state");
+      if (fromCache) {
+        cache.copyTo(state);
+      } else {
+        EmptyQcow2.write(state);
+      }
+      Initramfs.write(scratch.resolve("initramfs"));
+      List<String> command = new ArrayList<>(machine);
+      command.addAll(
+          QemuCommand.agentGuest(scratch.resolve("initramfs"), scratch.resolve("agent"), state));
+      QemuProcess qemu = QemuProcess.start(command, scratch, fromCache);
+      running = new Running(qemu, FileChannel.open(state));
+      agent = qemu.accept(listener);
+      saved = fromCache;
+      shared = fromCache;
+      return qemu.console();
+    }
+  }
+
+  @Override
+  public Optional<ByteChannel> connect() {
+    return Optional.of(requireNonNull(agent));
+  }
+
+  @Override
+  public void save() throws IOException, InterruptedException {
+    Running current = requireNonNull(running);
+    saved = current.qemu().save();
+    shared = saved && !cache.available() && cache.publish(current.stateFile());
+  }
+
+  @Override
+  public boolean restoresQuickly() {
+    return saved;
+  }
+
+  @Override
+  public boolean inSharedState() {
+    return shared;
+  }
+
+  @Override
+  public Health health() throws InterruptedException {
+    Running current = running;
+    return current == null ? Health.BROKEN : current.qemu().health();
+  }
+
+  @Override
+  public void stop() {
+    Running current = running;
+    if (current != null) {
+      current.qemu().kill();
+      try {
+        current.stateFile().close();
+      } catch (IOException e) {
+        log.debug("cannot close the VM's state file", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package syzdiff.kernel.vm.qemu;
+
+import syzdiff.executor.guest.Agent;
+import syzdiff.kernel.vm.Backend;
+import java.time.Duration;
+import syzdiff.executor.guest.Environment;
+import syzdiff.kernel.vm.Executables;
+import java.nio.file.Files;
+import com.google.common.hash.Hashing;
+import java.io.IOException;
+import syzdiff.kernel.config.KernelConfig;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import java.nio.file.Path;
+import syzdiff.kernel.vm.Scratch;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import syzdiff.prog.error.UserException;
+import syzdiff.kernel.vm.Vm;
+import syzdiff.kernel.config.VmConfig;
+/** Local QEMU VMs. */
+public final class QemuBackend implements Backend {
+  private static final Logger log = LoggerFactory.getLogger(QemuBackend.class);
+  private static final int EMULATION_SLOWDOWN = 10;
+
+  private final QemuCommand command;
+  private final Optional<StateCache> states;
+
+  private QemuBackend(QemuCommand command, Optional<StateCache> states) {
+    this.command = command;
+    this.states = states;
+  }
+
+  /**
+   * Chooses the accelerator, which takes a second or two when the answer is not in the cache.
+   *
+   * @param name of the kernel, for messages
+   * @param cold whether to disregard what earlier runs left in the cache
+   */
+  public static QemuBackend open(
+      String name, KernelConfig config, VmConfig.Qemu vm, Path cache, boolean cold)
+      throws IOException, InterruptedException {
+    Scratch.sweep();
+    Path binary = Executables.find(vm.binary()).orElseThrow(() -> new UserException(missing(vm)));
+    Optional<Path> kernel = vm.bootImage(config.kernelObj());
+    Path directory = cache.resolve("vm-states");
+    String host = host(binary);
+    Accelerator accelerator = Accelerator.TCG;
+    if (QemuCommand.requestedAccelerator(vm.arguments()).orElse(null) != Accelerator.TCG) {
+      Path trialKernel = kernel.orElse(config.kernelObj().resolve("arch/x86/boot/bzImage"));
+      Path memory = directory.resolve(host + ".accelerator");
+      accelerator = AcceleratorTrial.choose(binary, trialKernel, memory, cold);
+      if (accelerator == Accelerator.TCG) {
+        log.info("{}: using software emulation, because {}", name, AcceleratorTrial.whyNoKvm());
+      }
+    }
+    QemuCommand command =
+        new QemuCommand(binary, vm, kernel, accelerator, config.crashFilters().ignores().isEmpty());
+    if (vm.disk().isPresent()) {
+      return new QemuBackend(command, Optional.empty());
+    }
+    String key = stateKey(host, command, config.environment());
+    return new QemuBackend(command, Optional.of(new StateCache(directory, key, cold)));
+  }
+
+  /** What to tell a user whose QEMU is not there. */
+  public static String missing(VmConfig.Qemu vm) {
+    return vm.binary()
+        + " is not installed. Install QEMU (on Debian: apt install qemu-system-x86), or name it in vm.qemu.";
+  }
+
+  @Override
+  public Vm create(int index) {
+    try {
+      boolean wantsPort = command.config().arguments().toString().contains("{{TCP_PORT}}");
+      List<String> machine = command.machine(index, wantsPort ? DiskVm.freePort() : 0);
+      Optional<VmConfig.Disk> disk = command.config().disk();
+      return disk.isPresent()
+          ? new DiskVm(machine, command, disk.get())
+          : new AgentVm(machine, states.orElseThrow());
+    } catch (IOException e) {
+      throw new UserException("no TCP port is free for {{TCP_PORT}}: " + e.getMessage());
+    }
+  }
+
+  @Override
+  public int slowdown() {
+    return command.accelerator() == Accelerator.TCG ? EMULATION_SLOWDOWN : 1;
+  }
+
+  @Override
+  public Optional<Path> factsFile() {
+    return states.map(StateCache::factsFile);
+  }
+
+  /** A kernel with every sanitizer needs minutes under emulation, and a distribution more. */
+  @Override
+  public Duration bootLimit() {
+    boolean small = command.config().memoryMib() <= 512 && command.config().disk().isEmpty();
+    return Duration.ofMinutes(small ? 2 : 10);
+  }
+
+  /**
+   * Stands for this QEMU on this boot of the host. An emulated guest reads the host's cycle counter,
+   * so its state does not suit another host.
+   */
+  private static String host(Path qemu) throws IOException {
+    Path bootId = Path.of("/proc/sys/kernel/random/boot_id");
+    String identity =
+        qemu.toRealPath()
+            + " "
+            + Files.getLastModifiedTime(qemu)
+            + (Files.isReadable(bootId) ? Files.readString(bootId) : "");
+    return Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, 16);
+  }
+
+  private static String stateKey(String host, QemuCommand command, Environment environment)
+      throws IOException {
+    Path kernel = command.kernel().orElseThrow();
+    String options = String.join(" ", command.machine(0, 0)).replace(kernel.toString(), "");
+    return Hashing.sha256()
+        .newHasher()
+        .putString(host + options + environment, UTF_8)
+        .putBytes(Files.readAllBytes(kernel))
+        .putBytes(Agent.binary())
+        .hash()
+        .toString()
+        .substring(0, 32);
+  }
+}

@@ -1,0 +1,151 @@
+package syzdiff.kernel.vm.qemu;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.Path;
+import com.google.common.base.Splitter;
+import syzdiff.kernel.config.VmConfig;
+/**
+ * Builds QEMU's command line.
+ *
+ * @param panicOnWarning off when the config ignores some reports, which the guest must survive
+ */
+record QemuCommand(
+    Path binary,
+    VmConfig.Qemu config,
+    Optional<Path> kernel,
+    Accelerator accelerator,
+    boolean panicOnWarning) {
+
+  static final String AGENT_CHARDEV = "agent";
+
+  /**
+   * The older "pc" machine makes a KASAN kernel interpret ACPI tables for ten seconds, and q35 for
+   * one. Without ACPI there would be no timer to calibrate the guest's clock against.
+   */
+  private static final List<String> LEAN_MACHINE =
+      words(
+          "-machine q35,smm=off,sata=off,smbus=off,usb=off"
+              + " -global ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off");
+
+  private static final List<String> KERNEL_OPTIONS =
+      List.of(
+          // Addresses are as linked, and a crash stops the guest.
+          "console=ttyS0 nokaslr oops=panic panic=-1",
+          // The serial port is slow: boot with warnings only, then show what reports consist of.
+          "loglevel=5 sysctl.kernel.printk=7",
+          // Hangs are reported before the host gives up on a silent guest.
+          "sysctl.kernel.hung_task_timeout_secs=45 sysctl.kernel.hung_task_check_interval_secs=5",
+          "sysctl.kernel.hung_task_panic=1 rcupdate.rcu_cpu_stall_timeout=60 watchdog_thresh=30",
+          // A busy host makes the guest's timers look broken.
+          "tsc=reliable no_timer_check nmi_watchdog=0",
+          // Time that finds no bugs.
+          "mitigations=off noreplace-smp pty.legacy_count=8 i8042.noaux");
+
+  /**
+   * The options that shape the guest. A saved state fits only a VM with the same ones.
+   *
+   * @param spareTcpPort for the user's {@code {{TCP_PORT}}}
+   */
+  List<String> machine(int index, int spareTcpPort) {
+    List<String> own = ownArguments(index, spareTcpPort);
+    List<String> line = new ArrayList<>(List.of(binary.toString()));
+    // The guest's reset must not end QEMU, which is about to restore it.
+    line.addAll(words("-nodefaults -display none -no-reboot -no-shutdown"));
+    line.addAll(words("-m " + config.memoryMib() + " -smp " + config.cpus()));
+    if (requestedAccelerator(own).isEmpty()) {
+      line.addAll(List.of("-accel", accelerator.option()));
+    }
+    if (!own.contains("-cpu")) {
+      line.addAll(List.of("-cpu", accelerator.cpu()));
+    }
+    if (config.disk().isEmpty() && !own.contains("-machine") && !own.contains("-M")) {
+      line.addAll(LEAN_MACHINE);
+    }
+    line.addAll(words("-chardev stdio,id=console,signal=off -serial chardev:console"));
+    for (Path flash : config.firmware()) {
+      line.addAll(List.of("-drive", "if=pflash,format=raw,readonly=on,file=" + escape(flash)));
+    }
+    kernel.ifPresent(
+        image -> line.addAll(List.of("-kernel", image.toString(), "-append", kernelOptions())));
+    line.addAll(own);
+    return line;
+  }
+
+  /** Options for a guest whose init is the agent. It has no network device at all. */
+  static List<String> agentGuest(Path initramfs, Path agentSocket, Path state) {
+    return List.of(
+        "-initrd", initramfs.toString(),
+        "-device", "virtio-serial-pci,max_ports=2",
+        "-chardev", "socket,id=" + AGENT_CHARDEV + ",path=" + agentSocket,
+        "-device", "virtserialport,name=syzdiff.agent,chardev=" + AGENT_CHARDEV,
+        "-drive", "if=none,format=qcow2,cache=unsafe,file=" + state);
+  }
+
+  /** Options for a guest with a disk. Its network reaches nothing; only ssh comes in. */
+  List<String> diskGuest(VmConfig.Disk disk, int sshPort) {
+    List<String> line = new ArrayList<>(words("-device virtio-rng-pci"));
+    line.addAll(List.of("-device", disk.networkDevice() + ",netdev=net0", "-netdev"));
+    line.add("user,id=net0,restrict=on,hostfwd=tcp:127.0.0.1:" + sshPort + "-:22");
+    List<String> device = words(disk.device());
+    line.add("-" + device.getFirst());
+    line.addAll(device.subList(1, device.size()));
+    if (line.getLast().endsWith("file=")) {
+      line.add(line.removeLast() + escape(disk.image()));
+    } else {
+      line.add(disk.image().toString());
+    }
+    if (disk.discardWrites()) {
+      line.add("-snapshot");
+    }
+    config.initrd().ifPresent(initrd -> line.addAll(List.of("-initrd", initrd.toString())));
+    return line;
+  }
+
+  static List<String> control(Path socket) {
+    return List.of("-chardev", "socket,id=qmp,path=" + socket, "-mon", "chardev=qmp,mode=control");
+  }
+
+  /** The accelerator that the user's own arguments ask for. */
+  static Optional<Accelerator> requestedAccelerator(List<String> arguments) {
+    String text = String.join(" ", arguments);
+    if (text.contains("-enable-kvm") || text.matches(".*accel[ =]kvm.*")) {
+      return Optional.of(Accelerator.KVM);
+    }
+    return text.matches(".*accel[ =]tcg.*") ? Optional.of(Accelerator.TCG) : Optional.empty();
+  }
+
+  private List<String> ownArguments(int index, int spareTcpPort) {
+    String text =
+        String.join(" ", config.arguments())
+            .replace("{{INDEX}}", Integer.toString(index))
+            .replace("{{FN%8}}", Integer.toString(index % 8))
+            .replace("{{TCP_PORT}}", Integer.toString(spareTcpPort));
+    if (accelerator == Accelerator.TCG) {
+      text = text.replaceAll("-?-enable-kvm|-accel kvm\\S*|-cpu host\\S*", "");
+      text = text.replace("accel=kvm", "accel=tcg");
+    }
+    return words(text);
+  }
+
+  private String kernelOptions() {
+    List<String> options = new ArrayList<>(KERNEL_OPTIONS);
+    if (panicOnWarning) {
+      options.add("panic_on_warn=1");
+    }
+    if (config.disk().isPresent()) {
+      options.add("root=/dev/sda");
+    }
+    options.add(config.commandLine());
+    return String.join(" ", options).strip();
+  }
+
+  private static String escape(Path path) {
+    return path.toString().replace(",", ",,");
+  }
+
+  private static List<String> words(String text) {
+    return Splitter.on(' ').omitEmptyStrings().splitToList(text);
+  }
+}

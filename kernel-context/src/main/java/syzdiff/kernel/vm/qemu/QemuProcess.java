@@ -1,0 +1,144 @@
+package syzdiff.kernel.vm.qemu;
+
+import java.util.ArrayList;
+import java.time.Duration;
+import java.io.IOException;
+import java.io.InputStream;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import syzdiff.kernel.vm.Scratch;
+import java.nio.channels.SocketChannel;
+import syzdiff.kernel.vm.Tether;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import syzdiff.kernel.vm.Vm;
+/** One running QEMU, and the things that its control socket can do. */
+final class QemuProcess {
+  private static final Logger log = LoggerFactory.getLogger(QemuProcess.class);
+  private static final String STATE_TAG = "ready";
+
+  /** A QEMU that does not answer a trivial command for this long is frozen, not just starved. */
+  private static final Duration ANSWER_LIMIT = Duration.ofSeconds(15);
+
+  private static final Duration STATE_LIMIT = Duration.ofMinutes(2);
+
+  private final Process process;
+  private final Qmp qmp;
+
+  private QemuProcess(Process process, Qmp qmp) {
+    this.process = process;
+    this.qmp = qmp;
+  }
+
+  /** Starts QEMU. When this returns, it has opened all of its files. */
+  static QemuProcess start(List<String> command, Scratch scratch, boolean fromSavedState)
+      throws IOException, InterruptedException {
+    List<String> line = new ArrayList<>(command);
+    line.addAll(QemuCommand.control(scratch.resolve("qmp")));
+    if (fromSavedState) {
+      line.addAll(List.of("-loadvm", STATE_TAG));
+    }
+    log.debug("starting {}", String.join(" ", line));
+    try (Listener control = new Listener(scratch.resolve("qmp"))) {
+      Process process = Tether.start(new ProcessBuilder(line).redirectErrorStream(true));
+      try {
+        Qmp qmp = new Qmp(control.accept(process));
+        qmp.execute("qmp_capabilities", Map.of(), STATE_LIMIT);
+        return new QemuProcess(process, qmp);
+      } catch (IOException e) {
+        Tether.kill(process);
+        String output = new String(process.getInputStream().readNBytes(4096), UTF_8).strip();
+        throw new IOException("QEMU did not start: " + (output.isEmpty() ? e.getMessage() : output), e);
+      } catch (InterruptedException e) {
+        Tether.kill(process);
+        throw e;
+      }
+    }
+  }
+
+  /** The guest's serial port, mixed with QEMU's own complaints. */
+  InputStream console() {
+    return process.getInputStream();
+  }
+
+  SocketChannel accept(Listener listener) throws IOException, InterruptedException {
+    return listener.accept(process);
+  }
+
+  /** Saves the guest, which goes on running. Returns false if QEMU cannot save this one. */
+  boolean save() throws IOException, InterruptedException {
+    try {
+      qmp.human("savevm " + STATE_TAG, STATE_LIMIT);
+      // Stopping flushes the state's file, so that it can be copied.
+      execute("stop");
+      return true;
+    } catch (Qmp.Refusal e) {
+      log.warn("cannot save the VM's state, so each crash will cost a boot: {}", e.getMessage());
+      return false;
+    } finally {
+      execute("cont");
+    }
+  }
+
+  /** Stops the guest for good, and drops what it has printed. */
+  void halt() throws IOException, InterruptedException {
+    execute("stop");
+    // QEMU refuses to continue a guest that has shut down, whatever was loaded since.
+    execute("system_reset");
+    while (console().available() > 0) {
+      console().skipNBytes(console().available());
+    }
+  }
+
+  /** Gives the agent's port a new socket, so that no byte of an earlier life can reach either end. */
+  SocketChannel replaceAgentSocket() throws IOException, InterruptedException {
+    try (Scratch scratch = new Scratch();
+        Listener listener = new Listener(scratch.resolve("agent"))) {
+      var address = Map.of("type", "unix", "data", Map.of("path", "" + scratch.resolve("agent")));
+      var backend = Map.of("type", "socket", "data", Map.of("addr", address, "server", false));
+      qmp.execute(
+          "chardev-change",
+          Map.of("id", QemuCommand.AGENT_CHARDEV, "backend", backend),
+          ANSWER_LIMIT);
+      return accept(listener);
+    }
+  }
+
+  /** Lets a halted guest go on from the saved state. */
+  void load() throws IOException, InterruptedException {
+    qmp.human("loadvm " + STATE_TAG, STATE_LIMIT);
+    execute("cont");
+  }
+
+  Vm.Health health() throws InterruptedException {
+    try {
+      return switch (execute("query-status").path("status").asText()) {
+        case "running" -> Vm.Health.RUNNING;
+        case "shutdown", "guest-panicked", "suspended" -> Vm.Health.HALTED;
+        default -> Vm.Health.BROKEN;
+      };
+    } catch (IOException e) {
+      kill();
+      return Vm.Health.BROKEN;
+    }
+  }
+
+  boolean isAlive() {
+    return process.isAlive();
+  }
+
+  void kill() {
+    Tether.kill(process);
+    try {
+      qmp.close();
+    } catch (IOException e) {
+      log.debug("cannot close QEMU's control socket", e);
+    }
+  }
+
+  private JsonNode execute(String command) throws IOException, InterruptedException {
+    return qmp.execute(command, Map.of(), ANSWER_LIMIT);
+  }
+}
