@@ -1,0 +1,72 @@
+package syzdiff.kernel.build;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import syzdiff.kernel.kconfig.KernelConfiguration;
+
+/** The kernel's own build system, for one tree and one object folder. */
+record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox) {
+
+  /** Writes .config, and returns it: what Kconfig makes of the wanted options. */
+  KernelConfiguration configure(KernelConfiguration wanted)
+      throws IOException, InterruptedException {
+    Path file = Files.createDirectories(obj).resolve(".config");
+    Files.deleteIfExists(file);
+    KernelConfiguration merged = wanted;
+    if (wanted.fragment()) {
+      make("tinyconfig", line -> {});
+      merged = configuration().with(wanted.options());
+      Files.delete(file);
+    }
+    Files.writeString(file, merged.text());
+    make("olddefconfig", line -> {});
+    return configuration();
+  }
+
+  KernelConfiguration configuration() throws IOException {
+    return KernelConfiguration.read(product(".config"));
+  }
+
+  /** Builds vmlinux and bzImage. */
+  void compile(Runnable onObject) throws IOException, InterruptedException {
+    make(
+        "bzImage",
+        line -> {
+          if (line.startsWith("  CC ") || line.startsWith("  AS ")) {
+            onObject.run();
+          }
+        });
+  }
+
+  /** A file that make wrote, and not a link by which a Makefile points at one of the user's. */
+  Path product(String name) throws IOException {
+    Path file = obj.resolve(name);
+    if (!Files.isRegularFile(file) || !file.toRealPath().startsWith(obj)) {
+      throw new BuildException("error: make succeeded, but wrote no " + name);
+    }
+    return file;
+  }
+
+  private void make(String target, Consumer<String> onLine)
+      throws IOException, InterruptedException {
+    List<String> command =
+        List.of(
+            "make",
+            "-C",
+            tree.toString(),
+            "O=" + obj,
+            "ARCH=x86_64",
+            "CC=" + compiler.program(),
+            // Set, if empty, it keeps a repository that the cache lies in out of the version.
+            "LOCALVERSION=",
+            "-j" + Runtime.getRuntime().availableProcessors(),
+            target);
+    Command.Outcome outcome = Command.run(sandbox.confine(command, tree, obj), onLine);
+    if (!outcome.succeeded()) {
+      throw Toolchain.failure(outcome, outcome.output().replace(tree + "/", ""));
+    }
+  }
+}

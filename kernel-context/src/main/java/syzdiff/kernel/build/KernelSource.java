@@ -1,0 +1,66 @@
+package syzdiff.kernel.build;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import syzdiff.kernel.git.GitRepository;
+import syzdiff.prog.error.UserException;
+
+/** Where a kernel's source comes from. It is only read; builds work on a copy. */
+public sealed interface KernelSource {
+  Path path();
+
+  /** For people: which source this is. */
+  String description();
+
+  /** An archive with one folder at its top, compressed in any way that tar knows. */
+  record Tarball(Path path) implements KernelSource {
+    @Override
+    public String description() {
+      return path.toString();
+    }
+  }
+
+  /** A folder's files as they are now. */
+  record Tree(Path path) implements KernelSource {
+    @Override
+    public String description() {
+      return "the files in " + path;
+    }
+  }
+
+  /** A commit of a repository. */
+  record Revision(Path path, GitRepository.Commit commit) implements KernelSource {
+    @Override
+    public String description() {
+      return "commit %.12s (\"%s\") of %s".formatted(commit.id(), commit.subject(), path);
+    }
+  }
+
+  /** The source that Debian packages. */
+  static KernelSource debian() {
+    Path tarball = Path.of("/usr/src/linux-source-6.12.tar.xz");
+    if (!Files.isRegularFile(tarball)) {
+      throw new UserException(
+          tarball + " is missing. Install the Debian package linux-source-6.12.");
+    }
+    return new Tarball(tarball);
+  }
+
+  /** A tarball or a tree, whichever the path is. */
+  static KernelSource at(Path path) {
+    if (Files.isRegularFile(path)) {
+      return new Tarball(path);
+    }
+    if (!Files.isRegularFile(path.resolve("Kconfig"))) {
+      throw new UserException(
+          path + " is neither a kernel tree nor a tarball. Pass the folder with the top Kconfig.");
+    }
+    return new Tree(path);
+  }
+
+  static KernelSource revision(Path repository, String revision) {
+    try (GitRepository git = GitRepository.open(repository)) {
+      return new Revision(repository, git.commit(revision));
+    }
+  }
+}

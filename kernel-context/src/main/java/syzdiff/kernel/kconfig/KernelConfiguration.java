@@ -1,0 +1,130 @@
+package syzdiff.kernel.kconfig;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import syzdiff.prog.error.UserException;
+
+/**
+ * A kernel's build options.
+ *
+ * @param options values by name without {@code CONFIG_}; "n" for one that is not set. In order,
+ *     because of the members of a choice the last one wins.
+ * @param fragment whether they are to be merged over {@code make tinyconfig}
+ */
+public record KernelConfiguration(Map<String, String> options, boolean fragment) {
+  /** Ten times the size of {@code make allyesconfig}'s. */
+  private static final long MAX_BYTES = 4 << 20;
+
+  private static final Pattern SET = Pattern.compile("CONFIG_(\\w++)=(.*+)");
+  private static final Pattern UNSET = Pattern.compile("# CONFIG_(\\w++) is not set");
+
+  /** Kconfig writes this option, which has no prompt, into every whole x86 config. */
+  private static final String IN_EVERY_WHOLE_CONFIG = "X86";
+
+  public KernelConfiguration {
+    options = ImmutableMap.copyOf(options);
+  }
+
+  /** Small and quick to build and boot: the core subsystems, with KCOV and KASAN. */
+  public static KernelConfiguration lean() {
+    return bundled("lean.config");
+  }
+
+  /** Reads a whole {@code .config} or a fragment, and tells which it is. */
+  public static KernelConfiguration read(Path file) {
+    try {
+      if (Files.size(file) > MAX_BYTES) {
+        throw new UserException(file + " is over 4 MiB, too large for a kernel config.");
+      }
+      return parse(file.toString(), new String(Files.readAllBytes(file), UTF_8));
+    } catch (IOException e) {
+      throw new UserException("cannot read the kernel config " + file + ": " + e, e);
+    }
+  }
+
+  /** As {@link #read}; {@code name} stands for the text in messages. */
+  public static KernelConfiguration parse(String name, String text) {
+    Map<String, String> options = new LinkedHashMap<>();
+    List<String> lines = text.lines().map(String::strip).toList();
+    for (int i = 0; i < lines.size(); i++) {
+      String line = lines.get(i);
+      Matcher set = SET.matcher(line);
+      Matcher unset = UNSET.matcher(line);
+      if (set.matches()) {
+        putLast(options, set.group(1), set.group(2));
+      } else if (unset.matches()) {
+        putLast(options, unset.group(1), "n");
+      } else if (!line.isEmpty() && !line.startsWith("#")) {
+        throw new UserException(
+            "%s:%d: expected CONFIG_NAME=value or a comment. Pass a .config or a fragment of one."
+                .formatted(name, i + 1));
+      }
+    }
+    if (options.isEmpty()) {
+      throw new UserException(name + " sets no option. Pass a .config or a fragment of one.");
+    }
+    return new KernelConfiguration(options, !options.containsKey(IN_EVERY_WHOLE_CONFIG));
+  }
+
+  private static void putLast(Map<String, String> options, String name, String value) {
+    options.remove(name);
+    options.put(name, value);
+  }
+
+  static KernelConfiguration bundled(String name) {
+    try {
+      return parse(
+          name, Resources.toString(Resources.getResource(KernelConfiguration.class, name), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** An option's value; "n" if it is absent. */
+  public String value(String option) {
+    return options.getOrDefault(option, "n");
+  }
+
+  public boolean isBuiltIn(String option) {
+    return value(option).equals("y");
+  }
+
+  /** This configuration with other values for some options. */
+  public KernelConfiguration with(Map<String, String> changes) {
+    Map<String, String> merged = new LinkedHashMap<>(options);
+    changes.forEach((name, value) -> putLast(merged, name, value));
+    return new KernelConfiguration(merged, fragment);
+  }
+
+  /** How many options the two set differently, or only one of them sets. */
+  public int distanceTo(KernelConfiguration other) {
+    var difference = Maps.difference(options, other.options);
+    return difference.entriesDiffering().size()
+        + difference.entriesOnlyOnLeft().size()
+        + difference.entriesOnlyOnRight().size();
+  }
+
+  /** In the form of {@code .config}, with no comments. */
+  public String text() {
+    StringBuilder text = new StringBuilder();
+    options.forEach(
+        (name, value) ->
+            text.append(
+                value.equals("n")
+                    ? "# CONFIG_" + name + " is not set\n"
+                    : "CONFIG_" + name + "=" + value + "\n"));
+    return text.toString();
+  }
+}
