@@ -10,6 +10,7 @@ import com.google.common.io.LittleEndianDataOutputStream;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -36,6 +37,9 @@ public final class CorpusDb {
   static final int FILE_MAGIC = 0xbaddb;
   static final int RECORD_MAGIC = 0xfee1bad;
   static final int FORMAT = 2;
+
+  /** The format's limit for one inflated record. */
+  static final int MAX_VALUE_BYTES = 16 << 20;
 
   /**
    * What a file holds.
@@ -74,9 +78,10 @@ public final class CorpusDb {
     programTexts.forEach(text -> records.put(key(text), text));
     Path temporary = file.resolveSibling(file.getFileName() + "." + UUID.randomUUID() + ".tmp");
     try {
-      try (FileChannel channel = FileChannel.open(temporary, CREATE_NEW, WRITE)) {
-        write(new BufferedOutputStream(Channels.newOutputStream(channel)), version, records);
-        channel.force(true);
+      // Not a channel: an interrupt would close that, and a run that is ending still saves.
+      try (FileOutputStream out = new FileOutputStream(Files.createFile(temporary).toFile())) {
+        write(new BufferedOutputStream(out), version, records);
+        out.getFD().sync();
         Files.move(temporary, file, ATOMIC_MOVE);
       } finally {
         Files.deleteIfExists(temporary);

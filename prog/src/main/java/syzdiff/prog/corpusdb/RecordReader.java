@@ -1,6 +1,7 @@
 package syzdiff.prog.corpusdb;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static syzdiff.prog.corpusdb.CorpusDb.MAX_VALUE_BYTES;
 
 import com.google.common.io.LittleEndianDataInputStream;
 import java.io.ByteArrayInputStream;
@@ -18,10 +19,8 @@ import syzdiff.prog.error.UserException;
 
 /** One pass over a corpus.db. Lengths in the file are believed only as far as its bytes go. */
 final class RecordReader {
-  /** The format's own limits. */
+  /** The format's own limit. */
   private static final int MAX_KEY_BYTES = 64 << 10;
-
-  private static final int MAX_VALUE_BYTES = 16 << 20;
 
   /** A small file can inflate a thousandfold, so the total has a limit too. */
   private static final long MAX_TOTAL_BYTES = Math.min(2L << 30, Runtime.getRuntime().maxMemory() / 2);

@@ -32,15 +32,20 @@ final class DescriptionFiles {
           .distinct()
           .forEach(name -> files.add(new SourceFile(name, resource(BUNDLED + name), Origin.OWN)));
     } else {
-      Path folder = checkout.resolve("sys/linux");
-      if (!Files.isDirectory(folder)) {
-        throw new UserException(
-            checkout + " has no folder sys/linux; name the top of a syzkaller checkout");
-      }
-      readFolder(folder, Origin.CHECKOUT, files);
+      list(sysLinux(checkout)).forEach(path -> files.add(read(path, Origin.CHECKOUT)));
     }
-    set.extraDirectories().forEach(folder -> readFolder(folder, Origin.OWN, files));
+    for (Path folder : set.extraDirectories()) {
+      list(folder).forEach(path -> files.add(read(path, Origin.OWN)));
+    }
     return files;
+  }
+
+  /** The files of the set that are not bundled. */
+  static List<Path> paths(DescriptionSet set) {
+    Stream<Path> checkout = Stream.ofNullable(set.syzkaller()).map(DescriptionFiles::sysLinux);
+    return Stream.concat(checkout, set.extraDirectories().stream())
+        .flatMap(folder -> list(folder).stream())
+        .toList();
   }
 
   /** The declarations that are part of the language. */
@@ -48,7 +53,15 @@ final class DescriptionFiles {
     return new SourceFile("prelude.txt", resource("prelude.txt"), Origin.OWN);
   }
 
-  private static void readFolder(Path folder, Origin origin, List<SourceFile> into) {
+  private static Path sysLinux(Path checkout) {
+    Path folder = checkout.resolve("sys/linux");
+    if (!Files.isDirectory(folder)) {
+      throw new UserException(checkout + " has no folder sys/linux; name the top of a syzkaller checkout");
+    }
+    return folder;
+  }
+
+  private static List<Path> list(Path folder) {
     if (!Files.isDirectory(folder)) {
       throw new UserException(folder + " is not a folder; name the folder that holds the .txt files");
     }
@@ -57,9 +70,7 @@ final class DescriptionFiles {
       if (paths.stream().noneMatch(path -> path.toString().endsWith(".txt"))) {
         throw new UserException(folder + " holds no descriptions; their names must end in .txt");
       }
-      for (Path path : paths) {
-        into.add(new SourceFile(path.toString(), read(path), origin));
-      }
+      return paths;
     } catch (IOException e) {
       throw new UserException("cannot read the descriptions in " + folder + ": " + e, e);
     }
@@ -72,11 +83,15 @@ final class DescriptionFiles {
         && Files.isRegularFile(path);
   }
 
-  private static String read(Path path) throws IOException {
-    if (Files.size(path) > MAX_FILE_BYTES) {
-      throw new UserException(path + " is over " + (MAX_FILE_BYTES >> 20) + " MiB; split it");
+  private static SourceFile read(Path path, Origin origin) {
+    try {
+      if (Files.size(path) > MAX_FILE_BYTES) {
+        throw new UserException(path + " is over " + (MAX_FILE_BYTES >> 20) + " MiB; split it");
+      }
+      return new SourceFile(path.toString(), Files.readString(path, ISO_8859_1), origin);
+    } catch (IOException e) {
+      throw new UserException("cannot read " + path + ": " + e, e);
     }
-    return Files.readString(path, ISO_8859_1);
   }
 
   private static String resource(String name) {

@@ -13,7 +13,7 @@ import syzdiff.prog.types.UnionType;
  * fields are compiled, which lets types refer to themselves and keeps the compiler's stack flat.
  */
 final class Instances {
-  /** Templates can ask for ever new instances. All of syzkaller's descriptions make about 20,000. */
+  /** Templates can ask for ever new instances. Real descriptions stay far below this. */
   private static final int MAX_INSTANCES = 200_000;
 
   record Instance(Type type, Declaration.Aggregate declaration, Substitution substitution) {}

@@ -18,7 +18,7 @@ final class Values {
    */
   private static final long STAND_IN = 1;
 
-  /** Nested flags can double at each level; the largest real set has some 20,000 values. */
+  /** Nested flags can double at each level; the largest real set has some 36,000 values. */
   private static final int MAX_FLAGS = 200_000;
 
   /** Both ends belong to the range. */

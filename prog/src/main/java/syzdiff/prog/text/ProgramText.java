@@ -45,6 +45,18 @@ public final class ProgramText {
     return addresses.mayOverlap() ? read(target, body, strictness, addresses.avoidingGiven()) : program;
   }
 
+  /** The names of the calls in a text, as far as that can be told without descriptions. */
+  public static List<String> callNames(String text) {
+    List<String> names = new ArrayList<>();
+    for (String line : text.lines().toList()) {
+      int arguments = line.indexOf('(');
+      if (arguments > 0 && !line.strip().startsWith("#")) {
+        names.add(line.substring(line.lastIndexOf('=', arguments) + 1, arguments).strip());
+      }
+    }
+    return names;
+  }
+
   private static CommentedProgram read(
       Target target, String text, Strictness strictness, Addresses addresses) {
     ProgramReader reader = new ProgramReader(target, strictness, addresses, new Budget(MAX_EXPANDED_BYTES));

@@ -8,6 +8,8 @@ import picocli.CommandLine.Command;
 @Command(
     name = "syz-diff",
     subcommands = {
+      CallsCommand.class,
+      CorpusCommand.class,
       CommandLine.HelpCommand.class,
     })
 final class SyzDiffCommand implements Callable<Integer> {
