@@ -85,7 +85,7 @@ public final class Neutralizer {
       case "syz_open_dev" -> describedDevice(call);
       case "setsockopt" ->
           call.syscall().name().equals("setsockopt$EBT_SO_SET_ENTRIES")
-              ? Ebtables.withFullLength(call)
+              ? Netfilter.withBridgeTableLength(call)
               : call;
       default -> call;
     };

@@ -1,6 +1,8 @@
 package syzdiff.prog.program;
 
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 
 /** Hands out the lowest free addresses, since each page that a program touches costs a fault. */
 public final class Allocator {
@@ -22,6 +24,24 @@ public final class Allocator {
     if (DataArea.contains(address, size)) {
       taken.set((int) (address / GRANULE), granules(address + Math.max(1, size)));
     }
+  }
+
+  /** Gives each of the call's pointees a new address. */
+  public Call place(Call call) {
+    return call.withArgs(call.args().stream().map(this::place).toList());
+  }
+
+  private Arg place(Arg arg) {
+    if (arg.children().isEmpty()) {
+      return arg;
+    }
+    Arg placed =
+        arg instanceof PointerArg pointer
+            ? pointer.withAddress(allocate(pointer.children().getFirst()))
+            : arg;
+    List<Arg> children = new ArrayList<>(arg.children());
+    children.replaceAll(this::place);
+    return placed.withChildren(children);
   }
 
   /** Finds room for a pointee. When the area is full, it starts over and pointees overlap. */

@@ -1,6 +1,7 @@
 package syzdiff.prog.program;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import syzdiff.prog.types.Syscall;
@@ -55,6 +56,27 @@ public record Call(Syscall syscall, List<Arg> args, int result, CallProperties p
           }
         });
     return found;
+  }
+
+  /** The variables that the call passes in. */
+  public BitSet usedVariables() {
+    BitSet variables = new BitSet();
+    find(ResourceArg.class).stream()
+        .filter(ResourceArg::usesVariable)
+        .forEach(arg -> variables.set(arg.uses()));
+    return variables;
+  }
+
+  /** The variables that receive the call's result and outputs. */
+  public BitSet definedVariables() {
+    BitSet variables = new BitSet();
+    if (result != NONE) {
+      variables.set(result);
+    }
+    find(ResourceArg.class).stream()
+        .filter(ResourceArg::definesVariable)
+        .forEach(arg -> variables.set(arg.defines()));
+    return variables;
   }
 
   private static void visit(List<Arg> args, Consumer<Arg> visitor) {

@@ -1,10 +1,22 @@
 package syzdiff.prog.program;
 
+import java.util.List;
 import syzdiff.prog.types.BufferType;
 
-/** Keeps file names inside the directory that a program runs in. */
+/** File names in calls. They must stay inside the directory that a program runs in. */
 public final class FileNames {
   private FileNames() {}
+
+  /** The file names that the call passes to the kernel. */
+  public static List<String> of(Call call) {
+    if (!call.syscall().takesFileName()) {
+      return List.of();
+    }
+    return call.find(DataArg.class).stream()
+        .filter(arg -> arg.type().kind() == BufferType.Kind.FILENAME && arg.data().length > 0)
+        .map(DataArg::text)
+        .toList();
+  }
 
   /** Whether the argument is a file name that is absolute or climbs out. */
   public static boolean escapes(DataArg arg) {

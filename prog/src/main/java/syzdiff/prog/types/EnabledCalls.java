@@ -55,18 +55,13 @@ public record EnabledCalls(Set<Syscall> enabled, Map<Syscall, String> disabled) 
     if (!available.containsAll(call.inputs())) {
       return false;
     }
-    for (Resource made : call.outputs()) {
-      for (Resource kind = made; kind != null; kind = kind.parent()) {
-        available.add(kind);
-      }
-    }
+    call.outputs().forEach(made -> available.addAll(made.lineage()));
     return true;
   }
 
   private static String explain(Target target, Resource missing) {
     String creators =
-        target.syscalls().stream()
-            .filter(call -> call.outputs().stream().anyMatch(made -> made.isA(missing)))
+        target.creators(missing).stream()
             .sorted(Comparator.comparingInt(call -> call.inputs().size()))
             .limit(3)
             .map(Syscall::name)

@@ -1,5 +1,6 @@
 package syzdiff.prog.types;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,15 @@ public final class Resource {
       }
     }
     return false;
+  }
+
+  /** This kind, its parent and so on. */
+  public List<Resource> lineage() {
+    List<Resource> kinds = new ArrayList<>();
+    for (Resource kind = this; kind != null; kind = kind.parent) {
+      kinds.add(kind);
+    }
+    return kinds;
   }
 
   /** The most general kind that this is. */

@@ -7,19 +7,19 @@ import java.util.Set;
 
 /** The resources and file names that a call's types mention. */
 record ResourceUse(
-    List<Resource> required, List<Resource> accepted, List<Resource> made, boolean takesFileName) {
+    List<Resource> required, List<Resource> accepted, List<Resource> made, List<Resource> alwaysMade, boolean takesFileName) {
 
   static ResourceUse of(Syscall call) {
     Walk walk = new Walk();
     Resource result = call.result();
     if (result != null) {
-      walk.made.add(result);
+      walk.note(result, Direction.OUT, false);
     }
     for (Field arg : call.args()) {
       walk.visit(arg.type(), Direction.IN, false);
     }
     return new ResourceUse(
-        List.copyOf(walk.required), List.copyOf(walk.accepted), List.copyOf(walk.made), walk.files);
+        List.copyOf(walk.required), List.copyOf(walk.accepted), List.copyOf(walk.made), List.copyOf(walk.alwaysMade), walk.files);
   }
 
   private record Visit(Type type, Direction direction, boolean optional) {}
@@ -28,6 +28,7 @@ record ResourceUse(
     final Set<Resource> required = new LinkedHashSet<>();
     final Set<Resource> accepted = new LinkedHashSet<>();
     final Set<Resource> made = new LinkedHashSet<>();
+    final Set<Resource> alwaysMade = new LinkedHashSet<>();
     final Set<Visit> seen = new HashSet<>();
     boolean files;
 
@@ -70,8 +71,8 @@ record ResourceUse(
       if (direction != Direction.OUT) {
         accepted.add(resource);
       }
-      if (direction == Direction.IN && !optional) {
-        required.add(resource);
+      if (direction != Direction.INOUT && !optional) {
+        (direction == Direction.IN ? required : alwaysMade).add(resource);
       }
     }
   }

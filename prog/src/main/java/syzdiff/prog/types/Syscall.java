@@ -85,6 +85,11 @@ public final class Syscall {
     return resources.get().made();
   }
 
+  /** Whether the call makes such a resource whichever options its arguments take. */
+  public boolean alwaysMakes(Resource kind) {
+    return resources.get().alwaysMade().stream().anyMatch(made -> made.isA(kind));
+  }
+
   public boolean takesFileName() {
     return resources.get().takesFileName();
   }

@@ -1,0 +1,131 @@
+package syzdiff.prog.mutation;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import syzdiff.prog.generation.Draft;
+import syzdiff.prog.generation.Generator;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.types.Syscall;
+
+/** Makes variants of programs. It is thread-safe, and cheap to make. */
+public final class Mutator {
+  /** Programs grow less eagerly past this size: every call costs guest time. */
+  private static final int COMFORTABLE_SIZE = 12;
+
+  /** A change can come to nothing, such as a flag that is drawn again. */
+  private static final int ATTEMPTS = 8;
+
+  private final Generator generator;
+  private final Set<Syscall> noMutate;
+
+  /** The arguments of the calls in {@code noMutate} are never changed. */
+  public Mutator(Generator generator, Set<Syscall> noMutate) {
+    this.generator = generator;
+    this.noMutate = Set.copyOf(noMutate);
+  }
+
+  /** Changes arguments, and adds, repeats, removes or splices in calls. */
+  public Program mutate(Dice dice, Program program, Supplier<Program> splicePartner) {
+    return vary(dice, program, -1, draft -> changeAnywhere(dice, draft, splicePartner));
+  }
+
+  /** Changes the arguments of one call, which may bring in creators before it. */
+  public Program mutateCall(Dice dice, Program program, int call) {
+    return vary(dice, program, call, draft -> changeArguments(dice, draft, draft.firstPinned()));
+  }
+
+  /**
+   * Keeps the anchor call and its creators as they are, and varies what happens to its resources
+   * before and after it.
+   */
+  public Program mutateAround(
+      Dice dice, Program program, int anchorCall, Supplier<Program> splicePartner) {
+    return vary(dice, program, anchorCall, draft -> changeAround(dice, draft, splicePartner));
+  }
+
+  private Program vary(Dice dice, Program program, int pinned, Consumer<Draft> change) {
+    Program result = program;
+    for (int attempt = 0; attempt < ATTEMPTS && result.equals(program); attempt++) {
+      Draft draft = generator.edit(dice, program);
+      if (pinned >= 0) {
+        draft.pin(pinned);
+      }
+      do {
+        change.accept(draft);
+      } while (dice.oneIn(2));
+      result = draft.finish();
+    }
+    return result;
+  }
+
+  private void changeAnywhere(Dice dice, Draft draft, Supplier<Program> splicePartner) {
+    if (draft.size() == 0) {
+      draft.insertAny(0);
+      return;
+    }
+    int call = dice.below(draft.size());
+    int roll = dice.below(100);
+    if (draft.size() > 1 && (roll < 8 || isCrowded(dice, draft))) {
+      draft.remove(call);
+    } else if (roll < 50) {
+      changeArguments(dice, draft, call);
+    } else if (roll < 70) {
+      draft.insertRelated(dice.between(call + 1, draft.size()), call);
+    } else if (roll < 88) {
+      draft.insertAny(draft.size() - dice.small(draft.size() + 1));
+    } else if (roll < 96) {
+      repeat(dice, draft, call);
+    } else {
+      draft.splice(dice.between(0, draft.size()), splicePartner.get());
+    }
+  }
+
+  private void changeAround(Dice dice, Draft draft, Supplier<Program> splicePartner) {
+    int anchor = draft.firstPinned();
+    BitSet kept = draft.withCreators(anchor);
+    List<Integer> others = IntStream.range(0, draft.size()).filter(i -> !kept.get(i)).boxed().toList();
+    int roll = dice.below(100);
+    if (!others.isEmpty() && (roll < 5 || isCrowded(dice, draft))) {
+      draft.remove(dice.pick(others));
+    } else if (!others.isEmpty() && roll < 25) {
+      changeArguments(dice, draft, dice.pick(others));
+    } else if (roll % 2 == 0 && roll < 82) {
+      draft.insertRelated(dice.between(anchor + 1, draft.size()), anchor);
+    } else if (roll < 82) {
+      // The anchor's resources exist only after the last of its creators.
+      draft.insertRelated(dice.between(kept.previousSetBit(anchor - 1) + 1, anchor), anchor);
+    } else if (roll < 93) {
+      repeat(dice, draft, anchor);
+    } else if (roll < 98) {
+      repeat(dice, draft, dice.below(draft.size()));
+    } else {
+      draft.splice(dice.oneIn(2) ? 0 : draft.size(), splicePartner.get());
+    }
+  }
+
+  /** A second, slightly different request on the same object takes the "already there" paths. */
+  private void repeat(Dice dice, Draft draft, int call) {
+    int position = dice.between(call + 1, draft.size());
+    draft.duplicate(call, position);
+    if (!dice.oneIn(3)) {
+      changeArguments(dice, draft, position);
+    }
+  }
+
+  private void changeArguments(Dice dice, Draft draft, int index) {
+    Call call = draft.call(index);
+    if (!noMutate.contains(call.syscall())) {
+      draft.change(index, maker -> new ArgMutator(dice, maker).mutate(call));
+    }
+  }
+
+  private static boolean isCrowded(Dice dice, Draft draft) {
+    return dice.below(Program.MAX_CALLS) < draft.size() - COMFORTABLE_SIZE;
+  }
+}
