@@ -35,7 +35,7 @@ final class DescriptionFiles {
       list(sysLinux(checkout)).forEach(path -> files.add(read(path, Origin.CHECKOUT)));
     }
     for (Path folder : set.extraDirectories()) {
-      list(folder).forEach(path -> files.add(read(path, Origin.OWN)));
+      files.addAll(readFolder(folder));
     }
     return files;
   }
@@ -46,6 +46,11 @@ final class DescriptionFiles {
     return Stream.concat(checkout, set.extraDirectories().stream())
         .flatMap(folder -> list(folder).stream())
         .toList();
+  }
+
+  /** The files in a folder of somebody's own descriptions. */
+  static List<SourceFile> readFolder(Path folder) {
+    return list(folder).stream().map(path -> read(path, Origin.OWN)).toList();
   }
 
   /** The declarations that are part of the language. */

@@ -10,6 +10,7 @@ import picocli.CommandLine.Command;
     subcommands = {
       CallsCommand.class,
       CorpusCommand.class,
+      ExtractConstantsCommand.class,
       CommandLine.HelpCommand.class,
     })
 final class SyzDiffCommand implements Callable<Integer> {
