@@ -1,5 +1,6 @@
 package syzdiff.kernel.config;
 
+import com.google.common.net.InetAddresses;
 import com.google.common.net.HostAndPort;
 import java.util.List;
 import java.util.Optional;
@@ -86,9 +87,26 @@ public sealed interface VmConfig {
   /** A certificate chain and its private key, in PEM files. */
   record Tls(Path certificate, Path key) {}
 
-  /** VMs that someone else starts, each of which joins through {@code syz-diff runner}. */
-  record External(int count, HostAndPort address, Optional<Tls> tls, Optional<Path> tokenFile)
+  /**
+   * VMs that someone else starts, each of which joins through {@code syz-diff runner}.
+   *
+   * @param consoles for each VM, the file that its console is written to; or empty
+   */
+  record External(
+      int count,
+      HostAndPort address,
+      Optional<Tls> tls,
+      Optional<Path> tokenFile,
+      List<Path> consoles)
       implements VmConfig {
+
+    /** Whether an address is reachable from this machine alone. Never asks a name server. */
+    public static boolean isLoopback(HostAndPort address) {
+      String host = address.getHost();
+      return host.equals("localhost")
+          || (InetAddresses.isInetAddress(host)
+              && InetAddresses.forString(host).isLoopbackAddress());
+    }
 
     @Override
     public String type() {

@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.nio.file.Path;
 import com.google.common.base.Splitter;
 import java.util.stream.Stream;
-import com.google.common.net.InetAddresses;
 
 /** Reads the {@code type} and {@code vm} keys, and those beside them that say how to log in. */
 final class VmKeys {
@@ -121,19 +120,20 @@ final class VmKeys {
     Optional<Path> token = vm.existingPath("token_file");
     if (certificate.isPresent() != key.isPresent()) {
       vm.problem("tls_cert", "give both tls_cert and tls_key, or neither");
-    } else if (!isLoopback(address.getHost()) && (key.isEmpty() || token.isEmpty())) {
+    } else if (!VmConfig.External.isLoopback(address) && (key.isEmpty() || token.isEmpty())) {
       root.problem(
           "rpc", address + " is not on loopback, so it needs vm.tls_cert, tls_key and token_file");
     }
+    List<Path> consoles = vm.existingPaths("consoles");
+    int count = vm.integer("count", Math.max(1, consoles.size()), 1, MAX_VMS);
+    if (!consoles.isEmpty() && consoles.size() != count) {
+      vm.problem("consoles", "list one file for each of the " + count + " VMs");
+    }
     return new VmConfig.External(
-        vm.integer("count", 1, 1, MAX_VMS),
+        count,
         address,
         certificate.flatMap(c -> key.map(k -> new VmConfig.Tls(c, k))),
-        token);
-  }
-
-  private static boolean isLoopback(String host) {
-    return host.equals("localhost")
-        || (InetAddresses.isInetAddress(host) && InetAddresses.forString(host).isLoopbackAddress());
+        token,
+        consoles);
   }
 }

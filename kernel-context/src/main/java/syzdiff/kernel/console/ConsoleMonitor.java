@@ -31,7 +31,8 @@ public final class ConsoleMonitor {
   private final byte[] chunk = new byte[16 << 10];
   private final ByteArrayOutputStream line = new ByteArrayOutputStream();
   private final StringBuilder text = new StringBuilder();
-  private int reportStart = -1;
+  private int reportStart;
+  private String firstLine = "";
   private volatile boolean reportStarted;
   private volatile boolean reportEnded;
 
@@ -73,6 +74,19 @@ public final class ConsoleMonitor {
     return reportEnded;
   }
 
+  /** Goes on watching, after what looked like a report has turned out to be none. */
+  public void dismissReport() {
+    lock.lock();
+    try {
+      // Its lines go, or they could join later ones to make a report.
+      text.setLength(reportStart);
+      reportStarted = false;
+      reportEnded = false;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** What is kept, with the unfinished last line. */
   public String text() {
     lock.lock();
@@ -98,18 +112,19 @@ public final class ConsoleMonitor {
 
   private void takeLine(String complete) {
     echo.accept(complete);
-    if (reportStart >= 0) {
+    if (reportStarted) {
       boolean full = text.length() - reportStart > MAX_REPORT;
       if (!full) {
         text.append(complete).append('\n');
       }
-      if (full || parser.endsReport(complete)) {
+      if (full || parser.endsReport(firstLine, complete)) {
         reportEnded = true;
       }
       return;
     }
     if (parser.startsReport(complete)) {
       reportStart = text.length();
+      firstLine = complete;
       reportStarted = true;
     } else if (text.length() > 2 * MAX_BEFORE) {
       text.delete(0, text.indexOf("\n", MAX_BEFORE) + 1);

@@ -8,6 +8,11 @@ public interface Backend {
   /** Makes the handle of one VM, without starting anything. */
   Vm create(int index);
 
+  /** What a VM is called, in messages and by its runner. */
+  default String nameOf(String kernel, int index) {
+    return kernel + "-" + index;
+  }
+
   /** How many times slower than hardware the guests are; time limits scale with it. */
   default int slowdown() {
     return 1;

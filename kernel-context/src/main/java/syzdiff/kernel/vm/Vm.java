@@ -34,6 +34,14 @@ public interface Vm {
   /** Saves the state for {@link #restore}, if it can. Called after a boot, with the agent idle. */
   default void save() throws IOException, InterruptedException {}
 
+  /** Stops using a saved state that has turned out not to work. */
+  default void distrustSavedState() {}
+
+  /** False if {@link #boot} can only start a new agent on the kernel that already runs. */
+  default boolean reallyBoots() {
+    return true;
+  }
+
   /** Whether {@link #restore} is so quick that it is worth doing to a guest that seems well. */
   default boolean restoresQuickly() {
     return false;

@@ -54,18 +54,15 @@ final class AgentVm implements Vm {
       }
     }
     if (cache.available()) {
-      try {
-        return Optional.of(launch(true));
-      } catch (IOException e) {
-        log.debug("the cached VM state is of no use", e);
-        cache.distrust();
-      }
+      shared = true;
+      return Optional.of(launch(true));
     }
     return Optional.empty();
   }
 
   private InputStream launch(boolean fromCache) throws IOException, InterruptedException {
     stop();
+    saved = false;
     try (Scratch scratch = new Scratch();
         Listener listener = new Listener(scratch.resolve("agent"))) {
       Path state = scratch.resolve("state");
@@ -97,6 +94,14 @@ final class AgentVm implements Vm {
     Running current = requireNonNull(running);
     saved = current.qemu().save();
     shared = saved && !cache.available() && cache.publish(current.stateFile());
+  }
+
+  @Override
+  public void distrustSavedState() {
+    if (shared) {
+      cache.distrust();
+    }
+    saved = false;
   }
 
   @Override

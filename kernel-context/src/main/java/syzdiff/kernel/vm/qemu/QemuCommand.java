@@ -35,6 +35,8 @@ record QemuCommand(
           "console=ttyS0 nokaslr oops=panic panic=-1",
           // The serial port is slow: boot with warnings only, then show what reports consist of.
           "loglevel=5 sysctl.kernel.printk=7",
+          // Each line says where it is from, so that no program can pass for the kernel.
+          "console_msg_format=syslog",
           // Hangs are reported before the host gives up on a silent guest.
           "sysctl.kernel.hung_task_timeout_secs=45 sysctl.kernel.hung_task_check_interval_secs=5",
           "sysctl.kernel.hung_task_panic=1 rcupdate.rcu_cpu_stall_timeout=60 watchdog_thresh=30",

@@ -73,6 +73,11 @@ final class IsolatedVm implements Vm {
     return Optional.of(ssh.startAgent(config.directory()));
   }
 
+  @Override
+  public boolean reallyBoots() {
+    return config.reboot();
+  }
+
   /** From here a dead network looks like a dead kernel, which is by far the likelier. */
   @Override
   public Health health() {

@@ -1,0 +1,21 @@
+package syzdiff.kernel.context;
+
+/** Picks the back end that a config's {@code type} names. */
+final class Backends {
+  private static final Logger log = LoggerFactory.getLogger(Backends.class);
+
+  private Backends() {}
+
+  static Backend open(String name, KernelConfig config, ContextOptions options, RpcServer rpc)
+      throws IOException, InterruptedException {
+    return switch (config.vm()) {
+      case VmConfig.Qemu qemu ->
+          QemuBackend.open(name, config, qemu, options.cacheDirectory(), options.cold());
+      case VmConfig.Isolated isolated -> new IsolatedBackend(isolated);
+      case VmConfig.External external -> {
+        log.info("{}: waiting for `syz-diff runner -connect {}`", name, rpc.listen(external));
+        yield new ExternalBackend(external.consoles());
+      }
+    };
+  }
+}

@@ -1,0 +1,199 @@
+package syzdiff.kernel.context;
+
+/**
+ * One life of a guest, from a boot or a restore until it is lost or discarded. One thread uses it.
+ * Every method that waits also watches the console, and throws if the guest is lost meanwhile.
+ */
+final class Guest {
+  private static final Logger log = LoggerFactory.getLogger(Guest.class);
+
+  /** The session's own limit for a command, such as a leak scan. */
+  private static final Duration COMMAND_LIMIT = Duration.ofMinutes(3);
+
+  /** Enough to hide the round trip, and few enough that the fuzzer's next choice is soon run. */
+  private static final int MIN_DEPTH = 3;
+
+  private final String name;
+  private final Wiring wiring;
+  private final Watchdog watchdog;
+  private final LongAdder programs;
+  private final Semaphore results = new Semaphore(0);
+  private final CompletableFuture<Runner> runner = new CompletableFuture<>();
+  private final CompletableFuture<GuestSession> session = new CompletableFuture<>();
+  private @Nullable GuestInfo info;
+  private long @Nullable [] watched;
+  private boolean used;
+
+  /**
+   * @param programs counts the programs that the guest answers
+   */
+  Guest(String name, Vm vm, InputStream console, Wiring wiring, LongAdder programs) {
+    this.name = name;
+    this.wiring = wiring;
+    this.programs = programs;
+    Consumer<String> echo = wiring.debug() ? this::echo : line -> {};
+    ConsoleMonitor monitor = new ConsoleMonitor(console, wiring.crashes().parser(), echo);
+    this.watchdog = new Watchdog(vm, monitor, wiring.crashes(), wiring.patience());
+  }
+
+  /** Waits for the agent and sets it up. */
+  void join(Vm vm, Duration limit) throws GuestLost, InterruptedException {
+    GuestSession joined =
+        supervise(
+            () -> {
+              vm.connect()
+                  .ifPresent(
+                      link -> runner.complete(Runner.start(link, wiring.rpc().channel(), name)));
+              Duration ample = limit.multipliedBy(2);
+              RunnerService service = wiring.rpc().service();
+              session.complete(
+                  wiring.anyRunner()
+                      ? service.awaitAnySession(ample)
+                      : service.awaitSession(name, ample));
+              return session.join();
+            },
+            limit);
+    watchdog.attach(joined);
+    info = supervise(() -> joined.setUp(wiring.environment()), limit);
+  }
+
+  GuestInfo info() {
+    return requireNonNull(info);
+  }
+
+  /** Whether anything has run in this life. */
+  boolean used() {
+    return used;
+  }
+
+  boolean hasRoom() {
+    return session.join().inFlight() < Math.max(MIN_DEPTH, wiring.environment().procs());
+  }
+
+  boolean busy() {
+    return session.join().inFlight() > 0;
+  }
+
+  /** Sends a request, which gets a result whatever happens to the guest. */
+  void submit(Request request) {
+    used = true;
+    long[] wanted = wiring.watched().get();
+    if (!Arrays.equals(wanted, watched)) {
+      session.join().watch(wanted);
+    }
+    watched = wanted;
+    request.whenDone(
+        result -> {
+          if (result.answered() && !request.program().isEmpty()) {
+            programs.increment();
+          }
+          results.release();
+        });
+    try {
+      session.join().submit(request);
+    } catch (RuntimeException e) {
+      log.error("{}: cannot send a program", name, e);
+      request.complete(Result.unanswered(Result.Outcome.LOST));
+    }
+  }
+
+  /** Waits for a result, or for a moment. */
+  void pause() throws GuestLost, InterruptedException {
+    if (results.tryAcquire(Watchdog.TICK.toNanos(), TimeUnit.NANOSECONDS)) {
+      results.drainPermits();
+    }
+    watch();
+  }
+
+  /** Looks after the guest without waiting. */
+  void watch() throws GuestLost, InterruptedException {
+    watchdog.checkIfDue();
+  }
+
+  /** Waits for all results, and then reads the console to its end. */
+  void drain() throws GuestLost, InterruptedException {
+    while (busy()) {
+      pause();
+    }
+    readConsole();
+  }
+
+  void readConsole() throws GuestLost, InterruptedException {
+    watchdog.check(wiring.patience().silence());
+  }
+
+  /**
+   * Proves that the kernel is well after all that has run. An empty program in a fresh process ends
+   * the last one's, so crashes at exit happen before its answer; and the serial port is
+   * synchronous, so by then their reports have begun.
+   */
+  void settle() throws GuestLost, InterruptedException {
+    submit(new Request(Program.EMPTY, RunOptions.PLAIN.withFresh(true)));
+    drain();
+  }
+
+  /** Where the kernel has kmemleak, a leak ends the guest as a crash does. */
+  void checkLeaks() throws GuestLost, InterruptedException {
+    if (info().has(Feature.LEAK_CHECK)) {
+      String leaks = supervise(() -> session.join().checkLeaks(), COMMAND_LIMIT);
+      Optional<Report> report = wiring.crashes().reportIn(leaks);
+      if (report.isPresent()) {
+        throw watchdog.found(report.get());
+      }
+    }
+  }
+
+  void runBinary(byte[] binary, Duration limit) throws GuestLost, InterruptedException {
+    used = true;
+    Duration silence = limit.plus(wiring.patience().silence());
+    BinaryRun run = supervise(() -> session.join().runBinary(binary, limit), silence);
+    log.debug("{}: the binary ended with status {}", name, run.status());
+  }
+
+  /** The file's text; empty if the guest cannot read it. */
+  String readText(String path) throws GuestLost, InterruptedException {
+    return supervise(
+        () -> {
+          try {
+            return new String(session.join().readFile(path), UTF_8);
+          } catch (IOException e) {
+            return "";
+          }
+        },
+        wiring.patience().silence());
+  }
+
+  /** Ends this life, and gives every request in flight its result. From any thread. */
+  void close(boolean crashed) {
+    // The thread that joins may yet produce either of these.
+    var unused = session.thenAccept(joined -> joined.abort(crashed));
+    unused = runner.thenAccept(Runner::close);
+  }
+
+  /** Runs a blocking step on another thread, so that this one can watch the guest meanwhile. */
+  private <T> T supervise(Callable<T> step, Duration silenceLimit)
+      throws GuestLost, InterruptedException {
+    FutureTask<T> task = new FutureTask<>(step);
+    Thread.ofPlatform().daemon().name(name + "-step").start(task);
+    try {
+      while (true) {
+        try {
+          return task.get(Watchdog.TICK.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException stillRunning) {
+          watchdog.check(silenceLimit);
+        }
+      }
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      com.google.common.base.Throwables.throwIfUnchecked(cause);
+      throw watchdog.disconnected(String.valueOf(cause.getMessage()));
+    } finally {
+      task.cancel(true);
+    }
+  }
+
+  /** Control characters from the guest must not reach the user's terminal. */
+  private void echo(String line) {
+    log.info("{}: {}", name, line.replaceAll("\\p{Cc}", " "));
+  }
+}

@@ -1,0 +1,201 @@
+package syzdiff.kernel.context;
+
+/**
+ * One kernel and its VMs. They run whatever is {@linkplain #serve served} to them, report their
+ * crashes and recover from them, and can be {@linkplain #reserve reserved}. Thread-safe.
+ */
+public final class KernelContext implements MachinePool, AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(KernelContext.class);
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
+
+  private final String name;
+  private final KernelConfig config;
+  private final ContextOptions options;
+  private final Consumer<Crash> onCrash;
+  private final Dispatcher dispatcher;
+  private final CompletableFuture<MachineReport> ready = new CompletableFuture<>();
+  private final CompletableFuture<UserException> failure = new CompletableFuture<>();
+  private final CompletableFuture<RpcServer> rpc = new CompletableFuture<>();
+  private final AtomicReference<long[]> watched = new AtomicReference<>(new long[0]);
+  private final List<Instance> instances = new CopyOnWriteArrayList<>();
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private volatile Source source = () -> null;
+  private volatile boolean closed;
+
+  /** Opens a config's back end, which may block. */
+  @FunctionalInterface
+  interface Opener {
+    Backend open(RpcServer rpc) throws IOException, InterruptedException;
+  }
+
+  @FunctionalInterface
+  private interface Task {
+    void run() throws BootException, IOException, InterruptedException;
+  }
+
+  KernelContext(String name, KernelConfig config, ContextOptions options, Consumer<Crash> onCrash) {
+    this.name = name;
+    this.config = config;
+    this.options = options;
+    this.onCrash = onCrash;
+    int maxLoans = Math.max(1, config.vmCount() - config.fuzzingVms());
+    this.dispatcher = new Dispatcher(maxLoans, this::fail);
+  }
+
+  /**
+   * Returns at once, and boots in the background.
+   *
+   * @param onCrash gets the crashes of fuzzing VMs, on their threads, and should not block
+   */
+  public static KernelContext start(
+      String name,
+      KernelConfig config,
+      Target target,
+      ContextOptions options,
+      Consumer<Crash> onCrash) {
+    KernelContext context = new KernelContext(name, config, options, onCrash);
+    context.launch(rpc -> Backends.open(name, config, options, rpc), target, Patience.USUAL);
+    return context;
+  }
+
+  /**
+   * Waits for the first VM and the machine check.
+   *
+   * @throws BootException if the kernel is to blame; any other trouble is a {@link UserException}
+   */
+  public MachineReport awaitReady() throws BootException, InterruptedException {
+    try {
+      return ready.get();
+    } catch (CancellationException e) {
+      throw new InterruptedException(name + " was closed before it was ready");
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof BootException failed) {
+        throw failed;
+      }
+      throw failure.join();
+    }
+  }
+
+  /** Sets where the VMs get their work from now on. */
+  public void serve(Source work) {
+    source = work;
+  }
+
+  /** Sets the coverage points that results report as watched, for requests sent from now on. */
+  public void watch(long[] points) {
+    watched.set(points.clone());
+  }
+
+  /** Also throws InterruptedException when the context is closed or has failed. */
+  @Override
+  public Machine reserve() throws InterruptedException {
+    return dispatcher.reserve();
+  }
+
+  public List<VmStatus> vms() {
+    return instances.stream().map(Instance::status).toList();
+  }
+
+  /** How many programs the guests have answered, for fuzzing and in trials. */
+  public long programsRun() {
+    return vms().stream().mapToLong(VmStatus::programs).sum();
+  }
+
+  /** Completes if the context cannot go on. */
+  public CompletableFuture<UserException> failure() {
+    return failure;
+  }
+
+  /** Ends every VM. Each request in flight gets a result. */
+  @Override
+  public void close() {
+    closed = true;
+    ready.cancel(false);
+    dispatcher.close();
+    threads.forEach(Thread::interrupt);
+    instances.forEach(Instance::close);
+    for (Thread thread : threads) {
+      com.google.common.util.concurrent.Uninterruptibles.joinUninterruptibly(thread, STOP_LIMIT);
+    }
+    instances.forEach(Instance::close);
+    var unused = rpc.thenAccept(RpcServer::close);
+  }
+
+  void launch(Opener opener, Target target, Patience patience) {
+    spawn(name + "-start", () -> bringUp(opener, target, patience));
+  }
+
+  /** The first VM goes alone, so that the others can start from its saved state. */
+  private void bringUp(Opener opener, Target target, Patience patience)
+      throws BootException, IOException, InterruptedException {
+    rpc.complete(new RpcServer());
+    KernelStamp stamp = KernelStamp.of(config);
+    Backend backend = opener.open(rpc.join());
+    Wiring wiring = wire(backend, stamp, patience);
+    for (int index = 0; index < config.vmCount(); index++) {
+      instances.add(new Instance(backend.nameOf(name, index), backend.create(index), wiring));
+    }
+    MachineReport report =
+        MachineCheck.run(instances.getFirst(), config, target, backend.factsFile(), options.cold());
+    for (Instance instance : instances) {
+      spawn(instance.name(), new FuzzingLoop(instance, dispatcher, () -> source.next(), onCrash)::run);
+    }
+    ready.complete(report);
+  }
+
+  private Wiring wire(Backend backend, KernelStamp stamp, Patience patience) {
+    Environment asked = config.environment();
+    return new Wiring(
+        rpc.join(),
+        new Environment(
+            asked.sandbox(),
+            asked.procs(),
+            asked.cover(),
+            asked.coverEdges(),
+            asked.remoteCover(),
+            backend.slowdown()),
+        new Crashes(config.crashFilters(), config.vmlinux()),
+        stamp,
+        patience,
+        backend.bootLimit(),
+        options.debug(),
+        config.vm() instanceof VmConfig.External external && external.consoles().isEmpty(),
+        watched,
+        new AtomicInteger());
+  }
+
+  private void spawn(String threadName, Task task) {
+    Thread thread = Thread.ofPlatform().daemon().name(threadName).unstarted(() -> guard(task));
+    threads.add(thread);
+    thread.start();
+  }
+
+  private void guard(Task task) {
+    try {
+      if (!closed) {
+        task.run();
+      }
+    } catch (InterruptedException e) {
+      log.trace("{} stops", name, e);
+    } catch (BootException e) {
+      // Before the context is ready, the caller decides what a failed boot means.
+      if (ready.completeExceptionally(e)) {
+        dispatcher.close();
+      } else {
+        fail(new UserException(requireNonNull(e.getMessage()), e));
+      }
+    } catch (UserException e) {
+      fail(e);
+    } catch (IOException | RuntimeException | Error e) {
+      fail(new UserException("the " + name + " kernel's VMs failed: " + e, e));
+    }
+  }
+
+  private void fail(UserException cause) {
+    if (!closed) {
+      failure.complete(cause);
+      ready.completeExceptionally(cause);
+      dispatcher.close();
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package syzdiff.kernel.context;
+
+/** Finds out what a freshly started guest can do. */
+final class MachineCheck {
+  private static final Logger log = LoggerFactory.getLogger(MachineCheck.class);
+
+  private MachineCheck() {}
+
+  /**
+   * @param factsFile where the probes' answers are kept between runs
+   * @param cold whether to disregard that file
+   */
+  static MachineReport run(
+      Instance instance, KernelConfig config, Target target, Optional<Path> factsFile, boolean cold)
+      throws BootException, InterruptedException {
+    Map<Syscall, String> byConfig = config.calls().disabled(target);
+    GuestInfo info = instance.guest().info();
+    requireCoverage(config, info);
+    ProbeAnswers answers = new ProbeAnswers();
+    factsFile.filter(file -> !cold).ifPresent(answers::load);
+    Map<Syscall, String> unsupported =
+        CallSupport.unsupported(
+            target,
+            info,
+            fileSystems(instance),
+            answers,
+            (program, options) -> probe(instance, new Request(program, options)));
+    factsFile.ifPresent(answers::save);
+    if (instance.restoresQuickly() && instance.livingGuest().filter(Guest::used).isPresent()) {
+      instance.discard();
+    }
+
+    Map<Syscall, String> reasons = new HashMap<>(unsupported);
+    reasons.putAll(byConfig);
+    EnabledCalls calls = EnabledCalls.resolve(target, reasons);
+    if (calls.enabled().isEmpty()) {
+      throw allDisabled(config, calls, byConfig.keySet());
+    }
+    return new MachineReport(
+        info.features(),
+        info.missing(),
+        calls,
+        unsupported,
+        info.kernelVersion(),
+        missingDetectors(config));
+  }
+
+  private static void requireCoverage(KernelConfig config, GuestInfo info) {
+    if (config.environment().cover() && !info.has(Feature.COVERAGE)) {
+      throw new UserException(
+          "%s: the kernel gives no coverage (%s). Build it with CONFIG_KCOV and CONFIG_DEBUG_FS, or set \"cover\": false to fuzz blind."
+              .formatted(config.file(), info.missing().get(Feature.COVERAGE)));
+    }
+  }
+
+  private static String fileSystems(Instance instance) throws BootException, InterruptedException {
+    try {
+      return instance.guest().readText("/proc/filesystems");
+    } catch (GuestLost lost) {
+      instance.bury(lost);
+      return "";
+    }
+  }
+
+  /** A probe that crashes the kernel leaves its calls enabled, so the fuzzer will find that bug. */
+  private static Result probe(Instance instance, Request request) throws InterruptedException {
+    try {
+      Guest guest = instance.guest();
+      guest.submit(request);
+      guest.drain();
+      return request.await();
+    } catch (GuestLost lost) {
+      instance.bury(lost);
+      log.debug("{}: during the machine check: {}", instance.name(), lost.reason());
+    } catch (BootException e) {
+      throw new UserException(requireNonNull(e.getMessage()), e);
+    }
+    return Result.unanswered(Result.Outcome.LOST);
+  }
+
+  private static List<String> missingDetectors(KernelConfig config) {
+    if (config.vm() instanceof VmConfig.External external && external.consoles().isEmpty()) {
+      return List.of("all of them, as no console is read (see vm.consoles)");
+    }
+    return Detectors.missing(BuildOptions.read(config.kernelObj()));
+  }
+
+  private static UserException allDisabled(
+      KernelConfig config, EnabledCalls calls, Set<Syscall> byConfig) {
+    String examples =
+        calls.disabled().entrySet().stream()
+            .filter(entry -> !byConfig.contains(entry.getKey()))
+            .limit(5)
+            .map(entry -> "\n  " + entry.getKey().name() + ": " + entry.getValue())
+            .collect(Collectors.joining());
+    return new UserException(
+        config.file()
+            + ": all calls are disabled. Check enable_syscalls and disable_syscalls."
+            + examples);
+  }
+}

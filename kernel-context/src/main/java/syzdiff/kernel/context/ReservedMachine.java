@@ -1,0 +1,147 @@
+package syzdiff.kernel.context;
+
+/** An {@link Instance} on loan. */
+final class ReservedMachine implements Machine {
+  private static final Logger log = LoggerFactory.getLogger(ReservedMachine.class);
+
+  private final Instance instance;
+  private final Consumer<UserException> onFailure;
+  private final CountDownLatch returned = new CountDownLatch(1);
+  private boolean inherited = true;
+  private boolean bootOwed;
+
+  @FunctionalInterface
+  private interface Work {
+    Trial.Survived on(Guest guest, Stopwatch clock) throws GuestLost, InterruptedException;
+  }
+
+  /**
+   * @param onFailure hears of trouble that no retry can mend
+   */
+  ReservedMachine(Instance instance, Consumer<UserException> onFailure) {
+    this.instance = instance;
+    this.onFailure = onFailure;
+  }
+
+  @Override
+  public Trial run(List<Program> programs, RunOptions options, Duration repeatFor, Duration linger)
+      throws InterruptedException {
+    return trial(
+        (guest, clock) -> {
+          List<Request> round;
+          int rounds = 0;
+          do {
+            round = programs.stream().map(program -> new Request(program, options)).toList();
+            submit(guest, round);
+            rounds++;
+          } while (!programs.isEmpty() && clock.elapsed().compareTo(repeatFor) < 0);
+          finish(guest, linger);
+          List<Result> results = new ArrayList<>();
+          for (Request request : round) {
+            results.add(request.await());
+          }
+          if (!results.stream().allMatch(Result::answered)) {
+            throw new GuestLost("a program could not be sent to the guest");
+          }
+          return new Trial.Survived(results, rounds, clock.elapsed());
+        });
+  }
+
+  @Override
+  public Trial runBinary(byte[] binary, Duration limit) throws InterruptedException {
+    return trial(
+        (guest, clock) -> {
+          guest.runBinary(binary, limit);
+          finish(guest, Duration.ZERO);
+          return new Trial.Survived(List.of(), 1, clock.elapsed());
+        });
+  }
+
+  @Override
+  public void restore() {
+    inherited = false;
+    if (instance.livingGuest().filter(Guest::used).isPresent()) {
+      instance.discard();
+    }
+  }
+
+  @Override
+  public void reboot() throws InterruptedException {
+    bootOwed = true;
+    try {
+      guest();
+    } catch (BootException | UserException e) {
+      log.debug("{} did not reboot", instance.name(), e);
+    }
+  }
+
+  @Override
+  public int boot() {
+    return instance.bootNumber();
+  }
+
+  @Override
+  public void close() {
+    returned.countDown();
+  }
+
+  void awaitReturn() throws InterruptedException {
+    returned.await();
+  }
+
+  private static void submit(Guest guest, List<Request> requests)
+      throws GuestLost, InterruptedException {
+    for (Request request : requests) {
+      while (!guest.hasRoom()) {
+        guest.pause();
+      }
+      guest.submit(request);
+      guest.watch();
+    }
+  }
+
+  private static void finish(Guest guest, Duration linger) throws GuestLost, InterruptedException {
+    guest.settle();
+    if (linger.isPositive()) {
+      for (Stopwatch waited = Stopwatch.createStarted(); waited.elapsed().compareTo(linger) < 0; ) {
+        guest.pause();
+      }
+      guest.settle();
+    }
+    guest.checkLeaks();
+  }
+
+  private Trial trial(Work work) throws InterruptedException {
+    com.google.common.base.Preconditions.checkState(returned.getCount() > 0, "no longer reserved");
+    Stopwatch clock = Stopwatch.createUnstarted();
+    try {
+      Guest guest = guest();
+      return work.on(guest, clock.start());
+    } catch (GuestLost lost) {
+      instance.bury(lost);
+      instance.requireOpen();
+      return lost.crash()
+          .<Trial>map(crash -> new Trial.Crashed(crash, clock.elapsed()))
+          .orElseGet(() -> new Trial.Failed(lost.reason()));
+    } catch (BootException e) {
+      return new Trial.Failed(requireNonNull(e.getMessage()));
+    } catch (UserException e) {
+      onFailure.accept(e);
+      return new Trial.Failed(requireNonNull(e.getMessage()));
+    } catch (InterruptedException e) {
+      instance.discard();
+      throw e;
+    }
+  }
+
+  /** Restoring waits until a guest is needed, so that a reboot does not pay for it first. */
+  private Guest guest() throws BootException, InterruptedException {
+    if (inherited) {
+      restore();
+    }
+    Guest guest = bootOwed ? instance.boot() : instance.guest();
+    bootOwed = false;
+    instance.enter(VmStatus.State.RESERVED);
+    return guest;
+  }
+}

@@ -1,0 +1,145 @@
+package syzdiff.kernel.context;
+
+/**
+ * Decides when one life of a guest is over, and why. Its owner calls {@link #check} often; there is
+ * no thread of its own.
+ */
+final class Watchdog {
+  /** How often the console is read. Reading costs a system call. */
+  static final Duration TICK = Duration.ofMillis(10);
+
+  /** A longer gap between checks means that the host stood still, so the guest is not blamed. */
+  private static final long MAX_GAP_NANOS = Duration.ofSeconds(1).toNanos();
+
+  /** A console that never pauses must not keep a report open for ever. */
+  private static final int MAX_REPORT_PAUSES = 10;
+
+  private final Vm vm;
+  private final ConsoleMonitor console;
+  private final Crashes crashes;
+  private final Patience patience;
+  private volatile @Nullable GuestSession session;
+  private Instant lastHeard = Instant.MIN;
+  private long lastCheck = System.nanoTime();
+  private Duration silent = Duration.ZERO;
+  private Duration silentWhenAsked = Duration.ZERO;
+
+  Watchdog(Vm vm, ConsoleMonitor console, Crashes crashes, Patience patience) {
+    this.vm = vm;
+    this.console = console;
+    this.crashes = crashes;
+    this.patience = patience;
+  }
+
+  /** From now on the guest is silent only while it owes an answer. */
+  void attach(GuestSession joined) {
+    session = joined;
+  }
+
+  /** As {@link #check}, but free when the last check was less than a tick ago. */
+  void checkIfDue() throws GuestLost, InterruptedException {
+    if (System.nanoTime() - lastCheck >= TICK.toNanos()) {
+      check(patience.silence());
+    }
+  }
+
+  /**
+   * Reads all that the guest has printed.
+   *
+   * @param silenceLimit how long the guest may take over its current command
+   */
+  void check(Duration silenceLimit) throws GuestLost, InterruptedException {
+    console.poll();
+    failOnReport();
+    GuestSession current = session;
+    if (current != null && current.closed().isDone()) {
+      throw disconnected(current.closed().join());
+    }
+    measureSilence(current);
+    boolean tooLong = silent.compareTo(silenceLimit) > 0;
+    if (tooLong || silent.minus(silentWhenAsked).compareTo(patience.suspicion()) > 0) {
+      silentWhenAsked = silent;
+      if (vm.health() != Vm.Health.RUNNING) {
+        throw disconnected("the guest reset itself or powered off");
+      } else if (tooLong) {
+        throw synthetic(CrashKind.NO_OUTPUT, "no answer for " + silent.toSeconds() + " s");
+      }
+    }
+  }
+
+  /** Finds out why the link to the agent ended. The kernel's last words may still be on their way. */
+  GuestLost disconnected(String reason) throws InterruptedException {
+    try {
+      boolean broken = vm.health() == Vm.Health.BROKEN;
+      awaitConsole(broken ? Duration.ZERO : patience.reportPause(), console::reportStarted);
+      failOnReport();
+      if (broken || vm.health() == Vm.Health.BROKEN) {
+        return new GuestLost("QEMU died or froze");
+      }
+    } catch (GuestLost crashed) {
+      return crashed;
+    }
+    boolean own = reason.startsWith("agent failure");
+    return synthetic(own ? CrashKind.AGENT_FAILURE : CrashKind.LOST_CONNECTION, reason);
+  }
+
+  /** A crash that was found some other way than on the console. */
+  GuestLost found(Report report) {
+    return lost(report, console.text() + report.text(), history());
+  }
+
+  private void measureSilence(@Nullable GuestSession current) {
+    long now = System.nanoTime();
+    if (current != null && (current.inFlight() == 0 || !current.lastHeard().equals(lastHeard))) {
+      lastHeard = current.lastHeard();
+      silent = Duration.ZERO;
+      silentWhenAsked = Duration.ZERO;
+    } else {
+      silent = silent.plusNanos(Math.min(now - lastCheck, MAX_GAP_NANOS));
+    }
+    lastCheck = now;
+  }
+
+  private void failOnReport() throws GuestLost, InterruptedException {
+    if (!console.reportStarted()) {
+      return;
+    }
+    awaitConsole(patience.reportPause(), console::reportEnded);
+    String text = console.text();
+    Optional<Report> report = crashes.reportIn(text);
+    if (report.isEmpty()) {
+      console.dismissReport();
+    } else if (report.get().corrupted() && vm.health() == Vm.Health.BROKEN) {
+      throw new GuestLost("QEMU died or froze in the middle of a report");
+    } else {
+      throw lost(report.get(), text, history());
+    }
+  }
+
+  private void awaitConsole(Duration pause, BooleanSupplier done) throws InterruptedException {
+    long ticks = pause.dividedBy(TICK);
+    long quiet = 0;
+    console.poll();
+    for (long all = 0; !done.getAsBoolean() && quiet < ticks && all < ticks * MAX_REPORT_PAUSES; all++) {
+      Thread.sleep(TICK);
+      quiet = console.poll() ? 0 : quiet + 1;
+    }
+  }
+
+  private GuestLost synthetic(CrashKind kind, String detail) {
+    String text = console.text();
+    return lost(Crashes.synthetic(kind, detail, text), text, history());
+  }
+
+  /** Nothing is suppressed during a boot: the user must learn why it failed. */
+  private GuestLost lost(Report report, String text, List<Executed> history) {
+    return history.isEmpty()
+        ? new GuestLost(Crashes.crash(report, text, history))
+        : crashes.lost(report, text, history);
+  }
+
+  private List<Executed> history() {
+    GuestSession current = session;
+    return current == null ? List.of() : current.history();
+  }
+}

@@ -1,0 +1,21 @@
+package syzdiff.kernel.context;
+
+/**
+ * What all VMs of one context share.
+ *
+ * @param debug whether console lines are logged
+ * @param anyRunner whether a VM takes whichever runner joins next, whatever its name
+ * @param watched the coverage points that guests report
+ * @param boots numbers the real boots
+ */
+record Wiring(
+    RpcServer rpc,
+    Environment environment,
+    Crashes crashes,
+    KernelStamp stamp,
+    Patience patience,
+    Duration bootLimit,
+    boolean debug,
+    boolean anyRunner,
+    AtomicReference<long[]> watched,
+    AtomicInteger boots) {}

@@ -1,0 +1,66 @@
+package syzdiff.kernel.support;
+
+/** Finds the described calls that a guest cannot make. */
+public final class CallSupport {
+  private CallSupport() {}
+
+  /**
+   * Gives the reason for each such call. Many calls share each probe, so thousands of calls take a
+   * few dozen programs.
+   *
+   * @param fileSystems the text of {@code /proc/filesystems}; empty if it cannot be read
+   */
+  public static Map<Syscall, String> unsupported(
+      Target target, GuestInfo info, String fileSystems, ProbeAnswers answers, ProgramExecutor guest)
+      throws InterruptedException {
+    Set<String> mountable = Set.copyOf(Arrays.asList(fileSystems.split("\\s+")));
+    Map<Syscall, String> reasons = new LinkedHashMap<>();
+    Map<Syscall, List<Need>> needs = new LinkedHashMap<>();
+    for (Syscall call : target.syscalls()) {
+      PseudoCalls.unsupportedReason(call)
+          .or(() -> missingFeature(call, info))
+          .or(
+              () ->
+                  Needs.fileSystem(call)
+                      .filter(name -> !fileSystems.isEmpty() && !mountable.contains(name))
+                      .map(name -> "the kernel has no " + name + " file system"))
+          .ifPresentOrElse(
+              reason -> reasons.put(call, reason), () -> needs.put(call, Needs.of(call)));
+    }
+    Set<Need> lacking = lacking(needs.values().stream().flatMap(List::stream), answers, guest);
+    needs.forEach(
+        (call, own) ->
+            own.stream()
+                .filter(lacking::contains)
+                .findFirst()
+                .ifPresent(need -> reasons.put(call, need.reason())));
+    return reasons;
+  }
+
+  /** Each round tries the next alternative of the needs that are not met yet. */
+  private static Set<Need> lacking(Stream<Need> needs, ProbeAnswers answers, ProgramExecutor guest)
+      throws InterruptedException {
+    Set<Need> lacking = new HashSet<>();
+    List<Need> open = needs.distinct().toList();
+    for (int round = 0; !open.isEmpty(); round++) {
+      int turn = round;
+      answers.ask(open.stream().map(need -> need.alternatives().get(turn)).toList(), guest);
+      List<Need> next = new ArrayList<>();
+      for (Need need : open) {
+        if (need.errnos().contains(answers.errno(need.alternatives().get(turn)))) {
+          (turn + 1 < need.alternatives().size() ? next : lacking).add(need);
+        }
+      }
+      open = next;
+    }
+    return lacking;
+  }
+
+  private static Optional<String> missingFeature(Syscall call, GuestInfo info) {
+    return switch (call.callName()) {
+      case "syz_emit_ethernet", "syz_extract_tcp_res" ->
+          Optional.ofNullable(info.missing().get(Feature.TUN));
+      default -> Optional.empty();
+    };
+  }
+}

@@ -1,0 +1,9 @@
+package syzdiff.kernel.support;
+
+/**
+ * Something that a call needs of the kernel. It is lacking only if every alternative fails with one
+ * of the errnos; a probe that gets no answer counts in the call's favour.
+ *
+ * @param reason what to say if it is lacking
+ */
+record Need(List<Probe> alternatives, Set<Integer> errnos, String reason) {}

@@ -1,0 +1,113 @@
+package syzdiff.kernel.support;
+
+/** Reads off a call's description what it needs of the kernel. */
+final class Needs {
+  private static final int ENOENT = 2;
+  private static final int ENOTDIR = 20;
+  private static final int ENOSYS = 38;
+  private static final int EPROTONOSUPPORT = 93;
+  private static final int ESOCKTNOSUPPORT = 94;
+  private static final int EAFNOSUPPORT = 97;
+  private static final long O_CREAT = 0x40;
+  private static final List<Long> SOCKET_TYPES = List.of(1L, 2L, 3L, 5L, 4L, 6L, 10L);
+
+  /** So many values of one path or device number are tried. */
+  private static final int MAX_ALTERNATIVES = 8;
+
+  /** Calls that take effect whatever their arguments. No kernel can be built without them. */
+  private static final Set<String> NOT_PROBED =
+      Set.of(
+          "exit exit_group fork vfork pause rt_sigreturn vhangup set_tid_address umask alarm setsid sync uretprobe uprobe"
+              .split(" "));
+
+  private Needs() {}
+
+  static List<Need> of(Syscall call) {
+    List<Need> needs = new ArrayList<>();
+    if (!call.isPseudo() && !NOT_PROBED.contains(call.callName())) {
+      needs.add(implemented(call));
+    }
+    switch (call.callName()) {
+      case "socket", "socketpair", "syz_init_net_socket" -> socket(call).ifPresent(needs::add);
+      case "open", "syz_open_dev" -> file(call, 0).ifPresent(needs::add);
+      case "openat" -> file(call, 1).ifPresent(needs::add);
+      default -> {}
+    }
+    return needs;
+  }
+
+  /** The file system that the call mounts, if it names just one. */
+  static Optional<String> fileSystem(Syscall call) {
+    List<String> names =
+        switch (call.callName()) {
+          case "mount" -> strings(call, 2);
+          case "syz_mount_image" -> strings(call, 0);
+          default -> List.of();
+        };
+    return names.size() == 1 ? Optional.of(names.getFirst()) : Optional.empty();
+  }
+
+  /** Some calls, such as futex, also give ENOSYS for an unknown operation; hence two tries. */
+  private static Need implemented(Syscall call) {
+    return new Need(
+        List.of(Probe.of(call, -1L, -1L, -1L, -1L, -1L, -1L), Probe.of(call, 0L, 0L, 0L, 0L, 0L, 0L)),
+        Set.of(ENOSYS),
+        "the kernel has no " + call.callName() + " call");
+  }
+
+  private static Optional<Need> socket(Syscall call) {
+    if (call.callName().equals("socketpair") || constant(call, 0).isEmpty()) {
+      return Optional.empty();
+    }
+    long family = constant(call, 0).get();
+    List<Long> types = constant(call, 1).map(List::of).orElse(SOCKET_TYPES);
+    Optional<Long> protocol = constant(call, 2);
+    return Optional.of(
+        new Need(
+            types.stream().map(type -> Probe.of(call, family, type, protocol.orElse(0L))).toList(),
+            protocol.isPresent()
+                ? Set.of(EAFNOSUPPORT, ESOCKTNOSUPPORT, EPROTONOSUPPORT)
+                : Set.of(EAFNOSUPPORT),
+            "the kernel has no sockets of family "
+                + family
+                + protocol.filter(p -> p != 0).map(p -> " and protocol " + p).orElse("")));
+  }
+
+  private static Optional<Need> file(Syscall call, int position) {
+    List<String> paths = strings(call, position);
+    boolean creates =
+        !call.isPseudo() && constant(call, position + 1).filter(f -> (f & O_CREAT) != 0).isPresent();
+    if (paths.isEmpty()
+        || creates
+        || paths.size() > MAX_ALTERNATIVES
+        || !paths.stream().allMatch(path -> path.startsWith("/"))) {
+      return Optional.empty();
+    }
+    List<Probe> probes = paths.stream().flatMap(Needs::numbered).map(Probe::exists).toList();
+    return Optional.of(
+        new Need(probes, Set.of(ENOENT, ENOTDIR), "the guest has no " + paths.getFirst()));
+  }
+
+  /** In a device's path, each {@code #} stands for a digit. */
+  private static Stream<String> numbered(String path) {
+    return path.contains("#")
+        ? IntStream.range(0, MAX_ALTERNATIVES).mapToObj(digit -> path.replace("#", "" + digit))
+        : Stream.of(path);
+  }
+
+  private static Optional<Long> constant(Syscall call, int position) {
+    return position < call.args().size()
+            && call.args().get(position).type() instanceof ConstType constant
+        ? Optional.of(constant.value())
+        : Optional.empty();
+  }
+
+  private static List<String> strings(Syscall call, int position) {
+    return position < call.args().size()
+            && call.args().get(position).type() instanceof PointerType pointer
+            && pointer.element() instanceof BufferType buffer
+            && buffer.kind() == BufferType.Kind.STRING
+        ? buffer.values().stream().map(value -> value.split("\0", -1)[0]).toList()
+        : List.of();
+  }
+}

@@ -1,0 +1,47 @@
+package syzdiff.kernel.support;
+
+/**
+ * One harmless system call whose errno says something about the kernel. It is built without the
+ * descriptions, so that its answer stays valid when they change.
+ *
+ * @param path if not empty, the string that the second argument points to
+ */
+record Probe(String call, long number, List<Long> arguments, String path) {
+  private static final long FACCESSAT = 269;
+  private static final long AT_FDCWD = -100;
+  private static final int MAX_PATH = 4096;
+
+  static Probe of(Syscall call, Long... arguments) {
+    return new Probe(call.callName(), call.number(), List.of(arguments), "");
+  }
+
+  static Probe exists(String path) {
+    return new Probe("faccessat", FACCESSAT, List.of(AT_FDCWD, 0L, 0L), path);
+  }
+
+  /** Names the probe in the cache. */
+  String key() {
+    return call + arguments + path;
+  }
+
+  /** The call, for the given position in a program. */
+  Call toCall(int position) {
+    List<Field> fields = new ArrayList<>();
+    List<Arg> args = new ArrayList<>();
+    for (long value : arguments) {
+      Arg arg =
+          args.size() == 1 && !path.isEmpty()
+              ? string((long) position * MAX_PATH)
+              : new NumberArg(new ConstType(IntFormat.INT64, value), Direction.IN, value);
+      fields.add(new Field("a" + args.size(), arg.type()));
+      args.add(arg);
+    }
+    return new Call(new Syscall(0, call, number, fields, null, CallAttributes.NONE), args);
+  }
+
+  private Arg string(long address) {
+    BufferType type = BufferType.blob(0, MAX_PATH);
+    Arg text = DataArg.of(type, Direction.IN, path + '\0');
+    return new PointerArg(new PointerType(type, Direction.IN, false), Direction.IN, address, text);
+  }
+}
