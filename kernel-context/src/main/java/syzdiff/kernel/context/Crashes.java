@@ -1,5 +1,18 @@
 package syzdiff.kernel.context;
 
+import syzdiff.kernel.crash.CrashFilters;
+import syzdiff.kernel.crash.CrashKind;
+import java.time.Duration;
+import syzdiff.executor.rpc.Executed;
+import syzdiff.prog.text.ExecutionLog;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.Path;
+import syzdiff.kernel.crash.Report;
+import syzdiff.kernel.crash.ReportParser;
+import java.util.function.Supplier;
+import syzdiff.kernel.crash.Symbolizer;
 /** Turns a dead guest's console and last programs into a {@link Crash}, under a config's filters. */
 final class Crashes {
   private static final String AGENT_PREFIX = "syz-diff agent: ";

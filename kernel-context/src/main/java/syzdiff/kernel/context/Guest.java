@@ -1,5 +1,37 @@
 package syzdiff.kernel.context;
 
+import java.util.Arrays;
+import syzdiff.executor.rpc.BinaryRun;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import syzdiff.kernel.console.ConsoleMonitor;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import syzdiff.executor.guest.Feature;
+import java.util.concurrent.FutureTask;
+import syzdiff.executor.guest.GuestInfo;
+import syzdiff.executor.rpc.GuestSession;
+import java.io.IOException;
+import java.io.InputStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import syzdiff.prog.program.Program;
+import syzdiff.kernel.crash.Report;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.executor.runner.Runner;
+import syzdiff.executor.rpc.RunnerService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import syzdiff.kernel.vm.Vm;
+import static java.util.Objects.requireNonNull;
 /**
  * One life of a guest, from a boot or a restore until it is lost or discarded. One thread uses it.
  * Every method that waits also watches the console, and throws if the guest is lost meanwhile.

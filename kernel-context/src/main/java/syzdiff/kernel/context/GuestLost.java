@@ -1,5 +1,8 @@
 package syzdiff.kernel.context;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import static java.util.Objects.requireNonNull;
 /** A guest's life ended before its owner wanted it to. */
 final class GuestLost extends Exception {
   private static final long serialVersionUID = 1;

@@ -1,5 +1,19 @@
 package syzdiff.kernel.context;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import syzdiff.kernel.crash.CrashKind;
+import java.time.Duration;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import syzdiff.kernel.crash.Report;
+import syzdiff.prog.error.UserException;
+import syzdiff.kernel.vm.Vm;
 /**
  * One VM, and the guest that lives in it just now. It belongs to one thread at a time: its fuzzing
  * loop, or whoever reserved it. {@link #status} and {@link #close} are for any thread.

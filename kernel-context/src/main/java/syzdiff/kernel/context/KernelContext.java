@@ -1,5 +1,26 @@
 package syzdiff.kernel.context;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import syzdiff.kernel.vm.Backend;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.time.Duration;
+import syzdiff.executor.guest.Environment;
+import java.util.concurrent.ExecutionException;
+import java.io.IOException;
+import syzdiff.kernel.config.KernelConfig;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.kernel.rpc.RpcServer;
+import syzdiff.executor.request.Source;
+import syzdiff.prog.types.Target;
+import syzdiff.prog.error.UserException;
+import syzdiff.kernel.config.VmConfig;
+import static java.util.Objects.requireNonNull;
 /**
  * One kernel and its VMs. They run whatever is {@linkplain #serve served} to them, report their
  * crashes and recover from them, and can be {@linkplain #reserve reserved}. Thread-safe.

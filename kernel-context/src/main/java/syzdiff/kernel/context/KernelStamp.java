@@ -1,5 +1,13 @@
 package syzdiff.kernel.context;
 
+import java.util.ArrayList;
+import syzdiff.kernel.config.KernelConfig;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import syzdiff.prog.error.UserException;
+import syzdiff.kernel.config.VmConfig;
 /** Notices that a kernel or an image is rebuilt during a run, which would spoil its results. */
 final class KernelStamp {
   private final Map<Path, String> stamps = new LinkedHashMap<>();

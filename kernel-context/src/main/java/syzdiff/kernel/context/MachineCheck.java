@@ -1,5 +1,29 @@
 package syzdiff.kernel.context;
 
+import syzdiff.kernel.config.BuildOptions;
+import syzdiff.kernel.support.CallSupport;
+import java.util.stream.Collectors;
+import syzdiff.kernel.support.Detectors;
+import syzdiff.prog.types.EnabledCalls;
+import syzdiff.executor.guest.Feature;
+import syzdiff.executor.guest.GuestInfo;
+import java.util.HashMap;
+import syzdiff.kernel.config.KernelConfig;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import syzdiff.kernel.support.ProbeAnswers;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import java.util.Set;
+import syzdiff.prog.types.Syscall;
+import syzdiff.prog.types.Target;
+import syzdiff.prog.error.UserException;
+import syzdiff.kernel.config.VmConfig;
+import static java.util.Objects.requireNonNull;
 /** Finds out what a freshly started guest can do. */
 final class MachineCheck {
   private static final Logger log = LoggerFactory.getLogger(MachineCheck.class);

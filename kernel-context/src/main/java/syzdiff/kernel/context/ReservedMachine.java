@@ -1,5 +1,19 @@
 package syzdiff.kernel.context;
 
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import java.util.concurrent.CountDownLatch;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.prog.program.Program;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
+import com.google.common.base.Stopwatch;
+import syzdiff.prog.error.UserException;
+import static java.util.Objects.requireNonNull;
 /** An {@link Instance} on loan. */
 final class ReservedMachine implements Machine {
   private static final Logger log = LoggerFactory.getLogger(ReservedMachine.class);

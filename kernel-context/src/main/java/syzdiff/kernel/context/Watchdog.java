@@ -1,5 +1,17 @@
 package syzdiff.kernel.context;
 
+import java.util.function.BooleanSupplier;
+import syzdiff.kernel.console.ConsoleMonitor;
+import syzdiff.kernel.crash.CrashKind;
+import java.time.Duration;
+import syzdiff.executor.rpc.Executed;
+import syzdiff.executor.rpc.GuestSession;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import syzdiff.kernel.crash.Report;
+import syzdiff.kernel.vm.Vm;
 /**
  * Decides when one life of a guest is over, and why. Its owner calls {@link #check} often; there is
  * no thread of its own.

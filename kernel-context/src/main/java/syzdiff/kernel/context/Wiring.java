@@ -1,5 +1,10 @@
 package syzdiff.kernel.context;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.time.Duration;
+import syzdiff.executor.guest.Environment;
+import syzdiff.kernel.rpc.RpcServer;
 /**
  * What all VMs of one context share.
  *

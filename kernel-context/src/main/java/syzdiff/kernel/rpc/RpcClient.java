@@ -1,5 +1,12 @@
 package syzdiff.kernel.rpc;
 
+import com.google.common.net.HostAndPort;
+import java.io.IOException;
+import java.util.Optional;
+import java.nio.file.Path;
+import syzdiff.executor.rpc.RunnerService;
+import syzdiff.prog.error.UserException;
+import syzdiff.kernel.config.VmConfig;
 import io.grpc.ChannelCredentials;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;

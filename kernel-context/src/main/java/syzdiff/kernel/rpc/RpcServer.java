@@ -1,5 +1,14 @@
 package syzdiff.kernel.rpc;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import com.google.common.net.HostAndPort;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import syzdiff.executor.rpc.RunnerService;
+import java.io.UncheckedIOException;
+import syzdiff.prog.error.UserException;
+import syzdiff.kernel.config.VmConfig;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;

@@ -1,5 +1,13 @@
 package syzdiff.kernel.rpc;
 
+import java.nio.file.Files;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.io.InputStream;
+import java.util.Objects;
+import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import syzdiff.prog.error.UserException;
 import io.grpc.ClientInterceptor;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;

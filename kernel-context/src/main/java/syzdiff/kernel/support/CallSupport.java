@@ -1,5 +1,20 @@
 package syzdiff.kernel.support;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import syzdiff.executor.guest.Feature;
+import syzdiff.executor.guest.GuestInfo;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import syzdiff.executor.request.ProgramExecutor;
+import syzdiff.executor.guest.PseudoCalls;
+import java.util.Set;
+import java.util.stream.Stream;
+import syzdiff.prog.types.Syscall;
+import syzdiff.prog.types.Target;
 /** Finds the described calls that a guest cannot make. */
 public final class CallSupport {
   private CallSupport() {}

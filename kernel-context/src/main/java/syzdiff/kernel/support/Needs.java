@@ -1,5 +1,15 @@
 package syzdiff.kernel.support;
 
+import java.util.ArrayList;
+import syzdiff.prog.types.BufferType;
+import syzdiff.prog.types.ConstType;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Optional;
+import syzdiff.prog.types.PointerType;
+import java.util.Set;
+import java.util.stream.Stream;
+import syzdiff.prog.types.Syscall;
 /** Reads off a call's description what it needs of the kernel. */
 final class Needs {
   private static final int ENOENT = 2;

@@ -1,5 +1,24 @@
 package syzdiff.kernel.support;
 
+import java.util.ArrayDeque;
+import syzdiff.prog.program.Call;
+import syzdiff.executor.request.CallResult;
+import java.util.Collection;
+import java.util.Deque;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Path;
+import syzdiff.prog.program.Program;
+import syzdiff.executor.request.ProgramExecutor;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
+import java.util.TreeMap;
 import com.fasterxml.jackson.core.type.TypeReference;
 
 /** The errno of each probe that has been run on one kind of guest. */

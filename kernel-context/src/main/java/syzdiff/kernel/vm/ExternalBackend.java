@@ -1,5 +1,7 @@
 package syzdiff.kernel.vm;
 
+import java.util.List;
+import java.nio.file.Path;
 /**
  * VMs that somebody else runs.
  *
