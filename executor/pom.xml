@@ -38,7 +38,42 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>${project.build.directory}/agent</directory>
+        <targetPath>syzdiff/executor/guest</targetPath>
+      </resource>
+      <!-- Reproducers are put together from the agent's sources. -->
+      <resource>
+        <directory>src/main/c</directory>
+        <targetPath>syzdiff/executor/guest/c</targetPath>
+        <excludes>
+          <exclude>Makefile</exclude>
+          <exclude>agent/**</exclude>
+        </excludes>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>agent</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>make</executable>
+              <workingDirectory>src/main/c</workingDirectory>
+              <arguments>
+                <argument>--silent</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>

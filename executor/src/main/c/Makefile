@@ -1,0 +1,19 @@
+# Builds the guest agent into OUT. Maven runs this, and packs OUT into the jar.
+
+OUT ?= ../../../target/agent
+CFLAGS = -std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -I. -pthread \
+	-U_FORTIFY_SOURCE -fno-pie -fno-strict-aliasing -fno-tree-loop-distribute-patterns
+
+SOURCES := $(sort $(wildcard agent/*.c runtime/*.c pseudo/*.c environment/*.c))
+HEADERS := $(sort $(wildcard */*.h))
+VERSION := $(shell cat Makefile $(SOURCES) $(HEADERS) | sha256sum | cut -c1-12)
+
+# The version is a digest of the sources, so it alone tells whether the binary is current.
+ifneq ($(VERSION),$(shell cat $(OUT)/version 2>/dev/null))
+.PHONY: $(OUT)/agent
+endif
+
+$(OUT)/agent:
+	@mkdir -p $(OUT)
+	@$(CC) $(CFLAGS) -DAGENT_VERSION='"$(VERSION)"' -static -no-pie -s -o $@ $(SOURCES)
+	@echo $(VERSION) > $(OUT)/version

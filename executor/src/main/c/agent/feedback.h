@@ -1,0 +1,16 @@
+// Boils a call's trace down to what the fuzzer asked for.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "agent/protocol.h"
+
+void feedback_set_up(uint64_t kaslr_offset, bool edges);
+
+// Replaces the watched coverage points. They are 64-bit addresses, not necessarily aligned.
+void feedback_watch(const uint8_t *points, size_t count);
+
+// Appends four counted lists to the reply: signal, points, watched points and comparisons.
+void feedback_reply(enum collect collect, const uint64_t *entries, size_t count);

@@ -1,0 +1,96 @@
+#include "agent/kcov.h"
+
+#include <fcntl.h>
+#include <linux/kcov.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "agent/support.h"
+#include "runtime/system.h"
+
+#define PAGE 4096
+
+// In words. Later threads are only used while earlier ones are blocked, so they see fewer calls.
+#define FIRST_TRACE_SIZE (512 << 10)
+#define SMALLEST_TRACE_SIZE (32 << 10)
+#define REMOTE_TRACE_SIZE (64 << 10)
+
+enum trace_mode kcov_mode(enum collect collect)
+{
+	if (collect == COLLECT_NOTHING)
+		return TRACE_OFF;
+	return collect == COLLECT_COMPARISONS ? TRACE_COMPARISONS : TRACE_POINTS;
+}
+
+static size_t bytes_of(const struct trace *trace)
+{
+	return trace->size * sizeof(uint64_t);
+}
+
+static bool open_trace(struct trace *trace, uint32_t size)
+{
+	if (trace->words)
+		munmap(trace->words, bytes_of(trace));
+	trace->words = NULL;
+	trace->size = size;
+	trace->fd = open("/sys/kernel/debug/kcov", O_RDWR);
+	if (trace->fd < 0 || ioctl(trace->fd, KCOV_INIT_TRACE, (unsigned long)size) != 0)
+		return false;
+	void *words = mmap(NULL, bytes_of(trace), PROT_READ | PROT_WRITE, MAP_SHARED, trace->fd, 0);
+	if (words == MAP_FAILED)
+		return false;
+	madvise(words, bytes_of(trace), MADV_DONTFORK);
+	trace->words = words;
+	return true;
+}
+
+bool kcov_open(struct trace traces[MAX_THREADS], int first_fd)
+{
+	// KCOV maps a whole trace or nothing, so each mapping is laid over all but the first page of
+	// the one before.
+	size_t span = MAX_THREADS * PAGE + FIRST_TRACE_SIZE * sizeof(uint64_t);
+	if (traces[0].counter)
+		munmap((void *)traces[0].counter, MAX_THREADS * PAGE);
+	char *counters = allocate_private(span);
+	for (int i = 0; i < MAX_THREADS; i++) {
+		struct trace *trace = &traces[i];
+		uint32_t size = FIRST_TRACE_SIZE >> i;
+		if (!open_trace(trace, size > SMALLEST_TRACE_SIZE ? size : SMALLEST_TRACE_SIZE) ||
+		    !reserve_fd(trace->fd, first_fd + i))
+			return false;
+		trace->fd = first_fd + i;
+		trace->counter = mmap(counters + i * PAGE, bytes_of(trace), PROT_READ | PROT_WRITE,
+				      MAP_SHARED | MAP_FIXED, trace->fd, 0);
+		if (trace->counter == MAP_FAILED)
+			return false;
+	}
+	munmap(counters + MAX_THREADS * PAGE, span - MAX_THREADS * PAGE);
+	return true;
+}
+
+bool kcov_switch(const struct trace *trace, enum trace_mode from, enum trace_mode to)
+{
+	if (from != TRACE_OFF && ioctl(trace->fd, KCOV_DISABLE, 0ul) != 0)
+		return false;
+	unsigned long kind = to == TRACE_POINTS ? KCOV_TRACE_PC : KCOV_TRACE_CMP;
+	return to == TRACE_OFF || ioctl(trace->fd, KCOV_ENABLE, kind) == 0;
+}
+
+bool kcov_open_remote(struct trace *trace)
+{
+	struct kcov_remote_arg remote = {
+		.trace_mode = KCOV_TRACE_PC,
+		.area_size = REMOTE_TRACE_SIZE,
+		.common_handle = kcov_remote_handle(KCOV_SUBSYSTEM_COMMON, getpid()),
+	};
+	if (!open_trace(trace, REMOTE_TRACE_SIZE) || ioctl(trace->fd, KCOV_REMOTE_ENABLE, &remote) != 0)
+		return false;
+	trace->counter = trace->words;
+	return true;
+}
+
+uint32_t kcov_capacity(const struct trace *trace, enum trace_mode mode)
+{
+	return (trace->size - 1) / (mode == TRACE_COMPARISONS ? COMPARISON_WORDS : 1);
+}

@@ -1,0 +1,34 @@
+// KCOV traces. The supervisor opens and reads them; a worker sees only their counters.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "agent/board.h"
+
+enum trace_mode { TRACE_OFF, TRACE_POINTS, TRACE_COMPARISONS };
+
+#define COMPARISON_WORDS 4
+
+struct trace {
+	int fd;
+	uint32_t size;
+	// The first word counts the entries that follow.
+	uint64_t *words;
+	// That word again, in a one-page mapping that is cheap to inherit.
+	volatile uint64_t *counter;
+};
+
+enum trace_mode kcov_mode(enum collect collect);
+
+// Opens, or replaces, a trace for each thread of a worker. Sets errno on failure.
+bool kcov_open(struct trace traces[MAX_THREADS], int first_fd);
+
+// Attaches the trace to the calling thread, which had it in mode `from`.
+bool kcov_switch(const struct trace *trace, enum trace_mode from, enum trace_mode to);
+
+// Opens a trace of the kernel threads that work for the caller's future children.
+bool kcov_open_remote(struct trace *trace);
+
+// How many entries fit.
+uint32_t kcov_capacity(const struct trace *trace, enum trace_mode mode);

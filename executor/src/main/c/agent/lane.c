@@ -1,0 +1,181 @@
+#include "agent/lane.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "agent/call.h"
+#include "agent/support.h"
+#include "agent/watcher.h"
+#include "agent/worker.h"
+#include "agent/world.h"
+#include "runtime/directory.h"
+#include "runtime/system.h"
+
+// A killed worker that lives longer is stuck in the kernel, and left to the hung task detector.
+#define DEATH_WAIT_MICROS 20000000
+
+static struct lane lanes[LANES];
+static atomic_uint child_events;
+static bool storage_soiled;
+
+static void on_child_event(int signal)
+{
+	(void)signal;
+	child_events++;
+	for (int i = 0; i < LANES; i++)
+		lanes[i].board->events++;
+}
+
+bool lanes_set_up(bool traced)
+{
+	for (int i = 0; i < LANES; i++) {
+		lanes[i].board = allocate_shared(sizeof(struct board));
+		lanes[i].first_fd = FIRST_KCOV_FD + i * MAX_THREADS;
+	}
+	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = on_child_event}, NULL);
+	for (int i = 0; i < LANES && traced; i++) {
+		if (!kcov_open(lanes[i].traces, lanes[i].first_fd))
+			return false;
+	}
+	for (int i = 0; i < LANES; i++)
+		lanes[i].traced = traced;
+	return true;
+}
+
+struct lane *lane_get(enum lane_kind kind)
+{
+	return &lanes[kind];
+}
+
+static bool has_changed(pid_t child, int changes)
+{
+	siginfo_t info = {0};
+	return waitid(P_PID, child, &info, changes | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+static bool await_change(pid_t child, int changes, uint64_t micros)
+{
+	for (uint64_t deadline = now_micros() + micros;;) {
+		unsigned events = child_events;
+		if (has_changed(child, changes))
+			return true;
+		uint64_t now = now_micros();
+		if (now >= deadline)
+			return false;
+		futex_wait(&child_events, events, deadline - now);
+	}
+}
+
+bool lane_await_child(pid_t child, uint64_t micros)
+{
+	return await_change(child, WEXITED | WSTOPPED, micros);
+}
+
+void lane_retire(struct lane *lane)
+{
+	if (!lane->pid)
+		return;
+	// The process may have left its group, and its children may be all that is left of it.
+	kill(-lane->pid, SIGKILL);
+	kill(lane->pid, SIGKILL);
+	if (await_change(lane->pid, WEXITED, DEATH_WAIT_MICROS))
+		waitpid(lane->pid, NULL, 0);
+	else
+		lane->programs = UINT32_MAX;
+	lane->pid = 0;
+	if (!remove_directory(lane->directory) && errno != ENOENT)
+		storage_soiled = true;
+}
+
+static void start_worker(struct lane *lane, unsigned isolated)
+{
+	struct board *board = lane->board;
+	// A worker that would not die still holds its traces.
+	if (lane->programs == UINT32_MAX && lane->traced && !kcov_open(lane->traces, lane->first_fd))
+		die("%s", explain("cannot reopen KCOV"));
+	lane->programs = 0;
+	memset(board->threads, 0, sizeof(board->threads));
+	board->threads[0].state = THREAD_BUSY;
+	board->single_use = lane == &lanes[LANE_SINGLE_USE];
+	board->spoiled = false;
+	board->failure[0] = 0;
+	snprintf(lane->directory, sizeof(lane->directory), WORK_ROOT "/%d", (int)(lane - lanes));
+	pid_t pid = fork();
+	if (pid == 0)
+		worker_main(board, lane->traced ? lane->traces : NULL, lane->directory, isolated);
+	if (pid < 0)
+		snprintf(board->failure, sizeof(board->failure), "%s", explain("cannot fork"));
+	lane->pid = pid < 0 ? 0 : pid;
+}
+
+static void post(struct board *board, const struct request *request, const void *code, size_t size)
+{
+	board->request = *request;
+	memcpy(board->code, code, size);
+	memset(board->calls, 0, request->calls * sizeof(board->calls[0]));
+	for (int i = 0; i < MAX_THREADS; i++)
+		board->threads[i].trace_used = 0;
+	board->ticket = 0;
+	board->started = board->finished = board->stuck = false;
+}
+
+static enum outcome await_program(struct lane *lane, uint64_t micros)
+{
+	// Asking about the worker takes a system call, so it waits for a sign that some child changed.
+	static unsigned checked[LANES];
+	struct board *board = lane->board;
+	for (uint64_t now = now_micros(), deadline = now + micros; now < deadline; now = now_micros()) {
+		unsigned events = board->events;
+		if (board->finished)
+			return OUTCOME_COMPLETED;
+		if (board->stuck)
+			return OUTCOME_TIMED_OUT;
+		if (checked[lane - lanes] != child_events) {
+			checked[lane - lanes] = child_events;
+			if (has_changed(lane->pid, WEXITED | WSTOPPED))
+				return board->finished ? OUTCOME_COMPLETED : OUTCOME_EXITED;
+		}
+		futex_wait(&board->events, events, deadline - now);
+		if (board->finished)
+			break;
+	}
+	return board->finished ? OUTCOME_COMPLETED : OUTCOME_TIMED_OUT;
+}
+
+// What could not be removed goes with the file system that it is on.
+static void renew_soiled_storage(void)
+{
+	for (int i = 0; i < LANES; i++)
+		lane_retire(&lanes[i]);
+	const char *failure = world_renew_storage();
+	if (failure)
+		die("%s", failure);
+	storage_soiled = false;
+}
+
+enum outcome lane_run(struct lane *lane, const struct request *request, const void *code,
+		      size_t size, unsigned isolated)
+{
+	struct board *board = lane->board;
+	if (storage_soiled)
+		renew_soiled_storage();
+	post(board, request, code, size);
+	watcher_begin(board);
+	if (lane->pid)
+		board_appoint_leader(board);
+	else
+		start_worker(lane, isolated);
+	enum outcome outcome =
+		lane->pid ? await_program(lane, request->limit_millis * 1000ull) : OUTCOME_EXITED;
+	watcher_end();
+	lane->programs++;
+	if (outcome != OUTCOME_COMPLETED)
+		call_abandon_all(board, lane->traced ? lane->traces : NULL);
+	if (outcome != OUTCOME_COMPLETED || board->spoiled)
+		lane_retire(lane);
+	return outcome;
+}

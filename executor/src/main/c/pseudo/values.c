@@ -1,0 +1,6 @@
+#include "pseudo/values.h"
+
+long syz_create_resource(long value)
+{
+	return value;
+}

@@ -1,0 +1,4 @@
+// Pseudo-calls that only move values around.
+#pragma once
+
+long syz_create_resource(long value);

@@ -1,0 +1,35 @@
+// Small conveniences over system calls.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+// A program's descriptors run from 3 to just below this. Ours lie above, out of its way.
+#define FIRST_RESERVED_FD 200
+#define TUN_FD 200
+#define INITIAL_NETWORK_FD 201
+#define FD_LIMIT 256
+
+uint64_t now_micros(void);
+
+// Sleeps while *word is `value`, for at most `micros` unless that is 0. May return early.
+void futex_wait(atomic_uint *word, unsigned value, uint64_t micros);
+void futex_wake(atomic_uint *word);
+
+// Writes to an existing file, such as a sysctl. Sets errno on failure.
+bool write_text(const char *path, const char *text);
+
+// Reads the start of a file as a string, which is empty on failure.
+bool read_text(int directory, const char *path, char *text, size_t size);
+
+// Gives a descriptor a number among the reserved ones, and closes the old number.
+bool reserve_fd(int fd, int number);
+
+void close_program_fds(void);
+
+// The state letter of a thread (R, S, D...) in an open /proc, or 0 if it is gone.
+char thread_state(int proc, pid_t thread);
