@@ -81,7 +81,9 @@ final class Aggregates {
       }
     }
     if (instance.type() instanceof UnionType type) {
-      type.define(fields, flags.contains("varlen"), size);
+      // Conditions make a union as large as the option that they choose.
+      boolean conditional = fields.stream().anyMatch(field -> field.condition() != null);
+      type.define(fields, flags.contains("varlen") || conditional, size);
     } else if (instance.type() instanceof StructType type) {
       type.define(fields, new StructType.Attributes(flags.contains("packed"), align, size, overlay));
     }

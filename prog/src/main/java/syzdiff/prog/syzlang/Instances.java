@@ -13,23 +13,30 @@ import syzdiff.prog.types.UnionType;
  * fields are compiled, which lets types refer to themselves and keeps the compiler's stack flat.
  */
 final class Instances {
-  /** Templates can ask for ever new instances. Real descriptions stay far below this. */
-  private static final int MAX_INSTANCES = 200_000;
+  /**
+   * Templates can ask for ever new instances, so the memory that their names and fields take has a
+   * limit. It is several times what all of syzkaller's descriptions need.
+   */
+  private static final long MAX_BYTES = 64 << 20;
+
+  private static final int BYTES_PER_FIELD = 200;
 
   record Instance(Type type, Declaration.Aggregate declaration, Substitution substitution) {}
 
   private final Map<String, Type> byName = new HashMap<>();
   private final List<Instance> all = new ArrayList<>();
+  private long bytes;
 
   Type of(Declaration.Aggregate declaration, Term.Name use) {
     Substitution substitution = new Substitution(use, declaration.parameters());
     String name = use.options().isEmpty() ? use.name() : use.spelling();
     Type type = byName.get(name);
     if (type == null) {
-      if (all.size() >= MAX_INSTANCES) {
+      bytes += name.length() + (long) BYTES_PER_FIELD * declaration.members().size();
+      if (bytes > MAX_BYTES) {
         throw new DescriptionException(
-            "%s: there are more than %d structs and unions; does %s expand without end?"
-                .formatted(use.at(), MAX_INSTANCES, use.name()));
+            "%s: there are too many structs and unions; does %s expand without end?"
+                .formatted(use.at(), use.name()));
       }
       type = declaration.union() ? new UnionType(name) : new StructType(name);
       byName.put(name, type);

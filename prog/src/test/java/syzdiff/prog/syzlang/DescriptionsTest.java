@@ -125,8 +125,8 @@ class DescriptionsTest {
   void aRealCheckoutCompilesInEveryMode() {
     List<String> manual = names(Sources.syzkaller(Mode.MANUAL));
     List<String> auto = names(Sources.syzkaller(Mode.AUTO));
-    assertThat(manual).hasSizeGreaterThan(4500).contains("socketpair$unix").noneMatch(name -> name.contains("$auto"));
-    assertThat(auto).anyMatch(name -> name.contains("$auto")).doesNotContain("socketpair$unix");
+    assertThat(manual).hasSizeGreaterThan(4500).contains("socketpair$unix").noneMatch(name -> name.contains("$auto_"));
+    assertThat(auto).anyMatch(name -> name.contains("$auto_")).doesNotContain("socketpair$unix");
     assertThat(names(Sources.syzkaller(Mode.ANY))).containsAll(manual).containsAll(auto);
   }
 }
