@@ -94,11 +94,10 @@ public final class Findings {
     }
   }
 
-  /** Writes a file into a finding's folder and lists it in the finding. */
-  public synchronized void attach(String id, String name, String content) {
+  /** Writes a file into a finding's folder. Do so before the finding lists it. */
+  public synchronized void writeFile(String id, String name, String content) {
     unsavedFiles.put(new FileKey(id, name), content);
     flush();
-    update(id, finding -> finding.addFiles(List.of(name)));
   }
 
   /** The content of a file in a finding's folder. */

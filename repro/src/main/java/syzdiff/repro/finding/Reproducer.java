@@ -28,6 +28,11 @@ public record Reproducer(String program, String options, int calls, Standalone s
     }
   }
 
+  /** The content of {@code repro.prog}. */
+  public String fileText() {
+    return options + "\n" + program;
+  }
+
   public Reproducer withStandalone(Standalone value) {
     return new Reproducer(program, options, calls, value);
   }

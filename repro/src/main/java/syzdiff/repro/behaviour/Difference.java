@@ -1,0 +1,78 @@
+package syzdiff.repro.behaviour;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import syzdiff.executor.request.CallResult;
+import syzdiff.executor.request.Result;
+import syzdiff.prog.program.CallProperties;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.text.ProgramText;
+import syzdiff.prog.types.CallAttributes;
+import syzdiff.prog.types.Syscall;
+
+/**
+ * One call that got different answers.
+ *
+ * @param call its position in the program
+ */
+record Difference(int call, String callName, Answer patched, Answer base) {
+
+  /** The pair of endings, which is the same for every call that fails through one changed line. */
+  String pair() {
+    return patched.ending().equals(base.ending())
+        ? "another return value"
+        : patched.ending() + " where base gives " + base.ending();
+  }
+
+  /** The title of its group: the call without its variant, and the pair. */
+  String title() {
+    return "behaviour change in " + callName + ": " + pair();
+  }
+
+  /** The differences between two runs of a program, in order, among the calls that can be compared. */
+  static List<Difference> between(Program program, Result patched, Result base) {
+    List<Difference> differences = new ArrayList<>();
+    if (patched.calls().size() != program.size() || base.calls().size() != program.size()) {
+      return differences;
+    }
+    // A program that was cut short by the clock stops wherever it happens to be.
+    boolean timedOut =
+        patched.outcome() == Result.Outcome.TIMED_OUT || base.outcome() == Result.Outcome.TIMED_OUT;
+    for (int index = 0, end = comparableCalls(program); index < end; index++) {
+      Syscall call = program.call(index).syscall();
+      Answer ours = Answer.of(call, patched.calls().get(index));
+      Answer theirs = Answer.of(call, base.calls().get(index));
+      if (ours.equals(theirs) || call.attributes().has(CallAttributes.Flag.IGNORE_RETURN)) {
+        continue;
+      }
+      boolean notRun =
+          ours.state() == CallResult.State.NOT_RUN || theirs.state() == CallResult.State.NOT_RUN;
+      boolean valueOnly = ours.ending().equals(theirs.ending());
+      if (!(timedOut && notRun) && !(valueOnly && readsKernelState(program))) {
+        differences.add(new Difference(index, call.callName(), ours, theirs));
+      }
+    }
+    return differences;
+  }
+
+  /**
+   * How many calls come before the first that makes the rest unpredictable: an injected fault hits
+   * different code in each kernel, and a call that is not waited for races with the next.
+   */
+  static int comparableCalls(Program program) {
+    int count = 0;
+    while (count < program.size()
+        && program.call(count).properties().equals(CallProperties.NONE)
+        && !program.call(count).syscall().attributes().has(CallAttributes.Flag.BREAKS_RETURNS)) {
+      count++;
+    }
+    return count;
+  }
+
+  /** Such files hold counters, addresses and the build's date, so their lengths differ anyway. */
+  private static boolean readsKernelState(Program program) {
+    String text = ProgramText.format(program);
+    return Stream.of("proc", "/sys", "kmsg", "perf_event").anyMatch(text::contains);
+  }
+}

@@ -1,0 +1,11 @@
+package syzdiff.repro.behaviour;
+
+import syzdiff.prog.program.Program;
+
+/**
+ * A program that got different answers in fuzzing.
+ *
+ * @param program cut after the call that differs
+ * @param reachedPatch the whole program ran changed code
+ */
+record Mismatch(Program program, Difference difference, boolean reachedPatch, double seenSeconds) {}

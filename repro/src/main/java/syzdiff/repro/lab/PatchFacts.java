@@ -1,0 +1,32 @@
+package syzdiff.repro.lab;
+
+import java.util.Collection;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import syzdiff.executor.request.Result;
+import syzdiff.kernel.crash.BugMatcher;
+import syzdiff.kernel.crash.Report;
+
+/**
+ * What is known of the patch.
+ *
+ * @param renames from a function's name in the patched kernel to its name in base
+ * @param reachedBy whether a run on the patched kernel, made with {@code Collect.COVERAGE}, went
+ *     through changed code
+ */
+public record PatchFacts(
+    Set<String> changedFunctions, Map<String, String> renames, Predicate<Result> reachedBy) {
+  public static final PatchFacts NONE = new PatchFacts(Set.of(), Map.of(), result -> false);
+
+  /** Whether changed code is on a stack of a symbolised report from the patched kernel. */
+  public boolean isOnStackOf(Report report) {
+    return report.runsThroughPatch()
+        || report.frames().stream().anyMatch(frame -> changedFunctions.contains(frame.function()));
+  }
+
+  /** Whether a report from base shows the bug of any of these from the patched kernel. */
+  public boolean sameBug(Collection<Report> patched, Report base) {
+    return patched.stream().anyMatch(report -> BugMatcher.same(report, base, renames));
+  }
+}

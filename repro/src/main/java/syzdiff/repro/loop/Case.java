@@ -1,0 +1,168 @@
+package syzdiff.repro.loop;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.kernel.context.Crash;
+import syzdiff.kernel.crash.CrashKind;
+import syzdiff.kernel.crash.Report;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.text.ExecutionLog;
+import syzdiff.repro.finding.Exposure;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Findings;
+import syzdiff.repro.finding.Reproducer;
+import syzdiff.repro.finding.Side;
+import syzdiff.repro.finding.StackFrame;
+import syzdiff.repro.finding.Status;
+import syzdiff.repro.lab.Lab;
+
+/** All that is known under one crash title. Guarded by its {@link Casebook}. */
+final class Case {
+  private static final Logger log = LoggerFactory.getLogger(Case.class);
+  private static final String FACTS_FILE = "facts.json";
+  private static final JsonMapper JSON =
+      JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build();
+
+  final String title;
+
+  /** The finding as it will be published next. */
+  final Finding.Builder draft;
+
+  Facts facts = Facts.NONE;
+
+  /** The accused finding that this one's programs turned out to reproduce. */
+  @Nullable Case mergedInto;
+
+  /** The newest crash of the patched kernel; of base, if only base has had one. */
+  @Nullable Crash latest;
+
+  int failedAttempts;
+
+  private final String id;
+  private final Findings findings;
+  private Facts storedFacts = Facts.NONE;
+
+  Case(Findings findings, String title, double firstSeenSeconds) {
+    this(findings, title, Finding.builder(title, firstSeenSeconds));
+  }
+
+  private Case(Findings findings, String title, Finding.Builder draft) {
+    this.findings = findings;
+    this.title = title;
+    this.draft = draft;
+    id = Finding.idOf(title);
+  }
+
+  /** Takes up a crash finding of an earlier run. */
+  static Optional<Case> resume(Lab lab, Finding finding) {
+    Optional<Facts> stored = storedFacts(lab.findings(), finding);
+    if (stored.isEmpty()) {
+      return Optional.empty();
+    }
+    Case resumed = new Case(lab.findings(), finding.title(), finding.toBuilder());
+    resumed.facts = stored.get();
+    resumed.storedFacts = resumed.facts;
+    String crashLog = lab.findings().file(finding.id(), "patched_crash_log").orElse("");
+    if (!resumed.facts.patched().isEmpty()) {
+      List<Program> programs = ExecutionLog.parse(lab.target(), crashLog).stream().map(ExecutionLog.Entry::program).toList();
+      resumed.latest = new Crash(resumed.facts.patched().getFirst(), programs, crashLog, Instant.EPOCH);
+    }
+    return Optional.of(resumed);
+  }
+
+  /** Empty for a finding that is no crash. */
+  static Optional<Facts> storedFacts(Findings findings, Finding finding) {
+    Optional<String> text = findings.file(finding.id(), FACTS_FILE);
+    try {
+      return text.isEmpty()
+          ? Optional.empty()
+          : Optional.ofNullable(JSON.readValue(text.get(), Facts.class));
+    } catch (JsonProcessingException e) {
+      log.warn("{} of \"{}\" is damaged, so it keeps its status", FACTS_FILE, finding.title());
+      return Optional.empty();
+    }
+  }
+
+  boolean isBaseOnly() {
+    return facts.patched().isEmpty();
+  }
+
+  boolean isAccused() {
+    return facts.outcome().kind() == Outcome.Kind.BASE_SURVIVED
+        && !facts.seenOnBase()
+        && facts.patched().getFirst().kind() != CrashKind.AGENT_FAILURE;
+  }
+
+  int crashes(Side side) {
+    return draft.on(side).crashes();
+  }
+
+  /** Keeps a kernel's latest report, and its first log. */
+  void file(Side side, Crash crash) {
+    if (!draft.build().files().contains(side.label() + "_crash_log")) {
+      attach(side.label() + "_crash_log", crash.log());
+    }
+    file(side, crash.report());
+  }
+
+  void file(Side side, Report report) {
+    attach(side.label() + "_report", report.text());
+    if (side == Side.PATCHED || isBaseOnly()) {
+      draft.frames(
+          report.frames().stream()
+              .map(f -> new StackFrame(f.function(), f.file(), f.line(), f.inlined(), f.touched()))
+              .toList());
+    }
+  }
+
+  void setReproducer(Reproducer reproducer) {
+    attach("repro.prog", reproducer.fileText());
+    draft.reproducer(reproducer);
+  }
+
+  void attach(String name, String content) {
+    findings.writeFile(id, name, content);
+    draft.addFiles(List.of(name));
+  }
+
+  /** Brings the ledger in line with the facts. */
+  void publish(Lab lab, Function<Side, Exposure> exposure) {
+    Optional<Ruling> ruling = Ruling.of(facts, lab.patch().renames(), exposure.apply(Side.BASE));
+    if (ruling.isEmpty() || mergedInto != null) {
+      findings.remove(id);
+      return;
+    }
+    storeFacts();
+    Finding old = draft.build();
+    Status status = ruling.get().status();
+    Double decided = status == old.status() ? old.decidedSeconds() : Double.valueOf(lab.clock().seconds());
+    for (Side side : Side.values()) {
+      draft.evidence(side, draft.on(side).withExposure(exposure.apply(side)));
+      draft.addTitles(facts.titles(side));
+    }
+    findings.put(draft.status(status, ruling.get().reason(), decided).build());
+  }
+
+  private void storeFacts() {
+    if (!facts.equals(storedFacts)) {
+      try {
+        findings.writeFile(id, FACTS_FILE, JSON.writeValueAsString(facts));
+      } catch (JsonProcessingException e) {
+        throw new IllegalStateException("facts are plain records", e);
+      }
+      storedFacts = facts;
+    }
+  }
+
+  void unpublish() {
+    findings.remove(id);
+  }
+}

@@ -1,0 +1,218 @@
+package syzdiff.repro.loop;
+
+import static syzdiff.repro.loop.Outcome.Kind.BASE_CRASHED;
+import static syzdiff.repro.loop.Outcome.Kind.BASE_SURVIVED;
+import static syzdiff.repro.loop.Outcome.Kind.INCOMPLETE;
+import static syzdiff.repro.loop.Outcome.Kind.NOT_REPRODUCED;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.kernel.context.Crash;
+import syzdiff.kernel.crash.BugMatcher;
+import syzdiff.kernel.crash.Report;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
+import syzdiff.repro.finding.Side;
+import syzdiff.repro.finding.Tally;
+import syzdiff.repro.lab.AbandonedException;
+import syzdiff.repro.lab.Bench;
+import syzdiff.repro.lab.Journal;
+import syzdiff.repro.lab.Lab;
+import syzdiff.repro.lab.Recipe;
+import syzdiff.repro.search.Probe;
+import syzdiff.repro.search.Reach;
+import syzdiff.repro.search.Reducer;
+import syzdiff.repro.search.Search;
+
+/** One attempt at deciding a crash: replay it on base, reproduce it, minimise it, check base. */
+final class Investigation implements Bench.Control {
+  /** Enough for a hang, each of whose trials takes minutes. */
+  private static final Duration TIME_LIMIT = Duration.ofMinutes(45);
+
+  private final Lab lab;
+  private final Casebook casebook;
+  private final Agenda agenda;
+  private final Dice dice;
+  private final Casebook.Assignment assignment;
+  private final Crash crash;
+  private final String title;
+  private final Journal journal;
+  private final double deadline;
+
+  Investigation(Lab lab, Casebook casebook, Agenda agenda, Dice dice, Casebook.Assignment assignment) {
+    this.lab = lab;
+    this.casebook = casebook;
+    this.agenda = agenda;
+    this.dice = dice;
+    this.assignment = assignment;
+    crash = assignment.crash();
+    title = crash.report().title();
+    journal = new Journal(lab.clock(), title);
+    deadline = lab.clock().seconds() + TIME_LIMIT.toSeconds();
+  }
+
+  /** A lost connection, silence or a garbled report could be any bug. */
+  static boolean namesNoBug(Report report) {
+    return report.corrupted() || report.kind().isSynthetic();
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return casebook.isCleared(title) || lab.clock().seconds() > deadline;
+  }
+
+  @Override
+  public boolean isHurried() {
+    return agenda.isEnding();
+  }
+
+  void run() throws InterruptedException {
+    try {
+      if (assignment.facts().patched().isEmpty()) {
+        replayOnPatched();
+      } else if (!casebook.isCleared(title) || noteReach(title, lastProgram())) {
+        decide();
+      }
+    } catch (AbandonedException e) {
+      if (!casebook.isCleared(title)) {
+        String why = isCancelled() ? "reproducing it took too long" : e.reason();
+        record(title, Conclusion.of(Outcome.of(INCOMPLETE, "%s", why)));
+      }
+    }
+  }
+
+  /** Base runs only a sample of the programs, later, so its crash may not be base's alone. */
+  private void replayOnPatched() throws InterruptedException {
+    try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
+      patched.crashOf(wholeLog()).ifPresent(found -> casebook.sighted(Side.PATCHED, found));
+    }
+  }
+
+  private boolean noteReach(String subject, List<Program> programs) throws InterruptedException {
+    try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
+      boolean reached = Reach.reachesPatch(lab, patched, programs);
+      if (reached) {
+        casebook.amend(subject, found -> found.facts = found.facts.withPatchReached());
+      }
+      return reached;
+    }
+  }
+
+  private void decide() throws InterruptedException {
+    Recipe last = wholeLog().withPrograms(lastProgram()).withOptions(Recipe.CLEAN);
+    Optional<Crash> onBase = replayOnBase(last);
+    if (onBase.isPresent() && lab.patch().sameBug(List.of(crash.report()), onBase.get().report())) {
+      record(title, crashesBase(last, onBase.get()));
+      return;
+    }
+    onBase.ifPresent(other -> casebook.sighted(Side.BASE, other));
+
+    try (Bench patched = new Bench(lab, Side.PATCHED, this)) {
+      Probe probe = new Probe(patched, this::isWanted);
+      Optional<Recipe> found =
+          Search.find(probe, crash, assignment.attempt(), assignment.recurred(), journal);
+      if (found.isEmpty()) {
+        patched.close();
+        record(title, withoutReproducer(last, onBase));
+      } else if (!mergesAway(probe)) {
+        Recipe recipe = Reducer.reduce(lab, probe, found.get(), journal).patient();
+        if (!mergesAway(probe)) {
+          List<Report> known =
+              Stream.concat(Stream.of(crash), probe.seen().stream()).map(Crash::report).toList();
+          settle(new BaseTrial(lab, this, dice, journal).run(patched, recipe, this::isWanted, known));
+        }
+      }
+    }
+  }
+
+  /** One bug often has several titles, so any new report will do; a known bug is only in the way. */
+  private boolean isWanted(Report report) {
+    return isOwn(report) || !(report.kind().isSynthetic() || casebook.isBystander(report));
+  }
+
+  private boolean isOwn(Report report) {
+    return report.title().equals(title) || BugMatcher.same(crash.report(), report, Map.of());
+  }
+
+  private boolean mergesAway(Probe probe) {
+    return probe.seen().stream().anyMatch(c -> casebook.mergeIntoAccused(title, c.report().title()));
+  }
+
+  private Conclusion withoutReproducer(Recipe last, Optional<Crash> lastOnBase)
+      throws InterruptedException {
+    if (lastOnBase.isPresent() && namesNoBug(crash.report())) {
+      return crashesBase(last, lastOnBase.get());
+    }
+    replayOnBase(wholeLog()).ifPresent(found -> casebook.sighted(Side.BASE, found));
+    int attempts = assignment.attempt() + 1;
+    return Conclusion.of(
+        Outcome.of(
+            NOT_REPRODUCED,
+            "it was not reproduced in %s",
+            attempts == 1 ? "one attempt" : attempts + " attempts"));
+  }
+
+  private static Conclusion crashesBase(Recipe recipe, Crash onBase) {
+    Outcome outcome = Outcome.of(BASE_CRASHED, "the program that was running also crashed base");
+    return new Conclusion(
+        outcome, recipe, Tally.NONE, new Tally(1, 1, 1), 0, List.of(), onBase, List.of());
+  }
+
+  /** A verdict holds only for the crashes that the reproducer gave, so it goes under their title. */
+  private void settle(Conclusion conclusion) throws InterruptedException {
+    List<Crash> reproduced = conclusion.reproduced();
+    boolean own = reproduced.isEmpty() || reproduced.stream().anyMatch(c -> isOwn(c.report()));
+    String subject = own ? title : reproduced.getFirst().report().title();
+    if (!own) {
+      casebook.sighted(Side.PATCHED, reproduced.getFirst());
+    }
+    boolean recorded = record(subject, conclusion);
+    if (!own && !casebook.mergeIntoAccused(title, subject)) {
+      record(
+          title,
+          Conclusion.of(Outcome.of(NOT_REPRODUCED, "its programs gave another crash (%s)", subject)));
+    }
+    Recipe recipe = conclusion.recipe();
+    if (!recorded || recipe == null || reproduced.isEmpty()) {
+      return;
+    }
+    // Decides what the finding becomes, should base show the same title later.
+    if (conclusion.outcome().kind() == BASE_SURVIVED
+        && reproduced.stream().noneMatch(c -> lab.patch().isOnStackOf(c.report()))) {
+      noteReach(subject, recipe.programs());
+    }
+  }
+
+  private boolean record(String subject, Conclusion conclusion) {
+    journal.note(conclusion.outcome().detail());
+    Crash shown = conclusion.reproduced().isEmpty() ? crash : conclusion.reproduced().getFirst();
+    long stamp = shown.time().getEpochSecond();
+    return casebook.conclude(
+        subject,
+        conclusion,
+        Map.of(stamp + ".crash.log", shown.log(), stamp + ".repro.log", journal.text()));
+  }
+
+  private Optional<Crash> replayOnBase(Recipe recipe) throws InterruptedException {
+    if (recipe.programs().isEmpty()) {
+      return Optional.empty();
+    }
+    try (Bench base = new Bench(lab, Side.BASE, this)) {
+      Optional<Crash> found = base.crashOf(recipe);
+      journal.note("on base, " + found.map(c -> c.report().title()).orElse("no crash") + ": " + recipe);
+      return found;
+    }
+  }
+
+  private List<Program> lastProgram() {
+    return crash.lastPrograms().isEmpty() ? List.of() : List.of(crash.lastPrograms().getLast());
+  }
+
+  private Recipe wholeLog() {
+    return new Recipe(crash.lastPrograms(), RunOptions.FUZZ, Duration.ZERO, Recipe.SHORT_LINGER);
+  }
+}

@@ -1,0 +1,86 @@
+package syzdiff.repro.search;
+
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.kernel.context.Crash;
+import syzdiff.kernel.crash.CrashKind;
+import syzdiff.prog.program.Program;
+import syzdiff.repro.lab.Faults;
+import syzdiff.repro.lab.Journal;
+import syzdiff.repro.lab.Recipe;
+
+/** Looks for a recipe that brings a crash back, trying the cheap and likely ones first. */
+public final class Search {
+  /** Later attempts wait and repeat longer, up to this many times as long. */
+  private static final int MAX_STRETCH = 8;
+
+  /** The fault numbers tried, to either side of the one that fuzzing used. */
+  private static final int FAULT_SPREAD = 8;
+
+  /** The kernel reports a hung task after 120 s by default, and looks only that often. */
+  private static final Duration HUNG_TASK_WAIT = Duration.ofSeconds(250);
+
+  /** RCU reports a stall after 21 s by default; syzkaller's configs say 100 s. */
+  private static final Duration STALL_WAIT = Duration.ofSeconds(110);
+
+  private Search() {}
+
+  /**
+   * Tries each recipe in turn from the saved state.
+   *
+   * @param attempt how many searches for this crash have failed
+   * @param recurred it has been seen more than once, so a hang is worth the long wait
+   */
+  public static Optional<Recipe> find(
+      Probe probe, Crash crash, int attempt, boolean recurred, Journal journal)
+      throws InterruptedException {
+    for (Recipe recipe : ladder(crash, attempt, recurred)) {
+      boolean crashed = probe.crashesFromSavedState(recipe);
+      journal.note((crashed ? "crashed: " : "no crash: ") + recipe);
+      if (crashed) {
+        return Optional.of(recipe);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Set<Recipe> ladder(Crash crash, int attempt, boolean recurred) {
+    Set<Recipe> ladder = new LinkedHashSet<>();
+    if (crash.lastPrograms().isEmpty()) {
+      return ladder;
+    }
+    Duration unit = Duration.ofSeconds(Math.min(1L << attempt, MAX_STRETCH));
+    Program last = crash.lastPrograms().getLast();
+    Recipe alone = Recipe.once(last);
+    Recipe log = alone.withPrograms(crash.lastPrograms());
+    ladder.add(alone);
+    ladder.add(alone.patient());
+    if (!Faults.callsOf(last).isEmpty()) {
+      ladder.add(alone.withPrograms(nearbyFaults(last)).patient());
+    }
+    ladder.add(log.patient());
+    ladder.add(alone.withRepeat(unit).patient());
+    // Reused processes and KCOV change both timing and allocations.
+    ladder.add(log.withOptions(RunOptions.FUZZ).patient());
+    ladder.add(log.withLinger(unit.multipliedBy(2)));
+    ladder.add(log.withOptions(RunOptions.FUZZ).withRepeat(unit.multipliedBy(3)).withLinger(unit));
+    CrashKind kind = crash.report().kind();
+    if (kind.isHang() && recurred) {
+      ladder.add(log.withLinger(kind == CrashKind.HUNG_TASK ? HUNG_TASK_WAIT : STALL_WAIT));
+    }
+    return ladder;
+  }
+
+  private static List<Program> nearbyFaults(Program program) {
+    int call = Faults.callsOf(program).getLast();
+    int number = Faults.number(program, call);
+    return IntStream.rangeClosed(Math.max(1, number - FAULT_SPREAD), number + FAULT_SPREAD)
+        .mapToObj(other -> Faults.withNumber(program, call, other))
+        .toList();
+  }
+}
