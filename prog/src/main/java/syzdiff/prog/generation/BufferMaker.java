@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.prog.linux.FileCalls;
 import syzdiff.prog.program.Bytes;
@@ -97,6 +98,9 @@ final class BufferMaker {
     if (!type.values().isEmpty()) {
       return listed(type.values());
     }
+    if (type.kind() == BufferType.Kind.GLOB) {
+      return terminate(type, fixedPrefix(type.detail()));
+    }
     List<String> earlier = owner.scope().strings();
     if (!earlier.isEmpty() && dice.oneIn(2)) {
       return terminate(type, dice.pick(earlier));
@@ -108,6 +112,15 @@ final class BufferMaker {
       return terminate(type, dice.pick(ImmutableList.copyOf(dictionary.words())));
     }
     return terminate(type, dice.oneIn(20) ? "a".repeat(dice.pick(List.of(15, 16, 32, 256))) : dice.pick(WORDS));
+  }
+
+  /** The host cannot list the guest's files, so a pattern stands for the path before its wildcard. */
+  private String fixedPrefix(String patterns) {
+    List<String> included =
+        Stream.of(patterns.split(":")).filter(pattern -> !pattern.startsWith("-")).toList();
+    String pattern = included.isEmpty() ? "." : dice.pick(included);
+    int wildcard = pattern.indexOf('*');
+    return wildcard < 0 ? pattern : pattern.substring(0, pattern.lastIndexOf('/', wildcard) + 1);
   }
 
   private String listed(List<String> values) {

@@ -113,7 +113,7 @@ final class CallMaker {
     int bestCost = Integer.MAX_VALUE;
     for (int i = 0; i < CREATOR_DRAWS; i++) {
       Syscall call = draft.generator().chooser().among(dice, candidates);
-      int cost = call.inputs().stream().mapToInt(this::cost).sum();
+      int cost = call.inputs().stream().mapToInt(this::cost).sum() + (isVague(call) ? 1 : 0);
       if (cost == 0 || (cost == 1 && dice.oneIn(3))) {
         return call;
       }
@@ -123,6 +123,12 @@ final class CallMaker {
       }
     }
     return requireNonNull(best);
+  }
+
+  /** A plain socket call, say, has to guess a family and protocol that go together. */
+  private boolean isVague(Syscall creator) {
+    UsableCalls usable = draft.generator().usable();
+    return creator.outputs().stream().allMatch(kind -> kind.parent() != null && usable.isGeneral(kind));
   }
 
   private int cost(Resource input) {

@@ -15,6 +15,7 @@ import syzdiff.prog.program.Program;
 import syzdiff.prog.program.ResourceArg;
 import syzdiff.prog.program.Site;
 import syzdiff.prog.random.Dice;
+import syzdiff.prog.types.AnyTypes;
 import syzdiff.prog.types.Direction;
 import syzdiff.prog.types.Syscall;
 
@@ -168,7 +169,8 @@ public final class Draft {
         site ->
             site.arg() instanceof ResourceArg arg
                     && arg.direction() != Direction.IN
-                    && !arg.definesVariable()
+                    && !arg.type().resource().equals(AnyTypes.RESOURCE)
+ && !arg.definesVariable()
                 ? arg.defining(nextVariable++)
                 : site.arg());
   }

@@ -15,6 +15,7 @@ import syzdiff.prog.types.ProcType;
 public final class NumberMaker {
   private static final List<Long> SIZES = List.of(8L, 16L, 64L, 512L, 4096L, 4096L, 8192L, 65536L);
   private static final List<Long> TIMEOUTS = List.of(0L, 0L, 0L, 1L, 1L, 2L, 10L);
+  private static final List<Integer> FLAG_COUNTS = List.of(1, 1, 1, 1, 1, 2, 2, 2, 3, 5);
 
   private final Dice dice;
   private final Dictionary dictionary;
@@ -55,14 +56,18 @@ public final class NumberMaker {
 
   /** One of the values, preferably one that the dictionary names. */
   public long flag(FlagsType type) {
+    return pick(type.flags());
+  }
+
+  private long pick(List<FlagsType.Flag> flags) {
     if (!dictionary.words().isEmpty() && dice.oneIn(2)) {
       List<FlagsType.Flag> named =
-          type.flags().stream().filter(flag -> dictionary.words().contains(flag.name())).toList();
+          flags.stream().filter(flag -> dictionary.words().contains(flag.name())).toList();
       if (!named.isEmpty()) {
         return dice.pick(named).value();
       }
     }
-    return dice.pick(type.flags()).value();
+    return dice.pick(flags).value();
   }
 
   /** Mostly a near miss. */
@@ -100,15 +105,21 @@ public final class NumberMaker {
 
   private long flags(FlagsType type) {
     if (!type.isBitmask()) {
-      return dice.oneIn(25) ? 0 : flag(type);
+      return dice.oneIn(type.flags().size() < 3 ? 8 : 30) ? 0 : flag(type);
     }
-    int roll = dice.below(100);
-    int count = roll < 22 ? 0 : roll < 62 ? 1 : roll < 85 ? 2 : dice.between(3, 6);
+    long selector = type.selectorMask();
+    // A long list is mostly of events or requests, where asking for none is an error.
+    int count = dice.oneIn(type.flags().size() > 10 ? 10 : 4) ? 0 : dice.pick(FLAG_COUNTS);
     long value = 0;
     for (int i = 0; i < count; i++) {
-      value |= flag(type);
+      value |= flag(type) & ~selector;
     }
-    return value;
+    if (selector == 0) {
+      return value;
+    }
+    List<FlagsType.Flag> numbers =
+        type.flags().stream().filter(flag -> (flag.value() & ~selector) == 0).toList();
+    return value | pick(numbers);
   }
 
   private long within(IntType.Range range) {

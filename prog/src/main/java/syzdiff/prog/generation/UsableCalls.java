@@ -19,6 +19,7 @@ final class UsableCalls {
   private final Predicate<Syscall> enabled;
   private final Map<Resource, List<Syscall>> creators = new ConcurrentHashMap<>();
   private final Map<Resource, List<Syscall>> consumers = new ConcurrentHashMap<>();
+  private final Map<Resource, Boolean> general = new ConcurrentHashMap<>();
   private final Supplier<List<Syscall>> all;
   private final Supplier<List<Syscall>> takingFileNames;
 
@@ -63,7 +64,8 @@ final class UsableCalls {
 
   /** Whether some call makes a more specific kind of this resource. */
   boolean isGeneral(Resource kind) {
-    return target.creators(kind).stream().anyMatch(call -> !call.outputs().contains(kind));
+    return general.computeIfAbsent(
+        kind, k -> target.creators(k).stream().anyMatch(call -> !call.outputs().contains(k)));
   }
 
   /** The consumers of the kind, or sometimes those of a more general one. May be empty. */

@@ -86,7 +86,9 @@ final class ArgMutator {
       case ChecksumType checksum -> 0;
       case ResourceType resource -> 1.2;
       case VmaType vma -> 1.5;
-      case PointerType pointer -> ((PointerArg) arg).isSpecial() ? 2 : 0.6;
+      case PointerType pointer when ((PointerArg) arg).isSpecial() -> 2;
+      // A new output gains nothing, and loses the resources that later calls use.
+      case PointerType pointer -> pointer.direction() == Direction.OUT ? 0.15 : 0.6;
       case BufferType buffer -> weight(buffer);
       case ArrayType array -> array.hasFixedCount() ? 0 : 2.5;
       case UnionType union -> union.options().size() > 1 && !union.isConditionalField() ? 3 : 0;
@@ -125,7 +127,10 @@ final class ArgMutator {
       return arg.withValue(format.truncate(maker.numbers().wrongLength(old)));
     }
     if (arg.type() instanceof FlagsType flags && flags.isBitmask() && !dice.oneIn(4)) {
-      return arg.withValue(format.truncate(old ^ maker.numbers().flag(flags)));
+      long flag = maker.numbers().flag(flags);
+      long selector = flags.selectorMask();
+      boolean selects = selector != 0 && (flag & ~selector) == 0;
+      return arg.withValue(format.truncate(selects ? (old & ~selector) | flag : old ^ flag));
     }
     boolean free = arg.type() instanceof IntType integer && integer.range() == null;
     if (arg.type() instanceof ProcType

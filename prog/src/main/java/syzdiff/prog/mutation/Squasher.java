@@ -129,18 +129,18 @@ final class Squasher {
       int option = anyOption(old.type().format());
       ResourceType type = (ResourceType) AnyTypes.UNION.options().get(option).type();
       Arg resource =
-          new ResourceArg(type, Direction.IN, Call.NONE, old.uses(), old.value(), old.divisor(), old.addend());
-      parts.add(new UnionArg(AnyTypes.UNION, Direction.IN, option, resource));
+          new ResourceArg(type, AnyTypes.DIRECTION, Call.NONE, old.uses(), old.value(), old.divisor(), old.addend());
+      parts.add(new UnionArg(AnyTypes.UNION, AnyTypes.DIRECTION, option, resource));
       done = entry.getKey() + (int) old.size();
     }
     addBlob(parts, done, image.length);
-    return new ArrayArg(AnyTypes.ARRAY, Direction.IN, parts);
+    return new ArrayArg(AnyTypes.ARRAY, AnyTypes.DIRECTION, parts);
   }
 
   private void addBlob(List<Arg> parts, int from, int to) {
     if (from < to) {
-      Arg blob = DataArg.of(AnyTypes.BLOB, Direction.IN, Arrays.copyOfRange(image, from, to));
-      parts.add(new UnionArg(AnyTypes.UNION, Direction.IN, AnyTypes.BLOB_OPTION, blob));
+      Arg blob = DataArg.of(AnyTypes.BLOB, AnyTypes.DIRECTION, Arrays.copyOfRange(image, from, to));
+      parts.add(new UnionArg(AnyTypes.UNION, AnyTypes.DIRECTION, AnyTypes.BLOB_OPTION, blob));
     }
   }
 

@@ -7,6 +7,9 @@ public final class AnyTypes {
   /** The index of {@code ANYBLOB} in {@link #UNION}. */
   public static final int BLOB_OPTION = 0;
 
+  /** Squashed resources may also be outputs, whatever the pointer's own direction. */
+  public static final Direction DIRECTION = Direction.INOUT;
+
   public static final BufferType BLOB = BufferType.blob(0, Type.UNBOUNDED);
 
   /** Takes a resource of any kind. */
