@@ -4,11 +4,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import syzdiff.kernel.build.BuildProgress.Stage;
 import syzdiff.kernel.cache.CacheLock;
 import syzdiff.kernel.cache.Shelf;
+import syzdiff.patchfocus.series.Patch;
 import syzdiff.prog.error.UserException;
 
 /** Builds kernels, or finds them in a cache that threads and processes may share. */
@@ -46,8 +48,8 @@ public final class KernelBuilder {
     try {
       String sourceId = Sources.identity(spec.source());
       String compiler = Toolchain.version(spec.compiler());
-      String key = Keys.of(spec.patches(), sourceId, spec.kconfig().text(), compiler);
-      Shelf kernels = new Shelf(root().resolve("built"), KERNELS);
+      String key = key(spec, sourceId, compiler);
+      Shelf kernels = kernels();
       Optional<Path> cached = kernels.use(key);
       Path entry =
           cached.isPresent()
@@ -57,6 +59,33 @@ public final class KernelBuilder {
     } catch (IOException | UncheckedIOException e) {
       throw machineFault(spec, e);
     }
+  }
+
+  /**
+   * Turns on the options that the files changed by {@code patches} need, with their dependencies.
+   * Build both kernels with the config that this returns. It compiles no kernel.
+   */
+  public FittedConfig fit(BuildSpec base, List<Patch> patches) throws InterruptedException {
+    Toolchain.require(base.compiler(), Toolchain.searchPath());
+    try {
+      String sourceId = Sources.identity(base.source());
+      ConfigFitter fitter = new ConfigFitter(base.kconfig(), patches);
+      Optional<Path> built = kernels().use(key(base, sourceId, Toolchain.version(base.compiler())));
+      if (built.isPresent() && fitter.isSatisfiedBy(built.get())) {
+        return new FittedConfig(base.kconfig(), List.of(), List.of());
+      }
+      return inWorkshop(base.plus(patches), sourceId, workshop -> fitter.fit(workshop.trial()));
+    } catch (IOException | UncheckedIOException e) {
+      throw machineFault(base, e);
+    }
+  }
+
+  private static String key(BuildSpec spec, String sourceId, String compiler) {
+    return Keys.of(spec.patches(), sourceId, spec.kconfig().text(), compiler);
+  }
+
+  private Shelf kernels() throws IOException {
+    return new Shelf(root().resolve("built"), KERNELS);
   }
 
   private static Path buildOnce(Workshop workshop, Shelf kernels, String key, String compiler)

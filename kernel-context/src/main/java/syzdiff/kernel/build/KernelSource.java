@@ -3,6 +3,7 @@ package syzdiff.kernel.build;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import syzdiff.kernel.git.GitRepository;
+import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.error.UserException;
 
 /** Where a kernel's source comes from. It is only read; builds work on a copy. */
@@ -56,6 +57,25 @@ public sealed interface KernelSource {
           path + " is neither a kernel tree nor a tarball. Pass the folder with the top Kconfig.");
     }
     return new Tree(path);
+  }
+
+  /**
+   * What a series applies to. In a repository that is its {@code base-commit:}, or else HEAD; a
+   * tarball or a plain tree is taken as it is.
+   */
+  static KernelSource baseOf(Series series, Path path) {
+    if (!GitRepository.isAt(path)) {
+      return at(path);
+    }
+    try (GitRepository git = GitRepository.open(path)) {
+      String base = series.baseCommit().orElse(null);
+      if (base != null && git.find(base).isEmpty()) {
+        throw new UserException(
+            "the series has base-commit: %s, which %s lacks. Fetch the tree that it was made on."
+                .formatted(base, path));
+      }
+      return new Revision(path, git.commit(base == null ? "HEAD" : base));
+    }
   }
 
   static KernelSource revision(Path repository, String revision) {

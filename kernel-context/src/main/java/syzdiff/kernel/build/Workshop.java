@@ -64,7 +64,9 @@ final class Workshop implements AutoCloseable {
 
   /** Kbuild on the patched source with an empty object folder, for trying out configs. */
   Kbuild trial() throws IOException, InterruptedException {
-    return new Kbuild(patchedSource(scratch), scratch.resolve("obj"), spec.compiler(), sandbox);
+    Path source = patchedSource(scratch);
+    progress.accept(BuildProgress.at(Stage.CONFIGURING));
+    return new Kbuild(source, scratch.resolve("obj"), spec.compiler(), sandbox);
   }
 
   /** Builds the kernel, and returns a folder that is ready to become its entry in the cache. */

@@ -42,6 +42,26 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
     return bundled("lean.config");
   }
 
+  /** The lean config with UBSAN, lockdep, atomic-sleep and list checks, and preemption. */
+  public static KernelConfiguration review() {
+    return lean().with(bundled("review.config").options());
+  }
+
+  /** This configuration with kmemleak. */
+  public KernelConfiguration withLeakChecks() {
+    return with(bundled("leaks.config").options());
+  }
+
+  /** The options that must change before this kernel can be fuzzed; pass them to {@link #with}. */
+  public Map<String, String> missingForFuzzing() {
+    Map<String, String> missing = new LinkedHashMap<>(bundled("fuzzing.config").options());
+    missing.entrySet().removeIf(needed -> value(needed.getKey()).equals(needed.getValue()));
+    if (options.keySet().stream().noneMatch(o -> o.startsWith("DEBUG_INFO_DWARF") && isBuiltIn(o))) {
+      missing.put("DEBUG_INFO_DWARF_TOOLCHAIN_DEFAULT", "y");
+    }
+    return missing;
+  }
+
   /** Reads a whole {@code .config} or a fragment, and tells which it is. */
   public static KernelConfiguration read(Path file) {
     try {
@@ -83,7 +103,7 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
     options.put(name, value);
   }
 
-  static KernelConfiguration bundled(String name) {
+  private static KernelConfiguration bundled(String name) {
     try {
       return parse(
           name, Resources.toString(Resources.getResource(KernelConfiguration.class, name), UTF_8));

@@ -11,6 +11,7 @@ import picocli.CommandLine.Command;
       CallsCommand.class,
       CorpusCommand.class,
       ExtractConstantsCommand.class,
+      TitleCommand.class,
       CommandLine.HelpCommand.class,
     })
 final class SyzDiffCommand implements Callable<Integer> {

@@ -1,0 +1,115 @@
+package syzdiff.kernel.kconfig;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/**
+ * A Kconfig expression, as far as turning options on needs it. Modules play no part, so it is true
+ * or false. What only Kconfig can judge, such as a compiler test, counts as true.
+ */
+sealed interface Condition {
+  Condition TRUE = new All(List.of());
+  Condition FALSE = new Any(List.of());
+
+  record On(String option) implements Condition {}
+
+  record Off(String option) implements Condition {}
+
+  record All(List<Condition> parts) implements Condition {}
+
+  record Any(List<Condition> parts) implements Condition {}
+
+  static Condition parse(String text) {
+    return new Parser(text).any(false, 0);
+  }
+
+  /** Pushes negations down to the options as it reads. */
+  final class Parser {
+    /** The kernel's deepest expression has 3 levels; deeper ones than this count as true. */
+    private static final int MAX_DEPTH = 20;
+
+    private static final Pattern TOKEN = Pattern.compile("&&|\\|\\||[!<>]=|\"[^\"]*+\"|[\\w$-]++|\\S");
+    private static final Pattern COMPARISON = Pattern.compile("[!<>]?=|[<>]");
+
+    private final List<String> tokens;
+    private int next;
+
+    private Parser(String text) {
+      tokens = TOKEN.matcher(text).results().map(MatchResult::group).toList();
+    }
+
+    private Condition any(boolean negated, int depth) {
+      List<Condition> parts = new ArrayList<>();
+      do {
+        parts.add(all(negated, depth));
+      } while (take("||"));
+      return parts.size() == 1 ? parts.getFirst() : negated ? new All(parts) : new Any(parts);
+    }
+
+    private Condition all(boolean negated, int depth) {
+      List<Condition> parts = new ArrayList<>();
+      do {
+        parts.add(term(negated, depth));
+      } while (take("&&"));
+      return parts.size() == 1 ? parts.getFirst() : negated ? new Any(parts) : new All(parts);
+    }
+
+    private Condition term(boolean negated, int depth) {
+      if (depth > MAX_DEPTH) {
+        next = tokens.size();
+        return TRUE;
+      }
+      if (take("!")) {
+        return term(!negated, depth + 1);
+      }
+      if (take("(")) {
+        Condition inner = any(negated, depth + 1);
+        take(")");
+        return inner;
+      }
+      String name = word();
+      if (next == tokens.size() || !COMPARISON.matcher(tokens.get(next)).matches()) {
+        return literal(name, !negated);
+      }
+      String operator = word();
+      boolean equal = operator.equals("=") != negated;
+      String value = word();
+      if (!operator.equals("=") && !operator.equals("!=")) {
+        return TRUE;
+      }
+      return switch (value) {
+        case "y" -> literal(name, equal);
+        case "n" -> literal(name, !equal);
+        case "m" -> equal ? FALSE : TRUE;
+        default -> TRUE;
+      };
+    }
+
+    private static Condition literal(String name, boolean on) {
+      return switch (name) {
+        case "y" -> on ? TRUE : FALSE;
+        case "n", "m" -> on ? FALSE : TRUE;
+        default -> !name.matches("\\w++") ? TRUE : on ? new On(name) : new Off(name);
+      };
+    }
+
+    /** The next token; for a macro call, its dollar sign, with the arguments skipped. */
+    private String word() {
+      String word = next < tokens.size() ? tokens.get(next++) : "";
+      int open = word.equals("$") && take("(") ? 1 : 0;
+      while (open > 0 && next < tokens.size()) {
+        String token = tokens.get(next++);
+        open += token.equals("(") ? 1 : token.equals(")") ? -1 : 0;
+      }
+      return word;
+    }
+
+    private boolean take(String token) {
+      boolean found = next < tokens.size() && tokens.get(next).equals(token);
+      next += found ? 1 : 0;
+      return found;
+    }
+  }
+}

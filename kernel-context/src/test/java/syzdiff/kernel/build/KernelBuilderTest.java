@@ -1,0 +1,216 @@
+package syzdiff.kernel.build;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import syzdiff.kernel.kconfig.KernelConfiguration;
+import syzdiff.patchfocus.series.Patch;
+import syzdiff.patchfocus.series.PatchReader;
+import syzdiff.prog.error.UserException;
+
+/** Runs real make, patch and bubblewrap on a toy tree, whose "C files" are shell scripts. */
+class KernelBuilderTest {
+  private static final String MAKEFILE =
+      """
+      tinyconfig:
+      \t@echo CONFIG_X86=y > $(O)/.config
+      olddefconfig:
+      mrproper:
+      \t@rm .config
+      bzImage: $(O)/a.o $(O)/b.o
+      \t@cd $(O) && mkdir -p arch/x86/boot && cat $^ | tee vmlinux System.map > arch/x86/boot/bzImage
+      $(O)/%.o: %.c
+      \t@echo "  CC      $*.o"; sh $< > $@ && touch $(O)/.$*.o.cmd
+      .DELETE_ON_ERROR:
+      """;
+
+  @TempDir Path temp;
+  private final List<BuildProgress> progress = new CopyOnWriteArrayList<>();
+  private Path tree;
+  private BuildSpec base;
+  private KernelBuilder builder;
+
+  @BeforeEach
+  void makeTree() throws IOException {
+    try {
+      Toolchain.require(KernelCompiler.GCC, Toolchain.searchPath());
+    } catch (UserException e) {
+      abort(e.getMessage());
+    }
+    tree = Files.createDirectory(temp.resolve("linux"));
+    Files.writeString(tree.resolve("Makefile"), MAKEFILE);
+    Files.writeString(tree.resolve("Kconfig"), "");
+    Files.writeString(tree.resolve("a.c"), "echo a\n");
+    Files.writeString(tree.resolve("b.c"), "echo b\n");
+    base = spec(KernelSource.at(tree));
+    builder = new KernelBuilder(temp.resolve("cache"), progress::add);
+  }
+
+  private static BuildSpec spec(KernelSource source) {
+    return new BuildSpec(
+        source, KernelConfiguration.parse("c", "CONFIG_A=y"), KernelCompiler.GCC, List.of());
+  }
+
+  private static List<Patch> patch(String file, String from, String to) {
+    String diff = "--- a/%s\n+++ b/%s\n@@ -1 +1 @@\n-%s\n+%s\n".formatted(file, file, from, to);
+    return PatchReader.parse("fix.diff", diff.getBytes(UTF_8)).patches();
+  }
+
+  private String vmlinux(BuildSpec spec) throws Exception {
+    progress.clear();
+    return Files.readString(builder.build(spec).obj().resolve("vmlinux")).replace("\n", "");
+  }
+
+  private long compiled() {
+    return progress.stream().filter(step -> step.objects() > 0).count();
+  }
+
+  @Test
+  void aPatchedKernelCompilesOnlyWhatChangedAndSharesNothingWithBase() throws Exception {
+    assertThat(vmlinux(base)).isEqualTo("ab");
+    BuildSpec patched = base.plus(patch("a.c", "echo a", "echo A"));
+    assertThat(vmlinux(patched)).isEqualTo("Ab");
+    assertThat(compiled()).isEqualTo(1);
+    assertThat(vmlinux(base.plus(patch("b.c", "echo b", "echo B")))).isEqualTo("aB");
+
+    assertThat(vmlinux(base)).isEqualTo("ab");
+    assertThat(progress).isEmpty();
+    assertThat(builder.build(patched).src().resolve("a.c")).hasContent("echo A");
+    assertThat(builder.build(base).src().resolve("a.c")).hasContent("echo a");
+    assertThat(tree.resolve("a.c")).hasContent("echo a");
+    assertThat(tree.toFile().list()).hasSize(4);
+  }
+
+  @Test
+  void anEditedTreeIsANewKernelButAnIncrementalBuild() throws Exception {
+    Files.writeString(tree.resolve(".config"), "left by a build in the tree");
+    assertThat(vmlinux(base)).isEqualTo("ab");
+    Files.writeString(tree.resolve("b.c"), "echo edited\n");
+    assertThat(vmlinux(base)).isEqualTo("aedited");
+    assertThat(compiled()).isEqualTo(1);
+    assertThat(tree.resolve(".config")).exists();
+  }
+
+  @Test
+  void aSimilarConfigStartsFromTheObjectsOfAnother() throws Exception {
+    BuiltKernel first = builder.build(base);
+    progress.clear();
+    BuiltKernel second = builder.build(base.with(base.kconfig().with(Map.of("B", "y"))));
+    assertThat(compiled()).isZero();
+    assertThat(first.obj().resolve(".config")).hasContent("CONFIG_X86=y\nCONFIG_A=y");
+    assertThat(second.obj().resolve(".config")).hasContent("CONFIG_X86=y\nCONFIG_A=y\nCONFIG_B=y");
+  }
+
+  @Test
+  void aTarballBuildsAndAnythingElseIsNamed() throws Exception {
+    Path tarball = temp.resolve("linux.tar.xz");
+    Command.check("tar", "-cJf", tarball.toString(), "-C", temp.toString(), "linux");
+    assertThat(vmlinux(spec(KernelSource.at(tarball)))).isEqualTo("ab");
+    assertThatThrownBy(() -> vmlinux(spec(KernelSource.at(tree.resolve("Makefile")))))
+        .hasMessageContaining("cannot unpack");
+    assertThatThrownBy(() -> KernelSource.at(temp)).hasMessageContaining("neither a kernel tree");
+  }
+
+  @Test
+  void aPatchThatDoesNotApplyNamesItsHunk() {
+    assertThatThrownBy(() -> vmlinux(base.plus(patch("b.c", "echo x", "echo y"))))
+        .isExactlyInstanceOf(UserException.class)
+        .hasMessageContainingAll("fix.diff", "hunk 1 of b.c (at line 1) does not match");
+    assertThatThrownBy(() -> vmlinux(base.plus(patch("b.c", "echo x", "echo b"))))
+        .hasMessageContaining("is applied already");
+    assertThatThrownBy(() -> vmlinux(base.plus(patch("c.c", "echo x", "echo y"))))
+        .hasMessageContaining("hunk 1 of c.c (at line 1) has no such file");
+  }
+
+  @Test
+  void aPatchCannotFollowALinkOutOfTheTree() throws Exception {
+    Path outside = Files.createDirectory(temp.resolve("outside"));
+    Files.writeString(outside.resolve("f"), "old\n");
+    Files.createSymbolicLink(tree.resolve("fs"), outside);
+    assertThatThrownBy(() -> vmlinux(base.plus(patch("fs/f", "old", "new"))))
+        .hasMessageContaining("outside the tree");
+    assertThat(outside.resolve("f")).hasContent("old");
+  }
+
+  @Test
+  void aFailedBuildCarriesItsLogAndSpoilsNoLaterOne() throws Exception {
+    BuildSpec broken = base.plus(patch("a.c", "echo a", "echo 'a.c:1: error: no' >&2; false"));
+    assertThatThrownBy(() -> vmlinux(broken))
+        .isInstanceOfSatisfying(
+            BuildException.class,
+            e -> {
+              assertThat(e.firstError()).isEqualTo("a.c:1: error: no");
+              assertThat(e.log()).contains("Error 1");
+            });
+    assertThat(vmlinux(base)).isEqualTo("ab");
+  }
+
+  @Test
+  void aFullDiskIsNotThePatchsFault() {
+    assertThat(Toolchain.failure(new Command.Outcome(2, ""), "ld: No space left on device"))
+        .isExactlyInstanceOf(UserException.class);
+  }
+
+  @Test
+  void anInterruptedBuildEndsAndTheNextOneIsWhole() throws Exception {
+    CountDownLatch compiling = new CountDownLatch(1);
+    KernelBuilder stopped =
+        new KernelBuilder(
+            temp.resolve("cache"),
+            step -> {
+              if (step.objects() > 0) {
+                compiling.countDown();
+              }
+            });
+    try (ExecutorService pool = Executors.newSingleThreadExecutor()) {
+      Future<BuiltKernel> endless =
+          pool.submit(() -> stopped.build(base.plus(patch("a.c", "echo a", "tail -f a.c"))));
+      assertThat(compiling.await(1, TimeUnit.MINUTES)).isTrue();
+      endless.cancel(true);
+    }
+    assertThat(vmlinux(base)).isEqualTo("ab");
+  }
+
+  @Test
+  void concurrentRequestsBuildOnce() throws Exception {
+    try (ExecutorService pool = Executors.newFixedThreadPool(2)) {
+      Future<BuiltKernel> other = pool.submit(() -> builder.build(base));
+      assertThat(builder.build(base)).isEqualTo(other.get());
+    }
+    assertThat(compiled()).isEqualTo(2);
+  }
+
+  @Test
+  void aBuildWritesOnlyItsObjectFolder() throws Exception {
+    assumeTrue(
+        BuildSandbox.probe(KernelCompiler.GCC).confine(List.of(), temp, temp).contains("bwrap"),
+        "bubblewrap does not work here");
+    Path stray = temp.resolve("stray");
+    String script = "touch " + stray + "; touch Kconfig || echo confined";
+    assertThat(vmlinux(base.plus(patch("a.c", "echo a", script)))).isEqualTo("confinedb");
+    assertThat(stray).doesNotExist();
+  }
+
+  @Test
+  void missingToolsAreNamedWithTheirPackages() {
+    assertThatThrownBy(() -> Toolchain.require(KernelCompiler.CLANG, List.of(temp)))
+        .hasMessageContainingAll("apt-get install", "clang", "xz-utils");
+  }
+}

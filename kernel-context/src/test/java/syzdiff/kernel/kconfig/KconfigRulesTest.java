@@ -1,0 +1,79 @@
+package syzdiff.kernel.kconfig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class KconfigRulesTest {
+  private static final String KCONFIG =
+      """
+      config BUS
+      \tbool "A bus, if you like"
+      \thelp
+      \t  It really
+      \t  depends on NOTHING.
+
+      config COMPILE_TEST
+      \tbool "Test"
+      menu "Drivers"
+      \tdepends on BUS
+      source "arch/$(SRCARCH)/Kconfig"
+      endmenu
+      config LIBRARY
+      \tbool
+      config DERIVED
+      \tdef_bool y
+      \tdepends on DRIVER
+      config FOREIGN
+      \tbool "Foreign"
+      \tdepends on ARM || COMPILE_TEST
+      config EXCLUDED
+      \tbool "Excluded"
+      \tdepends on !(NET || ARM)
+      config EITHER
+      \tbool "Either"
+      \tdepends on DRIVER || NET=y
+      config LOOP
+      \tbool "Loop" if LOOP
+      """;
+
+  private static final String SOURCED =
+      """
+      source "Kconfig"
+      if NET
+      config DRIVER
+      \ttristate "Driver" # with a comment
+      \tdepends on (IPV6 || IPV6=n) && \\
+      \t\t$(cc-option,-fa$(comma)b)
+      \tselect LIBRARY if NET
+      endif
+      """;
+
+  @ParameterizedTest
+  @CsvSource({
+    "NET, ''",
+    "DRIVER, BUS DRIVER",
+    "LIBRARY, BUS DRIVER LIBRARY",
+    "DERIVED, BUS DRIVER DERIVED",
+    "EITHER, EITHER",
+    "FOREIGN,",
+    "EXCLUDED,",
+    "LOOP,",
+    "UNKNOWN,"
+  })
+  void proposesAnOptionWithItsDependencies(String option, String expected, @TempDir Path tree)
+      throws Exception {
+    Files.writeString(tree.resolve("Kconfig"), KCONFIG);
+    Files.writeString(Files.createDirectories(tree.resolve("arch/x86")).resolve("Kconfig"), SOURCED);
+    assertThat(
+            KconfigRules.of(tree)
+                .toEnable(option, KernelConfiguration.parse("c", "CONFIG_NET=y"))
+                .map(options -> String.join(" ", options))
+                .orElse(null))
+        .isEqualTo(expected);
+  }
+}
