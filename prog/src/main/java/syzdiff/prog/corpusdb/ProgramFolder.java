@@ -16,7 +16,9 @@ import syzdiff.prog.error.UserException;
 public final class ProgramFolder {
   private ProgramFolder() {}
 
-  /** The distinct texts of the folder's files, in the order of their names. Hidden ones are left. */
+  /**
+   * The distinct texts of the folder's files, in the order of their names. Hidden ones are left.
+   */
   public static List<String> read(Path folder) {
     if (!Files.isDirectory(folder)) {
       throw new UserException(folder + " is not a folder; name one with a file for each program");
@@ -60,7 +62,8 @@ public final class ProgramFolder {
     try {
       return Files.readString(file);
     } catch (CharacterCodingException e) {
-      throw new UserException(file + " is not text, so it is no program; move it out of the folder", e);
+      throw new UserException(
+          file + " is not text, so it is no program; move it out of the folder", e);
     }
   }
 }

@@ -23,7 +23,8 @@ final class RecordReader {
   private static final int MAX_KEY_BYTES = 64 << 10;
 
   /** A small file can inflate a thousandfold, so the total has a limit too. */
-  private static final long MAX_TOTAL_BYTES = Math.min(2L << 30, Runtime.getRuntime().maxMemory() / 2);
+  private static final long MAX_TOTAL_BYTES =
+      Math.min(2L << 30, Runtime.getRuntime().maxMemory() / 2);
 
   private static final long DELETED = -1;
 

@@ -47,7 +47,8 @@ final class Aggregates {
         }
         if (isOverlay(member)) {
           if (overlay != 0 || names.size() == 1 || declaration.union()) {
-            throw new Mistake(member.at(), OVERLAY + " fits one field of a struct, after the first");
+            throw new Mistake(
+                member.at(), OVERLAY + " fits one field of a struct, after the first");
           }
           overlay = fields.size();
         }
@@ -85,7 +86,8 @@ final class Aggregates {
       boolean conditional = fields.stream().anyMatch(field -> field.condition() != null);
       type.define(fields, flags.contains("varlen") || conditional, size);
     } else if (instance.type() instanceof StructType type) {
-      type.define(fields, new StructType.Attributes(flags.contains("packed"), align, size, overlay));
+      type.define(
+          fields, new StructType.Attributes(flags.contains("packed"), align, size, overlay));
     }
   }
 

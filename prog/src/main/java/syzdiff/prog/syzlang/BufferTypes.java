@@ -93,7 +93,12 @@ final class BufferTypes {
     int length = choices.getFirst().length();
     boolean fixed = choices.stream().allMatch(choice -> choice.length() == length);
     return new BufferType(
-        Kind.STRING, fixed ? length : 0, fixed ? length : Type.UNBOUNDED, choices, content.word(), terminated);
+        Kind.STRING,
+        fixed ? length : 0,
+        fixed ? length : Type.UNBOUNDED,
+        choices,
+        content.word(),
+        terminated);
   }
 
   private List<String> texts(Term content) {

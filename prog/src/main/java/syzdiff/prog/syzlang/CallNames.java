@@ -15,7 +15,9 @@ import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 import syzdiff.prog.types.Syscall;
 
-/** The names of a set's calls. Those of a checkout are remembered until one of its files changes. */
+/**
+ * The names of a set's calls. Those of a checkout are remembered until one of its files changes.
+ */
 public final class CallNames {
   private CallNames() {}
 
@@ -25,7 +27,8 @@ public final class CallNames {
     if (checkout == null) {
       return compile(set, warnings);
     }
-    Path entry = cacheFolder.resolve(digest(checkout.toAbsolutePath().normalize() + " " + set.mode()));
+    Path entry =
+        cacheFolder.resolve(digest(checkout.toAbsolutePath().normalize() + " " + set.mode()));
     String stamp = stamp(set);
     List<String> cached = read(entry);
     // The stamp comes last, so that it also shows the entry to be complete.
@@ -48,7 +51,8 @@ public final class CallNames {
   private static String stamp(DescriptionSet set) {
     try {
       List<Path> files = new ArrayList<>(DescriptionFiles.paths(set));
-      files.add(Path.of(CallNames.class.getProtectionDomain().getCodeSource().getLocation().toURI()));
+      files.add(
+          Path.of(CallNames.class.getProtectionDomain().getCodeSource().getLocation().toURI()));
       StringBuilder state = new StringBuilder();
       for (Path file : files) {
         BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
@@ -75,7 +79,8 @@ public final class CallNames {
       Files.createDirectories(entry.resolveSibling(""));
       Files.move(Files.writeString(temporary, content), entry, ATOMIC_MOVE);
     } catch (IOException e) {
-      LoggerFactory.getLogger(CallNames.class).debug("cannot cache the call names: {}", e.toString());
+      LoggerFactory.getLogger(CallNames.class)
+          .debug("cannot cache the call names: {}", e.toString());
     }
   }
 

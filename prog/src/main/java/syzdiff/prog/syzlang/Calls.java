@@ -37,7 +37,8 @@ final class Calls {
   private final Diagnostics diagnostics;
 
   /** Notes in {@code positions} where each argument was declared. */
-  Calls(TypeCompiler types, Values values, Map<Field, Position> positions, Diagnostics diagnostics) {
+  Calls(
+      TypeCompiler types, Values values, Map<Field, Position> positions, Diagnostics diagnostics) {
     this.types = types;
     this.values = values;
     this.positions = positions;
@@ -65,7 +66,9 @@ final class Calls {
     String name = call.name();
     int variant = name.indexOf('$');
     String constant = "__NR_" + (variant < 0 ? name : name.substring(0, variant));
-    return name.startsWith("syz_") ? 0 : values.integer(new Term.Name(call.at(), constant, List.of()));
+    return name.startsWith("syz_")
+        ? 0
+        : values.integer(new Term.Name(call.at(), constant, List.of()));
   }
 
   private List<Field> args(Declaration.Call call) {
@@ -78,7 +81,8 @@ final class Calls {
         if (Fields.indexOf(args, arg.name()) >= 0) {
           throw new Mistake(arg.at(), "there is already an argument " + arg.name());
         }
-        arg.attributes().forEach(unknown -> Attributes.warnUnknown(unknown, "argument", diagnostics));
+        arg.attributes()
+            .forEach(unknown -> Attributes.warnUnknown(unknown, "argument", diagnostics));
         args.add(new Field(arg.name(), types.argument(arg.type())));
         positions.put(args.getLast(), arg.at());
       } catch (Mistake mistake) {

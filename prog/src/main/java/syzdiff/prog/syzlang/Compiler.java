@@ -54,7 +54,10 @@ final class Compiler {
     diagnostics.failOnErrors();
 
     Set<String> ownFiles =
-        sources.stream().filter(s -> s.origin() == Origin.OWN).map(SourceFile::name).collect(toSet());
+        sources.stream()
+            .filter(s -> s.origin() == Origin.OWN)
+            .map(SourceFile::name)
+            .collect(toSet());
     Compiler compiler = new Compiler(files, constants, ownFiles, diagnostics);
     compiler.declarations();
     List<Syscall> calls = compiler.calls(mode);
@@ -110,13 +113,12 @@ final class Compiler {
     Calls compiler = new Calls(types, values, positions, diagnostics);
     List<Syscall> calls = new ArrayList<>();
     for (Located located : declaredCalls.values()) {
-      diagnostics.attempt(
-          () -> {
-            Syscall call = compiler.compile(calls.size(), located.call(), located.file());
-            if (call != null && (located.file().origin() == Origin.OWN || counts(call, mode))) {
-              calls.add(call);
-            }
-          });
+      diagnostics.attempt(() -> {
+        Syscall call = compiler.compile(calls.size(), located.call(), located.file());
+        if (call != null && (located.file().origin() == Origin.OWN || counts(call, mode))) {
+          calls.add(call);
+        }
+      });
     }
     return calls;
   }

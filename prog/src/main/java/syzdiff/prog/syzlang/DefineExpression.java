@@ -127,7 +127,8 @@ final class DefineExpression {
 
   private void expect(String wanted) {
     if (!token.equals(wanted)) {
-      throw mistake(token.isEmpty() ? "'" + wanted + "' is missing" : "'" + token + "' is misplaced");
+      throw mistake(
+          token.isEmpty() ? "'" + wanted + "' is missing" : "'" + token + "' is misplaced");
     }
     take();
   }

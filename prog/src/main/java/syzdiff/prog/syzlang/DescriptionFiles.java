@@ -61,14 +61,16 @@ final class DescriptionFiles {
   private static Path sysLinux(Path checkout) {
     Path folder = checkout.resolve("sys/linux");
     if (!Files.isDirectory(folder)) {
-      throw new UserException(checkout + " has no folder sys/linux; name the top of a syzkaller checkout");
+      throw new UserException(
+          checkout + " has no folder sys/linux; name the top of a syzkaller checkout");
     }
     return folder;
   }
 
   private static List<Path> list(Path folder) {
     if (!Files.isDirectory(folder)) {
-      throw new UserException(folder + " is not a folder; name the folder that holds the .txt files");
+      throw new UserException(
+          folder + " is not a folder; name the folder that holds the .txt files");
     }
     try (Stream<Path> entries = Files.list(folder)) {
       List<Path> paths = entries.filter(DescriptionFiles::isSource).sorted().toList();

@@ -18,14 +18,22 @@ import syzdiff.prog.types.ProcType;
 final class NumberTypes {
   private static final Map<String, IntFormat> INTEGERS =
       Map.of(
-          "int8", IntFormat.INT8,
-          "int16", IntFormat.INT16,
-          "int32", IntFormat.INT32,
-          "int64", IntFormat.INT64,
-          "intptr", IntFormat.of(Constants.POINTER_SIZE),
-          "int16be", new IntFormat(2, Encoding.BIG_ENDIAN, 0),
-          "int32be", new IntFormat(4, Encoding.BIG_ENDIAN, 0),
-          "int64be", new IntFormat(8, Encoding.BIG_ENDIAN, 0));
+          "int8",
+          IntFormat.INT8,
+          "int16",
+          IntFormat.INT16,
+          "int32",
+          IntFormat.INT32,
+          "int64",
+          IntFormat.INT64,
+          "intptr",
+          IntFormat.of(Constants.POINTER_SIZE),
+          "int16be",
+          new IntFormat(2, Encoding.BIG_ENDIAN, 0),
+          "int32be",
+          new IntFormat(4, Encoding.BIG_ENDIAN, 0),
+          "int64be",
+          new IntFormat(8, Encoding.BIG_ENDIAN, 0));
 
   private static final Map<String, Unit> LENGTHS =
       Map.of(
@@ -96,13 +104,15 @@ final class NumberTypes {
     }
     long bits = values.integer(width);
     if (bits < 1 || bits > whole.bits()) {
-      throw new Mistake(width.at(), "a bitfield of " + use.name() + " has 1 to " + whole.bits() + " bits");
+      throw new Mistake(
+          width.at(), "a bitfield of " + use.name() + " has 1 to " + whole.bits() + " bits");
     }
     return new IntFormat(whole.size(), whole.encoding(), (int) bits);
   }
 
   private IntFormat base(Use use, int index, String form, boolean inRegister) {
-    use.expectOptions(inRegister ? index : index + 1, index + 1, form + (inRegister ? "]" : ", intN]"));
+    use.expectOptions(
+        inRegister ? index : index + 1, index + 1, form + (inRegister ? "]" : ", intN]"));
     return use.options().size() > index ? format(use.option(index)) : IntFormat.INT64;
   }
 

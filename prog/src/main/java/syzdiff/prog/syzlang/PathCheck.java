@@ -79,7 +79,8 @@ final class PathCheck {
     } else if (condition instanceof Condition.Value value) {
       Type type = resolve(value.path(), at);
       if (type != null && !(type instanceof NumberType)) {
-        diagnostics.error(at, String.join(":", value.path()) + " must be an integer that is always there");
+        diagnostics.error(
+            at, String.join(":", value.path()) + " must be an integer that is always there");
       }
     }
   }
@@ -100,13 +101,15 @@ final class PathCheck {
       type = member(ShapeCheck.members(content(type)), path.get(i));
     }
     if (type == null) {
-      diagnostics.error(at, String.join(":", path) + " is no field, argument or enclosing type here");
+      diagnostics.error(
+          at, String.join(":", path) + " is no field, argument or enclosing type here");
     }
     return type;
   }
 
   private @Nullable Type start(String name) {
-    Type sibling = member(enclosing.isEmpty() ? args : ShapeCheck.members(enclosing.getLast()), name);
+    Type sibling =
+        member(enclosing.isEmpty() ? args : ShapeCheck.members(enclosing.getLast()), name);
     for (int i = enclosing.size() - 1; sibling == null && i >= 0; i--) {
       if (Fields.isNamed(enclosing.get(i), name)) {
         return enclosing.get(i);

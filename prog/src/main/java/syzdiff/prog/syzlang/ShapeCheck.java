@@ -81,7 +81,8 @@ final class ShapeCheck {
     if (attributes.size() != 0 && !variable) {
       Layout layout = new Layout(struct, i -> fields.get(i).type().size());
       Type last = fields.getLast().type();
-      long end = layout.offset(fields.size() - 1) + (TypeCompiler.isBitfield(last) ? 1 : last.size());
+      long end =
+          layout.offset(fields.size() - 1) + (TypeCompiler.isBitfield(last) ? 1 : last.size());
       if (end > attributes.size()) {
         throw new Mistake(at, struct + " needs " + end + " bytes, more than its size attribute");
       }

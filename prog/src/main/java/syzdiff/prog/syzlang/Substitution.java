@@ -58,7 +58,8 @@ final class Substitution {
     if (name.options().isEmpty()) {
       return index < 0 ? name : use.options().get(index);
     }
-    Term head = index < 0 ? new Term.Name(name.at(), name.name(), List.of()) : use.options().get(index);
+    Term head =
+        index < 0 ? new Term.Name(name.at(), name.name(), List.of()) : use.options().get(index);
     return withOptions(head, substitute(name.options()));
   }
 

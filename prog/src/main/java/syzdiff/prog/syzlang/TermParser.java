@@ -52,7 +52,8 @@ final class TermParser {
     for (int level = depth + 1; precedence(in.token()) >= weakest; level++) {
       Token operator = in.token();
       in.expect(operator);
-      left = new Term.Binary(left.at(), operator, left, expression(precedence(operator) + 1, level));
+      left =
+          new Term.Binary(left.at(), operator, left, expression(precedence(operator) + 1, level));
     }
     return left;
   }

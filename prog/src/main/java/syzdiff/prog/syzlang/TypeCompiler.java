@@ -69,7 +69,8 @@ final class TypeCompiler {
 
   private Type compile(Term term, boolean inRegister, int depth) {
     if (depth > TermParser.MAX_NESTING) {
-      throw new Mistake(term.at(), "this nests more than " + TermParser.MAX_NESTING + " levels deep");
+      throw new Mistake(
+          term.at(), "this nests more than " + TermParser.MAX_NESTING + " levels deep");
     }
     Use use = Use.of(term, scope, inRegister);
     if (use.width() != null && !NumberTypes.isInteger(use.name())) {
@@ -152,7 +153,8 @@ final class TypeCompiler {
 
   private Type vma(Use use) {
     use.expectOptions(0, 1, "[pages]");
-    Values.Range pages = use.options().isEmpty() ? new Values.Range(0, 0) : values.counts(use.option(0));
+    Values.Range pages =
+        use.options().isEmpty() ? new Values.Range(0, 0) : values.counts(use.option(0));
     return new VmaType(pages.low(), pages.high(), use.optional());
   }
 

@@ -41,10 +41,14 @@ record Use(Position at, String name, List<Term> options, boolean optional, @Null
       }
       List<Term> arguments = new ArrayList<>(options);
       List<String> parameters = alias.parameters();
-      if (inRegister && parameters.size() == options.size() + 1 && parameters.getLast().equals(BASE)) {
+      if (inRegister
+          && parameters.size() == options.size() + 1
+          && parameters.getLast().equals(BASE)) {
         arguments.add(new Term.Name(name.at(), "intptr", List.of()));
       }
-      current = new Substitution(new Term.Name(term.at(), name.name(), arguments), parameters).substitute(alias.body());
+      current =
+          new Substitution(new Term.Name(term.at(), name.name(), arguments), parameters)
+              .substitute(alias.body());
     }
     throw new Mistake(term.at(), "the alias " + term.spelling() + " leads back to itself");
   }

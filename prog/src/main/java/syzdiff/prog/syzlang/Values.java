@@ -168,7 +168,8 @@ final class Values {
     }
     String name = term.word();
     if (name.isEmpty()) {
-      throw new Mistake(term.at(), "expected an integer or a constant but found " + term.spelling());
+      throw new Mistake(
+          term.at(), "expected an integer or a constant but found " + term.spelling());
     }
     Position at = term.at();
     Long value = constants.value(name);

@@ -59,13 +59,16 @@ final class ArgReader {
   Call call(Syscall syscall) {
     in.expect('(');
     List<Field> fields = syscall.args();
-    Call call = new Call(syscall, fixedList(')', fields.size(), i -> fields.get(i).type(), i -> Direction.IN));
+    Call call =
+        new Call(
+            syscall, fixedList(')', fields.size(), i -> fields.get(i).type(), i -> Direction.IN));
     if (!chosenOptions.isEmpty()) {
       for (Site site : Site.all(call)) {
         if (site.arg() instanceof UnionArg union
             && chosenOptions.contains(union)
             && !Conditions.allows(site, union.index())) {
-          in.mismatch("the condition of " + site.fieldName() + " rules out @" + union.field().name());
+          in.mismatch(
+              "the condition of " + site.fieldName() + " rules out @" + union.field().name());
         }
       }
     }
@@ -106,10 +109,22 @@ final class ArgReader {
       case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9' -> leaves.integer(type, direction);
       case 'r' -> leaves.variable(type, direction);
       case '"', '\'' -> leaves.data(type, direction);
-      case '&' -> type instanceof PointerType || type instanceof VmaType ? pointer(type, direction) : leaves.mistyped("a pointer", type, direction);
-      case '{' -> type instanceof StructType struct ? struct(struct, direction) : leaves.mistyped("a struct", type, direction);
-      case '[' -> type instanceof ArrayType array ? array(array, direction) : leaves.mistyped("an array", type, direction);
-      case '@' -> type instanceof UnionType union ? union(union, direction) : leaves.mistyped("a union", type, direction);
+      case '&' ->
+          type instanceof PointerType || type instanceof VmaType
+              ? pointer(type, direction)
+              : leaves.mistyped("a pointer", type, direction);
+      case '{' ->
+          type instanceof StructType struct
+              ? struct(struct, direction)
+              : leaves.mistyped("a struct", type, direction);
+      case '[' ->
+          type instanceof ArrayType array
+              ? array(array, direction)
+              : leaves.mistyped("an array", type, direction);
+      case '@' ->
+          type instanceof UnionType union
+              ? union(union, direction)
+              : leaves.mistyped("a union", type, direction);
       default -> throw in.unexpected("a value");
     };
   }
@@ -173,14 +188,16 @@ final class ArgReader {
     return new StructArg(
         type,
         direction,
-        fixedList('}', fields.size(), i -> fields.get(i).type(), i -> type.directionOf(i, direction)));
+        fixedList(
+            '}', fields.size(), i -> fields.get(i).type(), i -> type.directionOf(i, direction)));
   }
 
   private Arg array(ArrayType type, Direction direction) {
     in.expect('[');
     if (type.hasFixedCount()) {
       int count = (int) type.minCount();
-      return new ArrayArg(type, direction, fixedList(']', count, i -> type.element(), i -> direction));
+      return new ArrayArg(
+          type, direction, fixedList(']', count, i -> type.element(), i -> direction));
     }
     List<Arg> elements = new ArrayList<>();
     while (hasNext(']', elements.isEmpty())) {

@@ -23,8 +23,10 @@ public final class ExecutionLog {
   private static final String OPENING = "executing program ";
   private static final Pattern PROCESS = Pattern.compile(OPENING + "(\\d{1,9})");
   private static final Pattern ID = Pattern.compile("\\(id=(\\d{1,18})\\)");
-  private static final Pattern FAULT = Pattern.compile("fault-call:(\\d{1,9}) fault-nth:(\\d{1,9})");
-  private static final Pattern AGE_PART = Pattern.compile("\\G(\\d{1,9}(?:\\.\\d{1,9})?)(h|ms|m|s|µs|ns)");
+  private static final Pattern FAULT =
+      Pattern.compile("fault-call:(\\d{1,9}) fault-nth:(\\d{1,9})");
+  private static final Pattern AGE_PART =
+      Pattern.compile("\\G(\\d{1,9}(?:\\.\\d{1,9})?)(h|ms|m|s|µs|ns)");
   private static final Map<String, Double> NANOS =
       Map.of("h", 3600e9, "m", 60e9, "s", 1e9, "ms", 1e6, "µs", 1e3, "ns", 1.0);
 
@@ -60,7 +62,8 @@ public final class ExecutionLog {
    */
   public static List<Entry> parse(Target target, String log) {
     if (log.length() > MAX_LENGTH) {
-      throw new ProgramSyntaxException("an execution log has at most " + (MAX_LENGTH >> 20) + " MiB");
+      throw new ProgramSyntaxException(
+          "an execution log has at most " + (MAX_LENGTH >> 20) + " MiB");
     }
     List<Entry> entries = new ArrayList<>();
     Budget budget = new Budget(MAX_EXPANDED_BYTES);
@@ -90,7 +93,8 @@ public final class ExecutionLog {
   private static void finish(String opening, Program program, List<Entry> entries) {
     if (!program.isEmpty()) {
       int process = (int) number(PROCESS, opening);
-      entries.add(new Entry(age(opening), process, number(ID, opening), withFault(opening, program)));
+      entries.add(
+          new Entry(age(opening), process, number(ID, opening), withFault(opening, program)));
     }
   }
 
@@ -117,6 +121,7 @@ public final class ExecutionLog {
     }
     Call call = program.call(index);
     int nth = Integer.parseInt(fault.group(2)) + 1;
-    return program.withCall(index, call.withProperties(new CallProperties(nth, call.properties().async(), 0)));
+    return program.withCall(
+        index, call.withProperties(new CallProperties(nth, call.properties().async(), 0)));
   }
 }

@@ -54,7 +54,8 @@ final class LeafReader {
     return switch (type) {
       case ProcType proc when value != ProcType.NONE && (value < 0 || value >= proc.perProcess()) ->
           mistyped("a value outside the process's range", type, direction);
-      case ChecksumType checksum when value != 0 -> mistyped("a value other than 0", type, direction);
+      case ChecksumType checksum when value != 0 ->
+          mistyped("a value other than 0", type, direction);
       case NumberType number -> new NumberArg(number, direction, value);
       case ResourceType resource -> ResourceArg.literal(resource, direction, value);
       case PointerType pointer -> new PointerArg(pointer, direction, special, null);

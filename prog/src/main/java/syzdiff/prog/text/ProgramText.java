@@ -35,14 +35,18 @@ public final class ProgramText {
   }
 
   /** Like {@link #parse}, but keeps each call's comment. See also {@link Requirements}. */
-  public static CommentedProgram parseWithComments(Target target, String text, Strictness strictness) {
+  public static CommentedProgram parseWithComments(
+      Target target, String text, Strictness strictness) {
     if (text.length() > MAX_LENGTH) {
-      throw new ProgramSyntaxException("a program's text has at most " + (MAX_LENGTH >> 20) + " MiB");
+      throw new ProgramSyntaxException(
+          "a program's text has at most " + (MAX_LENGTH >> 20) + " MiB");
     }
     String body = text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
     Addresses addresses = new Addresses();
     CommentedProgram program = read(target, body, strictness, addresses);
-    return addresses.mayOverlap() ? read(target, body, strictness, addresses.avoidingGiven()) : program;
+    return addresses.mayOverlap()
+        ? read(target, body, strictness, addresses.avoidingGiven())
+        : program;
   }
 
   /** The names of the calls in a text, as far as that can be told without descriptions. */
@@ -59,7 +63,8 @@ public final class ProgramText {
 
   private static CommentedProgram read(
       Target target, String text, Strictness strictness, Addresses addresses) {
-    ProgramReader reader = new ProgramReader(target, strictness, addresses, new Budget(MAX_EXPANDED_BYTES));
+    ProgramReader reader =
+        new ProgramReader(target, strictness, addresses, new Budget(MAX_EXPANDED_BYTES));
     List<String> comments = new ArrayList<>();
     String above = "";
     Iterator<String> lines = text.lines().iterator();

@@ -136,7 +136,8 @@ final class ProgramWriter {
       if (variable && arg.size() - length < MIN_TRIMMED_ZEROS) {
         length = arg.data().length;
       }
-      DataLiteral.write(out, arg.data(), length, kind != BufferType.Kind.BLOB && kind != BufferType.Kind.TEXT);
+      DataLiteral.write(
+          out, arg.data(), length, kind != BufferType.Kind.BLOB && kind != BufferType.Kind.TEXT);
       if (variable && length < arg.size()) {
         out.append('/').append(arg.size());
       }

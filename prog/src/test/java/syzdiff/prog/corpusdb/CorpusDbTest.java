@@ -89,10 +89,13 @@ class CorpusDbTest {
 
   @Test
   void otherFilesAreRefusedByName() {
-    assertThatThrownBy(() -> CorpusDb.read(file())).hasMessageContaining("corpus.db does not exist");
-    assertThatThrownBy(() -> read("getpid()".getBytes(ISO_8859_1))).hasMessageContaining("is not a corpus.db");
+    assertThatThrownBy(() -> CorpusDb.read(file()))
+        .hasMessageContaining("corpus.db does not exist");
+    assertThatThrownBy(() -> read("getpid()".getBytes(ISO_8859_1)))
+        .hasMessageContaining("is not a corpus.db");
     assertThatThrownBy(() -> readHex("dbad0b00 03000000")).hasMessageContaining("has format 3");
-    assertThatThrownBy(() -> CorpusDb.write(folder.resolve("no/corpus.db"), 5, PROGRAMS)).hasMessageContaining("folder is missing");
+    assertThatThrownBy(() -> CorpusDb.write(folder.resolve("no/corpus.db"), 5, PROGRAMS))
+        .hasMessageContaining("folder is missing");
   }
 
   @Test
@@ -101,7 +104,8 @@ class CorpusDbTest {
     Dice dice = Dice.seeded(1);
     for (int round = 0; round < 1000; round++) {
       try {
-        assertThat(read(Damage.apply(dice, valid).getBytes(ISO_8859_1)).records()).hasSizeLessThanOrEqualTo(3);
+        assertThat(read(Damage.apply(dice, valid).getBytes(ISO_8859_1)).records())
+            .hasSizeLessThanOrEqualTo(3);
       } catch (UserException refused) {
         assertThat(refused).hasMessageFindingMatch("is not a corpus.db|has format");
       }

@@ -18,7 +18,9 @@ import syzdiff.prog.types.Target;
 
 class CompilerErrorsTest {
   private static void assertRefused(String text, String... parts) {
-    assertThatThrownBy(() -> Sources.compile(text)).isInstanceOf(DescriptionException.class).hasMessageContainingAll(parts);
+    assertThatThrownBy(() -> Sources.compile(text))
+        .isInstanceOf(DescriptionException.class)
+        .hasMessageContainingAll(parts);
   }
 
   private static String lines(int count, IntFunction<String> line) {
@@ -67,7 +69,8 @@ class CompilerErrorsTest {
 
   @Test
   void allErrorsComeAtOnce() {
-    assertRefused("syz_f(\ns {\n a\n b int8]\n}\nx y", "4 errors", ":1:7:", ":3:3:", ":4:8:", ":6:3:");
+    assertRefused(
+        "syz_f(\ns {\n a\n b int8]\n}\nx y", "4 errors", ":1:7:", ":3:3:", ":4:8:", ":6:3:");
     assertRefused("syz_f(a x, b y)\ns {\n c z\n}", "3 errors", "type x", "type y", "type z");
   }
 
@@ -81,16 +84,24 @@ class CompilerErrorsTest {
     assertRefused("syz_f(a " + "ptr[in, ".repeat(100_000), "nests more than 32");
     assertRefused("s {\n a int8 (if[" + "1 & ".repeat(100_000) + "1])\n}", "nests more than 32");
     assertRefused("define X " + "(".repeat(100_000), "nests more than 32");
-    assertRefused(lines(5000, i -> "s%d {\n a s%d\n}".formatted(i, i + 1)) + "type s5000 int8", "more than 100 levels");
+    assertRefused(
+        lines(5000, i -> "s%d {\n a s%d\n}".formatted(i, i + 1)) + "type s5000 int8",
+        "more than 100 levels");
   }
 
   @Test
   void explodingDeclarationsAreRefused() {
-    assertRefused("f0 = 1\n" + lines(30, i -> "f%d = f%d, f%d".formatted(i + 1, i, i)), "has more than");
-    assertRefused("type s0 void\n" + lines(60, i -> "s%d {\n a s%d\n b s%d\n}".formatted(i + 1, i, i)), "16 MiB");
-    assertRefused("type t[A] {\n a ptr[in, t[array[A]], opt]\n}\nsyz_f(a ptr[in, t[int8]])", "expands to more than");
     assertRefused(
-        "type t[A] {\n a ptr[in, t[x[A]], opt]\n b ptr[in, t[y[A]], opt]\n}\nsyz_f(a ptr[in, t[z]])", "without end");
+        "f0 = 1\n" + lines(30, i -> "f%d = f%d, f%d".formatted(i + 1, i, i)), "has more than");
+    assertRefused(
+        "type s0 void\n" + lines(60, i -> "s%d {\n a s%d\n b s%d\n}".formatted(i + 1, i, i)),
+        "16 MiB");
+    assertRefused(
+        "type t[A] {\n a ptr[in, t[array[A]], opt]\n}\nsyz_f(a ptr[in, t[int8]])",
+        "expands to more than");
+    assertRefused(
+        "type t[A] {\n a ptr[in, t[x[A]], opt]\n b ptr[in, t[y[A]], opt]\n}\nsyz_f(a ptr[in, t[z]])",
+        "without end");
   }
 
   @Test
@@ -124,10 +135,13 @@ class CompilerErrorsTest {
       List<SourceFile> files =
           List.of(
               new SourceFile("a.txt", inConstants ? text : Damage.apply(dice, text), Origin.OWN),
-              new SourceFile("a.const", inConstants ? Damage.apply(dice, constants) : constants, Origin.OWN));
+              new SourceFile(
+                  "a.const", inConstants ? Damage.apply(dice, constants) : constants, Origin.OWN));
       try {
         Target target = Compiler.compile(files, DescriptionSet.Mode.ANY, new Diagnostics());
-        target.syscalls().forEach(call -> call.args().forEach(arg -> Defaults.of(arg.type(), Direction.IN)));
+        target
+            .syscalls()
+            .forEach(call -> call.args().forEach(arg -> Defaults.of(arg.type(), Direction.IN)));
         compiled++;
       } catch (DescriptionException refused) {
         assertThat(refused).hasMessageFindingMatch("a\\.(txt|const):\\d+:\\d+: ");

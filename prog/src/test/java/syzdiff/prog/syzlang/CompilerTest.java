@@ -45,7 +45,8 @@ class CompilerTest {
       """;
 
   private static Type pointee(String type, String declarations) {
-    Target target = Sources.compile(COMMON + declarations + "\nsyz_f(p ptr[in, " + type + "], n intptr)");
+    Target target =
+        Sources.compile(COMMON + declarations + "\nsyz_f(p ptr[in, " + type + "], n intptr)");
     return ((PointerType) target.syscalls().getFirst().args().getFirst().type()).element();
   }
 
@@ -92,8 +93,10 @@ class CompilerTest {
 
   @Test
   void integersTakeRangesValuesAndFlags() {
-    assertThat(type("int16[-2:'a', 3]")).isEqualTo(new IntType("int16", IntFormat.INT16, new IntType.Range(-2, 97, 3)));
-    assertThat(type("bounded[int8, FOUR]")).isEqualTo(new IntType("int8", IntFormat.INT8, new IntType.Range(0, 4, 1)));
+    assertThat(type("int16[-2:'a', 3]"))
+        .isEqualTo(new IntType("int16", IntFormat.INT16, new IntType.Range(-2, 97, 3)));
+    assertThat(type("bounded[int8, FOUR]"))
+        .isEqualTo(new IntType("int8", IntFormat.INT8, new IntType.Range(0, 4, 1)));
     assertThat(type("int8[0x10]")).isEqualTo(new ConstType(IntFormat.INT8, 16));
     assertThat(type("const[-1, int16]")).isEqualTo(new ConstType(IntFormat.INT16, 0xffff));
     assertThat(type("int32[all]")).isEqualTo(type("flags[all, int32]"));
@@ -103,13 +106,16 @@ class CompilerTest {
   @Test
   void nestedFlagsAreFlattenedAndKeepTheirNames() {
     assertThat(((FlagsType) type("flags[all, int8]")).flags())
-        .containsExactly(new FlagsType.Flag("", 1), new FlagsType.Flag("", 2), new FlagsType.Flag("FOUR", 4));
+        .containsExactly(
+            new FlagsType.Flag("", 1), new FlagsType.Flag("", 2), new FlagsType.Flag("FOUR", 4));
   }
 
   @Test
   void stringsAreTerminatedAndPadded() {
-    assertThat(((BufferType) type("string[colours, 6]")).values()).containsExactly("red\0\0\0", "green\0");
-    assertThat(((BufferType) type("array[const[0xaa, int8], 2]")).values()).containsExactly("\252\252");
+    assertThat(((BufferType) type("string[colours, 6]")).values())
+        .containsExactly("red\0\0\0", "green\0");
+    assertThat(((BufferType) type("array[const[0xaa, int8], 2]")).values())
+        .containsExactly("\252\252");
   }
 
   @Test
@@ -147,10 +153,15 @@ class CompilerTest {
 
   @Test
   void bitwiseAndBindsTighterThanComparisonAndThatThanOr() {
-    StructType struct = (StructType) pointee("s", "s {\n a int8\n b int8 (if[value[a] & 3 == 1 || 0])\n}");
+    StructType struct =
+        (StructType) pointee("s", "s {\n a int8\n b int8 (if[value[a] & 3 == 1 || 0])\n}");
     Condition masked =
-        new Condition.Binary(Condition.Operator.BIT_AND, new Condition.Value(List.of("a")), new Condition.Literal(3));
-    Condition compared = new Condition.Binary(Condition.Operator.EQUAL, masked, new Condition.Literal(1));
+        new Condition.Binary(
+            Condition.Operator.BIT_AND,
+            new Condition.Value(List.of("a")),
+            new Condition.Literal(3));
+    Condition compared =
+        new Condition.Binary(Condition.Operator.EQUAL, masked, new Condition.Literal(1));
     assertThat(((UnionType) struct.fields().getLast().type()).options().getFirst().condition())
         .isEqualTo(new Condition.Binary(Condition.Operator.OR, compared, new Condition.Literal(0)));
   }
@@ -185,6 +196,7 @@ class CompilerTest {
           _IOWR('T', 2, 16); 0xc0105402
           """)
   void definesAreEvaluated(String expression, String value) {
-    assertThat(Sources.compile(COMMON + "define X " + expression).constants()).containsEntry("X", Long.decode(value));
+    assertThat(Sources.compile(COMMON + "define X " + expression).constants())
+        .containsEntry("X", Long.decode(value));
   }
 }

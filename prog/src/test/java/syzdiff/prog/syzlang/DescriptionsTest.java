@@ -66,7 +66,10 @@ class DescriptionsTest {
     Target target = load(Mode.MANUAL);
     assertThat(names(target)).containsExactly("here");
     assertThat(target.syscalls().getFirst().number()).isEqualTo(8);
-    assertThat(target.constants()).containsEntry("ONE", 1L).containsEntry("TWO", 2L).doesNotContainKey("GONE");
+    assertThat(target.constants())
+        .containsEntry("ONE", 1L)
+        .containsEntry("TWO", 2L)
+        .doesNotContainKey("GONE");
     assertThat(warnings).isEmpty();
   }
 
@@ -75,7 +78,8 @@ class DescriptionsTest {
     write("sys/linux/a.txt", "syz_f()");
     write("sys/linux/a.txt.const", "arches = amd64\nX = 1");
     write("sys/linux/b.txt.const", "arches = amd64\n\nX = 2");
-    assertThatThrownBy(() -> load(Mode.MANUAL)).hasMessageContainingAll("b.txt.const:3:1: X is 2", "a.txt.const:2:1");
+    assertThatThrownBy(() -> load(Mode.MANUAL))
+        .hasMessageContainingAll("b.txt.const:3:1: X is 2", "a.txt.const:2:1");
   }
 
   @Test
@@ -84,21 +88,29 @@ class DescriptionsTest {
         "sys/linux/a.txt",
         "meta novel\nsyz_f() (shiny[3])\nsyz_g() (shiny)\ns {\n a int8 (cold)\n} [tight]");
     assertThat(names(load(Mode.MANUAL))).containsExactly("syz_f", "syz_g");
-    assertThat(warnings).hasSize(4).anyMatch(w -> w.endsWith("a.txt:2:10: unknown call attribute shiny is ignored"));
+    assertThat(warnings)
+        .hasSize(4)
+        .anyMatch(w -> w.endsWith("a.txt:2:10: unknown call attribute shiny is ignored"));
   }
 
   @Test
   void anAuthorsFolderBuildsOnTheBundledDescriptions() throws IOException {
-    write("mine/new.txt", "define FROB _IOW('f', 1, 4)\nioctl$FROB(fd fd, cmd const[FROB])\nfrob(fd fd)");
+    write(
+        "mine/new.txt",
+        "define FROB _IOW('f', 1, 4)\nioctl$FROB(fd fd, cmd const[FROB])\nfrob(fd fd)");
     write("mine/new.const", "__NR_frob = 999");
-    Target target = Descriptions.load(new DescriptionSet(null, Mode.MANUAL, List.of(root.resolve("mine"))), warnings::add);
+    Target target =
+        Descriptions.load(
+            new DescriptionSet(null, Mode.MANUAL, List.of(root.resolve("mine"))), warnings::add);
     assertThat(names(target)).contains("ioctl$FROB", "frob", "close");
     assertThat(target.constants()).containsEntry("FROB", 0x40046601L);
   }
 
   @Test
   void wrongFoldersAndHugeFilesAreRefused() throws IOException {
-    assertThatThrownBy(() -> load(Mode.MANUAL)).isInstanceOf(UserException.class).hasMessageContaining("no folder sys/linux");
+    assertThatThrownBy(() -> load(Mode.MANUAL))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("no folder sys/linux");
     write("sys/linux/notes.md", "");
     assertThatThrownBy(() -> load(Mode.MANUAL)).hasMessageContaining("holds no descriptions");
     write("sys/linux/a.txt", " ".repeat(DescriptionFiles.MAX_FILE_BYTES + 1));
@@ -118,14 +130,18 @@ class DescriptionsTest {
 
     Files.setLastModifiedTime(file, FileTime.fromMillis(0));
     assertThat(CallNames.of(set, cache, warnings::add)).containsExactly("syz_g");
-    assertThat(CallNames.of(set, file.resolve("not a folder"), warnings::add)).containsExactly("syz_g");
+    assertThat(CallNames.of(set, file.resolve("not a folder"), warnings::add))
+        .containsExactly("syz_g");
   }
 
   @Test
   void aRealCheckoutCompilesInEveryMode() {
     List<String> manual = names(Sources.syzkaller(Mode.MANUAL));
     List<String> auto = names(Sources.syzkaller(Mode.AUTO));
-    assertThat(manual).hasSizeGreaterThan(4500).contains("socketpair$unix").noneMatch(name -> name.contains("$auto_"));
+    assertThat(manual)
+        .hasSizeGreaterThan(4500)
+        .contains("socketpair$unix")
+        .noneMatch(name -> name.contains("$auto_"));
     assertThat(auto).anyMatch(name -> name.contains("$auto_")).doesNotContain("socketpair$unix");
     assertThat(names(Sources.syzkaller(Mode.ANY))).containsAll(manual).containsAll(auto);
   }

@@ -14,7 +14,8 @@ public final class Sources {
 
   /** Compiles a snippet as the file a.txt. */
   public static Target compile(String text) {
-    return Compiler.compile(List.of(new SourceFile("a.txt", text, Origin.OWN)), Mode.MANUAL, new Diagnostics());
+    return Compiler.compile(
+        List.of(new SourceFile("a.txt", text, Origin.OWN)), Mode.MANUAL, new Diagnostics());
   }
 
   /** The path in an environment variable. Skips the test if it is not set. */
@@ -25,6 +26,7 @@ public final class Sources {
   }
 
   public static Target syzkaller(Mode mode) {
-    return Descriptions.load(new DescriptionSet(outside("SYZ_DIFF_TEST_SYZKALLER"), mode, List.of()));
+    return Descriptions.load(
+        new DescriptionSet(outside("SYZ_DIFF_TEST_SYZKALLER"), mode, List.of()));
   }
 }

@@ -27,7 +27,8 @@ class ExecutionLogTest {
   @Test
   void aLogSurvivesItsTextWithConsoleOutputAppended() {
     String log = ExecutionLog.format(ENTRIES);
-    assertThat(log).startsWith("last executing test programs:\n\n61.500s ago: executing program 2 (id=17):\n");
+    assertThat(log)
+        .startsWith("last executing test programs:\n\n61.500s ago: executing program 2 (id=17):\n");
     assertThat(ExecutionLog.parse(TARGET, log + "[ 1.0] BUG: in f (g.c:1)\n")).isEqualTo(ENTRIES);
   }
 
@@ -43,24 +44,30 @@ class ExecutionLogTest {
         executing program 5:
         """;
     Program expected = program("r0 = syz_make()\nsyz_take(nil, 0x1)\nsyz_take(r0, 0x2)");
-    assertThat(ExecutionLog.parse(TARGET, log)).containsExactly(new Entry(Duration.ofMillis(62_500), 1, 4, expected));
+    assertThat(ExecutionLog.parse(TARGET, log))
+        .containsExactly(new Entry(Duration.ofMillis(62_500), 1, 4, expected));
   }
 
   @Test
   void anOldLogsFaultMovesToItsCall() {
     String log = "12:00:01 executing program 3 (fault-call:1 fault-nth:4):\nsyz_make()\nsyz_make()";
-    assertThat(ExecutionLog.parse(TARGET, log).getFirst().program()).isEqualTo(program("syz_make()\nsyz_make() (fail_nth: 5)"));
+    assertThat(ExecutionLog.parse(TARGET, log).getFirst().program())
+        .isEqualTo(program("syz_make()\nsyz_make() (fail_nth: 5)"));
   }
 
   @Test
   void aPlainProgramIsALogOfOneEntry() {
-    assertThat(ExecutionLog.parse(TARGET, PROGRAM)).extracting(Entry::program).containsExactly(program(PROGRAM));
+    assertThat(ExecutionLog.parse(TARGET, PROGRAM))
+        .extracting(Entry::program)
+        .containsExactly(program(PROGRAM));
   }
 
   @Test
   void aLogThatExpandsWithoutBoundIsRefused() {
-    String log = "executing program 0:\nsyz_send(&AUTO=\"\"/16000000)\nsyz_send(&AUTO=\"\"/16000000\n";
-    assertThatThrownBy(() -> ExecutionLog.parse(TARGET, log.repeat(1000))).hasMessageContaining("expands to more than");
+    String log =
+        "executing program 0:\nsyz_send(&AUTO=\"\"/16000000)\nsyz_send(&AUTO=\"\"/16000000\n";
+    assertThatThrownBy(() -> ExecutionLog.parse(TARGET, log.repeat(1000)))
+        .hasMessageContaining("expands to more than");
   }
 
   @Test

@@ -33,13 +33,16 @@ class ProgramTextTest {
 
   @Test
   void otherSpellingsAreAccepted() {
-    assertThat(reformat("\ufeff  r7 = syz_make ( )\r\n\r\nsyz_take(r7, 010)\nsyz_take(nil, 10)", STRICT))
+    assertThat(
+            reformat(
+                "\ufeff  r7 = syz_make ( )\r\n\r\nsyz_take(r7, 010)\nsyz_take(nil, 10)", STRICT))
         .isEqualTo("r0 = syz_make()\nsyz_take(r0, 0x8)\nsyz_take(0xffffffffffffffff, 0xa)");
   }
 
   @Test
   void autoComputesConstantsLengthsAndFreeAddresses() {
-    String text = "syz_packet(&AUTO={AUTO, 0x0, @void, 0x0, nil, []})\nsyz_recv(&(0x7f0000000000)=\"\"/64)";
+    String text =
+        "syz_packet(&AUTO={AUTO, 0x0, @void, 0x0, nil, []})\nsyz_recv(&(0x7f0000000000)=\"\"/64)";
     assertThat(reformat(text, STRICT)).startsWith("syz_packet(&(0x7f0000000040)={{0x7e, 0xd}, ");
   }
 
@@ -93,24 +96,30 @@ class ProgramTextTest {
   @Test
   void textsOverTheLimitsAreRefused() {
     assertRefused(" ".repeat(ProgramText.MAX_LENGTH + 1), LENIENT, "at most 16 MiB");
-    assertRefused("syz_make()\n".repeat(ProgramReader.MAX_CALLS + 1), LENIENT, "at most 10000 calls");
+    assertRefused(
+        "syz_make()\n".repeat(ProgramReader.MAX_CALLS + 1), LENIENT, "at most 10000 calls");
     assertRefused("syz_list(" + "&AUTO={".repeat(100_000), LENIENT, "nest more than");
     assertRefused("syz_make(" + "[".repeat(1_000_000), LENIENT, "closing bracket");
     assertRefused("syz_recv(&AUTO=\"\"/99999999999)", LENIENT, "at most 16 MiB");
     assertRefused("syz_send(&AUTO=\"\"/16000000)\n".repeat(1000), LENIENT, "expands to more than");
-    assertRefused("syz_many(&AUTO=[" + "nil, ".repeat(100_000) + "])", LENIENT, "expands to more than");
+    assertRefused(
+        "syz_many(&AUTO=[" + "nil, ".repeat(100_000) + "])", LENIENT, "expands to more than");
   }
 
   @Test
   void commentsBelongToTheCallBesideOrBelowThem() {
-    String text = "# about\n\nsyz_make()\n# EBADF\nsyz_make()\n# lost\nsyz_make() # blocked\n# requires: x\nsyz_make()";
-    assertThat(ProgramText.parseWithComments(TARGET, text, STRICT).comments()).containsExactly("", "EBADF", "blocked", "");
-    assertThat(ProgramText.callNames("# a (b)\nr0 = one(x=1)\n\ntwo$x()")).containsExactly("one", "two$x");
+    String text =
+        "# about\n\nsyz_make()\n# EBADF\nsyz_make()\n# lost\nsyz_make() # blocked\n# requires: x\nsyz_make()";
+    assertThat(ProgramText.parseWithComments(TARGET, text, STRICT).comments())
+        .containsExactly("", "EBADF", "blocked", "");
+    assertThat(ProgramText.callNames("# a (b)\nr0 = one(x=1)\n\ntwo$x()"))
+        .containsExactly("one", "two$x");
   }
 
   @Test
   void requirementsNeedForbidAndExcludeCombinations() {
-    Requirements requirements = Requirements.of("# requires: arch=amd64 -sandbox=\n#requires: -C,norepeat\nf()");
+    Requirements requirements =
+        Requirements.of("# requires: arch=amd64 -sandbox=\n#requires: -C,norepeat\nf()");
     assertThat(requirements.unmet(Set.of("arch=amd64", "sandbox=none", "C"))).isEmpty();
     assertThat(requirements.unmet(Set.of("sandbox=none"))).contains("arch=amd64");
     assertThat(requirements.unmet(Set.of("arch=amd64", "sandbox="))).contains("-sandbox=");
@@ -122,7 +131,8 @@ class ProgramTextTest {
     Dice dice = Dice.seeded(1);
     int parsed = 0;
     for (int round = 0; round < 5000; round++) {
-      String text = Damage.apply(dice, PROGRAM + "syz_packet(&AUTO={AUTO, 0x1, nil, 0x0, nil, []})");
+      String text =
+          Damage.apply(dice, PROGRAM + "syz_packet(&AUTO={AUTO, 0x1, nil, 0x0, nil, []})");
       Program program;
       try {
         program = ProgramText.parse(TARGET, text, round % 4 == 0 ? STRICT : LENIENT);
@@ -130,7 +140,9 @@ class ProgramTextTest {
         assertThat(refused).hasMessageStartingWith("line ");
         continue;
       }
-      assertThat(ProgramText.parse(TARGET, ProgramText.format(program), STRICT)).as(text).isEqualTo(program);
+      assertThat(ProgramText.parse(TARGET, ProgramText.format(program), STRICT))
+          .as(text)
+          .isEqualTo(program);
       parsed++;
     }
     assertThat(parsed).isBetween(50, 4000);

@@ -24,13 +24,15 @@ class RealProgramsTest {
     for (String text : texts) {
       Program program = ProgramText.parse(target, text, strictness);
       assertThat(program.size()).isEqualTo(ProgramText.callNames(text).size());
-      assertThat(ProgramText.parse(target, ProgramText.format(program), Strictness.STRICT)).isEqualTo(program);
+      assertThat(ProgramText.parse(target, ProgramText.format(program), Strictness.STRICT))
+          .isEqualTo(program);
     }
   }
 
   private static List<String> ownPrograms() throws IOException {
     Path testdata = Path.of(System.getProperty("syzdiff.testdata"));
-    List<String> texts = new ArrayList<>(List.of(Files.readString(testdata.resolve("ten-calls.syz"))));
+    List<String> texts =
+        new ArrayList<>(List.of(Files.readString(testdata.resolve("ten-calls.syz"))));
     try (Stream<Path> files = Files.list(testdata.resolve("regressions"))) {
       for (Path file : files.filter(path -> path.toString().endsWith(".syz")).toList()) {
         texts.add(Files.readString(file));
@@ -52,12 +54,14 @@ class RealProgramsTest {
   @Test
   void syzkallersTestProgramsForAmd64ParseStrictly() {
     Path folder = Sources.outside("SYZ_DIFF_TEST_SYZKALLER").resolve("sys/linux/test");
-    List<String> texts = ProgramFolder.read(folder).stream().filter(RealProgramsTest::suitsAmd64).toList();
+    List<String> texts =
+        ProgramFolder.read(folder).stream().filter(RealProgramsTest::suitsAmd64).toList();
     assertAllSurvive(Sources.syzkaller(Mode.ANY), texts, Strictness.STRICT);
   }
 
   private static boolean suitsAmd64(String text) {
-    List<String> aboutArch = Requirements.of(text).conditions().stream().filter(c -> c.contains("arch=")).toList();
+    List<String> aboutArch =
+        Requirements.of(text).conditions().stream().filter(c -> c.contains("arch=")).toList();
     return new Requirements(aboutArch).unmet(Set.of("arch=amd64")).isEmpty();
   }
 
@@ -65,7 +69,8 @@ class RealProgramsTest {
   void everyProgramOfARealCorpusLoadsAndSurvivesItsText() {
     CorpusDb.Contents corpus = CorpusDb.read(Sources.outside("SYZ_DIFF_TEST_CORPUS"));
     assertThat(corpus.truncated()).isFalse();
-    assertThat(corpus.programTexts().stream().map(CorpusDb::key)).containsExactlyElementsOf(corpus.records().keySet());
+    assertThat(corpus.programTexts().stream().map(CorpusDb::key))
+        .containsExactlyElementsOf(corpus.records().keySet());
     assertAllSurvive(Sources.syzkaller(Mode.MANUAL), corpus.programTexts(), Strictness.LENIENT);
   }
 }

@@ -30,11 +30,10 @@ final class CorpusCommand implements Callable<Integer> {
   void list(@Parameters(paramLabel = "FILE") Path file) {
     read(file)
         .records()
-        .forEach(
-            (key, program) -> {
-              List<String> calls = ProgramText.callNames(new String(program, UTF_8));
-              print(key + " " + String.join(" ", calls));
-            });
+        .forEach((key, program) -> {
+          List<String> calls = ProgramText.callNames(new String(program, UTF_8));
+          print(key + " " + String.join(" ", calls));
+        });
   }
 
   @Command(name = "pack", description = "Make a corpus.db of the programs in a folder.")
@@ -56,7 +55,9 @@ final class CorpusCommand implements Callable<Integer> {
       @Parameters(paramLabel = "FILE") Path file, @Parameters(paramLabel = "DIR") Path folder) {
     CorpusDb.Contents contents = read(file);
     int written = ProgramFolder.write(folder, contents.programTexts());
-    print("unpacked %d programs of corpus version %d into %s".formatted(written, contents.version(), folder));
+    print(
+        "unpacked %d programs of corpus version %d into %s"
+            .formatted(written, contents.version(), folder));
   }
 
   private CorpusDb.Contents read(Path file) {

@@ -50,7 +50,8 @@ class CallsAndCorpusCommandsTest {
     Files.writeString(programs.resolve("one"), program);
     Path corpus = folder.resolve("corpus.db");
     assertThat(run("corpus", "pack", programs, corpus).code()).isZero();
-    assertThat(run("corpus", "list", corpus).lines()).containsExactly(CorpusDb.key(program) + " eventfd close");
+    assertThat(run("corpus", "list", corpus).lines())
+        .containsExactly(CorpusDb.key(program) + " eventfd close");
     assertThat(run("corpus", "unpack", corpus, folder.resolve("out")).code()).isZero();
     assertThat(folder.resolve("out").resolve(CorpusDb.key(program))).hasContent(program);
   }
