@@ -38,6 +38,12 @@ public record CallResult(
         state, false, false, errno, value, new int[0], new long[0], new long[0], List.of());
   }
 
+  /** The outcome alone, which is far smaller. */
+  public CallResult withoutFeedback() {
+    return new CallResult(
+        state, blocked, faultInjected, errno, value, NOT_RUN.signal, NOT_RUN.coverage, NOT_RUN.watched, List.of());
+  }
+
   public boolean succeeded() {
     return state == State.FINISHED && errno == 0;
   }

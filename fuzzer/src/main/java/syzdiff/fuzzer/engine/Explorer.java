@@ -1,0 +1,139 @@
+package syzdiff.fuzzer.engine;
+
+import syzdiff.fuzzer.steering.AimedChooser;
+import java.util.ArrayList;
+import syzdiff.prog.generation.CallPriorities;
+import syzdiff.prog.mutation.Collider;
+import syzdiff.fuzzer.corpus.Corpus;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.generation.Dictionary;
+import syzdiff.prog.generation.Generator;
+import syzdiff.fuzzer.corpus.Input;
+import java.util.List;
+import syzdiff.prog.mutation.Mutator;
+import java.util.Optional;
+import syzdiff.prog.program.Program;
+import syzdiff.fuzzer.steering.Seed;
+import java.util.Set;
+import syzdiff.fuzzer.steering.Steering;
+import java.util.function.Supplier;
+import syzdiff.prog.types.Syscall;
+
+/** Makes the next program to try, from what is known at one moment. Thread-safe. */
+final class Explorer {
+  /** Kept for the rest of the kernel, in case the aim misses a way to the patch. */
+  private static final double ELSEWHERE_SHARE = 0.06;
+
+  private static final int MAX_GENERATED_CALLS = 12;
+  private static final int MAX_PROMISING_CALLS = 4;
+
+  private final Steering steering;
+  private final Corpus corpus;
+  private final AimedChooser chooser;
+  private final Generator generator;
+  private final Mutator mutator;
+  private final Generator anyGenerator;
+  private final Mutator anyMutator;
+  private final double approachShare;
+
+  /**
+   * @param approachShare spent on targets not yet reached, as against those that are
+   */
+  Explorer(
+      FuzzerSetup setup,
+      Steering steering,
+      Corpus corpus,
+      CallPriorities priorities,
+      double approachShare) {
+    this.steering = steering;
+    this.corpus = corpus;
+    this.approachShare = approachShare;
+    this.chooser = steering.chooser(priorities);
+    this.generator = new Generator(setup.target(), chooser, steering.dictionary());
+    this.mutator = new Mutator(generator, setup.noMutate());
+    this.anyGenerator =
+        new Generator(setup.target(), priorities, new Dictionary(List.of(), Set.of()));
+    this.anyMutator = new Mutator(anyGenerator, setup.noMutate());
+  }
+
+  AimedChooser chooser() {
+    return chooser;
+  }
+
+  Generator generator() {
+    return generator;
+  }
+
+  Program next(Dice dice) {
+    if (!steering.aimed() || dice.chance(ELSEWHERE_SHARE)) {
+      return anywhere(dice);
+    }
+    boolean approach = dice.chance(approachShare);
+    Optional<Seed> seed =
+        approach
+            ? steering.closestSeed(dice)
+            : steering.reachingSeed(dice).or(() -> steering.closestSeed(dice));
+    if (seed.isEmpty() || dice.oneIn(approach ? 4 : 10)) {
+      return promising(dice);
+    }
+    return vary(dice, seed.get().program(), seed.get().anchor());
+  }
+
+  /** Keeps what brings the anchor near the aim, and changes its arguments or its company. */
+  Program vary(Dice dice, Program program, int anchor) {
+    Supplier<Program> partner =
+        () -> steering.closestSeed(dice).map(Seed::program).orElseGet(() -> promising(dice));
+    int roll = dice.below(100);
+    if (roll < 25) {
+      return mutator.mutateCall(dice, program, anchor);
+    } else if (roll < 65) {
+      return mutator.mutateAround(dice, program, anchor, partner);
+    } else if (roll < 85) {
+      return surround(dice, program, anchor);
+    } else if (roll < 93) {
+      return mutator.mutate(dice, program, partner);
+    }
+    return Collider.collide(dice, program, anchor);
+  }
+
+  /** Sets state up before the anchor and uses it afterwards, which is where damage shows. */
+  private Program surround(Dice dice, Program seed, int seedAnchor) {
+    Program program = seed;
+    int anchor = seedAnchor;
+    for (int i = dice.below(3); i > 0; i--) {
+      Program longer = generator.insertRelated(dice, program, anchor, anchor);
+      anchor += longer.size() - program.size();
+      program = longer;
+    }
+    for (int i = 1 + dice.below(3); i > 0; i--) {
+      program = generator.insertRelated(dice, program, program.size(), anchor);
+    }
+    return program;
+  }
+
+  private Program promising(Dice dice) {
+    List<Syscall> calls = new ArrayList<>();
+    for (int i = 1 + dice.below(MAX_PROMISING_CALLS); i > 0; i--) {
+      calls.add(chooser.promising(dice));
+    }
+    Program program = generator.generate(dice, calls);
+    return program.size() > 0 && dice.oneIn(2)
+        ? surround(dice, program, program.size() - 1)
+        : program;
+  }
+
+  /** Plain coverage-guided fuzzing, by the weights of the focus areas alone. */
+  private Program anywhere(Dice dice) {
+    Optional<Input> input = dice.oneIn(5) ? Optional.empty() : corpus.pick(dice);
+    return input.map(each -> smash(dice, each.program())).orElseGet(() -> generateAny(dice));
+  }
+
+  Program smash(Dice dice, Program program) {
+    return anyMutator.mutate(
+        dice, program, () -> corpus.pick(dice).map(Input::program).orElse(program));
+  }
+
+  private Program generateAny(Dice dice) {
+    return anyGenerator.generate(dice, 2 + dice.below(MAX_GENERATED_CALLS - 1));
+  }
+}

@@ -1,0 +1,190 @@
+package syzdiff.fuzzer.engine;
+
+import syzdiff.fuzzer.queue.Sources;
+
+import syzdiff.fuzzer.steering.AimedChooser;
+import java.util.Arrays;
+import syzdiff.executor.request.Collect;
+import java.util.Comparator;
+import com.google.common.collect.ConcurrentHashMultiset;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import syzdiff.fuzzer.corpus.Corpus;
+import syzdiff.prog.random.Dice;
+import java.util.EnumMap;
+import java.util.IdentityHashMap;
+import com.google.common.primitives.Ints;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import com.google.common.collect.Multiset;
+import org.jspecify.annotations.Nullable;
+import syzdiff.fuzzer.queue.PlainQueue;
+import syzdiff.prog.program.Program;
+import syzdiff.executor.request.ProgramExecutor;
+import syzdiff.fuzzer.steering.Progress;
+import java.util.Queue;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.fuzzer.queue.Share;
+import syzdiff.fuzzer.corpus.SignalSet;
+import syzdiff.executor.request.Source;
+import syzdiff.fuzzer.steering.Steering;
+import static java.util.Objects.requireNonNull;
+
+/** An endless source of requests that learns from their results. */
+public final class Fuzzer implements Source, AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Fuzzer.class);
+
+  /** Attempts to make a program that the throttle admits, before one is run regardless. */
+  private static final int MAX_ATTEMPTS = 20;
+
+  private final FuzzerSetup setup;
+  private final Corpus corpus;
+  private final Steering steering;
+  private final SignalSet knownSignal = new SignalSet();
+  private final Throttle throttle;
+  private final Queue<Program> seeds = new ConcurrentLinkedQueue<>();
+  private final Queue<Program> candidates = new ConcurrentLinkedQueue<>();
+  private final Map<Activity, PlainQueue> lanes = new EnumMap<>(Activity.class);
+  private final Multiset<Activity> spent = ConcurrentHashMultiset.create();
+  private final Tuner tuner;
+  private final Jobs jobs;
+  private final Source schedule;
+
+  // Used only by the schedule, which serves one VM at a time.
+  private final Dice dice;
+  private final Probe probe;
+
+  public Fuzzer(FuzzerSetup setup, FuzzerListener listener, Dice dice) {
+    this.setup = setup;
+    this.dice = dice;
+    this.throttle = new Throttle(dice.fork());
+    this.corpus = new Corpus(setup.aim().areas());
+    this.steering = new Steering(setup.aim(), setup.routes(), setup.calls());
+    this.tuner = new Tuner(setup, steering, corpus, knownSignal, listener, dice.fork());
+    this.probe = new Probe(setup.calls(), tuner.explorer().chooser(), dice);
+    this.schedule =
+        Sources.shared(Arrays.stream(Activity.values()).map(this::share).toArray(Share[]::new));
+    this.jobs =
+        new Jobs(setup, steering, corpus, listener, this::executor, tuner::explorer, dice.fork());
+  }
+
+  private Share share(Activity activity) {
+    Source source =
+        switch (activity) {
+          case SEEDS -> () -> request(seeds.poll());
+          case CANDIDATES -> () -> request(candidates.poll());
+          case PROBE -> () -> request(probe.next(dice, tuner.explorer().generator()));
+          case EXPLORE -> () -> request(explore());
+          case TRIAGE, FOLLOW_UP, BACKGROUND ->
+              lanes.computeIfAbsent(activity, key -> new PlainQueue());
+        };
+    return new Share(
+        Sources.tee(source, request -> spent.add(activity)), activity.share(steering.aimed()));
+  }
+
+  /** Queues programs that are known to come near the aim. They run before all else, in order. */
+  public void addSeeds(List<Program> programs) {
+    seeds.addAll(programs);
+  }
+
+  /** Queues programs to be tried as they are, those with the most promising calls first. */
+  public void addCandidates(List<Program> programs) {
+    AimedChooser chooser = tuner.explorer().chooser();
+    Map<Program, Double> promise = new IdentityHashMap<>();
+    for (Program program : programs) {
+      promise.put(program, program.syscalls().stream().mapToDouble(chooser::weight).max().orElse(0));
+    }
+    programs.stream()
+        .sorted(Comparator.comparingDouble(program -> -promise.getOrDefault(program, 0.0)))
+        .forEachOrdered(candidates::add);
+  }
+
+  /** Reports a program whose crash is of no more interest, so that its like run less often. */
+  public void throttle(Program program) {
+    throttle.crashed(program);
+  }
+
+  public Corpus corpus() {
+    return corpus;
+  }
+
+  /** Candidates and jobs that have yet to finish. */
+  public int pending() {
+    return seeds.size() + candidates.size() + jobs.pending();
+  }
+
+  /** How many programs each activity has had. */
+  public Map<Activity, Integer> spent() {
+    Map<Activity, Integer> counts = new EnumMap<>(Activity.class);
+    spent.forEachEntry(counts::put);
+    return counts;
+  }
+
+  @Override
+  public @Nullable Request next() {
+    try {
+      Request request = schedule.next();
+      if (request != null) {
+        request.whenDone(result -> learn(request, result));
+      }
+      return request;
+    } catch (RuntimeException e) {
+      log.warn("could not make a program: {}", e.toString(), e);
+      return null;
+    }
+  }
+
+  private @Nullable Request request(@Nullable Program program) {
+    return program == null
+        ? null
+        : new Request(program, setup.abilities().coverage() ? RunOptions.FUZZ : RunOptions.PLAIN);
+  }
+
+  private Program explore() {
+    Program program = tuner.explorer().next(dice);
+    for (int attempt = 1; attempt < MAX_ATTEMPTS && !throttle.admits(program); attempt++) {
+      program = tuner.explorer().next(dice);
+    }
+    return program;
+  }
+
+  private ProgramExecutor executor(Activity activity) {
+    PlainQueue lane = requireNonNull(lanes.get(activity));
+    return (program, options) ->
+        activity == Activity.TRIAGE || throttle.admits(program)
+            ? lane.run(program, options)
+            : Result.unanswered(Result.Outcome.LOST);
+  }
+
+  private void learn(Request request, Result result) {
+    if (!result.answered()) {
+      return;
+    }
+    Program program = request.program();
+    throttle.ran(program);
+    tuner.programFinished();
+    if (request.options().collect() == Collect.COVERAGE) {
+      // Triage sees stray edges too. Noting them keeps them from being triaged in their turn.
+      result.calls().forEach(call -> knownSignal.add(call.signal()));
+    } else if (request.options().collect() == Collect.NEW_SIGNAL) {
+      List<Progress> progress = steering.observe(program, result);
+      for (int call = 0; call < progress.size(); call++) {
+        int[] signal = result.calls().get(call).signal();
+        if (call == progress.size() - 1) {
+          signal = Ints.concat(signal, result.background().signal());
+        }
+        jobs.consider(program, call, result, progress.get(call), knownSignal.add(signal));
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    tuner.close();
+    jobs.close();
+    lanes.values().forEach(PlainQueue::close);
+  }
+}

@@ -1,0 +1,107 @@
+package syzdiff.fuzzer.engine;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Comparator;
+import java.util.concurrent.locks.Condition;
+import syzdiff.prog.random.Dice;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import com.google.common.collect.MinMaxPriorityQueue;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Runs jobs on a few virtual threads, the most pressing first. A full backlog drops the least. */
+final class JobPool implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(JobPool.class);
+  private static final int BACKLOG = 2000;
+
+  /** Straight-line code that runs programs. */
+  interface Job {
+    void run(Dice dice) throws InterruptedException;
+  }
+
+  private record Entry(int rank, long order, Job job) {}
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition hasWork = lock.newCondition();
+  private final List<Thread> workers = new ArrayList<>();
+  private final AtomicInteger running = new AtomicInteger();
+
+  @GuardedBy("lock")
+  private final MinMaxPriorityQueue<Entry> backlog =
+      MinMaxPriorityQueue.orderedBy(
+              Comparator.comparingInt(Entry::rank).thenComparingLong(Entry::order))
+          .maximumSize(BACKLOG)
+          .create();
+
+  @GuardedBy("lock")
+  private long submitted;
+
+  JobPool(String name, int size, Dice dice) {
+    for (int i = 0; i < size; i++) {
+      Dice own = dice.fork();
+      workers.add(Thread.ofVirtual().name(name + "-" + i).start(() -> work(own)));
+    }
+  }
+
+  /** Lower ranks run first. */
+  void submit(int rank, Job job) {
+    lock.lock();
+    try {
+      backlog.offer(new Entry(rank, submitted++, job));
+      hasWork.signal();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Jobs waiting or running. */
+  int pending() {
+    lock.lock();
+    try {
+      return backlog.size() + running.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void work(Dice dice) {
+    while (!Thread.currentThread().isInterrupted()) {
+      try {
+        runOne(take(), dice);
+      } catch (InterruptedException e) {
+        return;
+      }
+    }
+  }
+
+  private void runOne(Job job, Dice dice) throws InterruptedException {
+    try {
+      job.run(dice);
+    } catch (RuntimeException e) {
+      log.warn("a fuzzing job failed: {}", e.toString(), e);
+    } finally {
+      running.decrementAndGet();
+    }
+  }
+
+  private Job take() throws InterruptedException {
+    lock.lock();
+    try {
+      while (backlog.isEmpty()) {
+        hasWork.await();
+      }
+      running.incrementAndGet();
+      return backlog.removeFirst().job();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    workers.forEach(Thread::interrupt);
+  }
+}

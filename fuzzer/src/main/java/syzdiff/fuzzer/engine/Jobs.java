@@ -1,0 +1,186 @@
+package syzdiff.fuzzer.engine;
+
+import java.util.concurrent.ConcurrentHashMap;
+import syzdiff.fuzzer.corpus.Corpus;
+import syzdiff.prog.random.Dice;
+import java.util.function.Function;
+import syzdiff.fuzzer.corpus.Input;
+import syzdiff.fuzzer.steering.Landscape;
+import java.util.Optional;
+import java.util.OptionalInt;
+import syzdiff.prog.program.Program;
+import syzdiff.executor.request.ProgramExecutor;
+import syzdiff.fuzzer.steering.Progress;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.fuzzer.steering.Seed;
+import java.util.Set;
+import syzdiff.fuzzer.steering.Steering;
+import java.util.function.Supplier;
+import syzdiff.prog.types.Syscall;
+
+/** Turns what runs discover into triage, and what triage confirms into further jobs. */
+final class Jobs implements AutoCloseable {
+  /** Shorter programs are not worth minimising; the second limit holds away from the aim. */
+  private static final int SHORT_PROGRAM = 5;
+
+  private static final int SHORT_BACKGROUND_PROGRAM = 8;
+
+  private static final int SMASHES = 25;
+  private static final int BACKGROUND_SMASHES = 10;
+  private static final int HINTS = 80;
+  private static final int BACKGROUND_HINTS = 20;
+
+  /** Jobs of one kind side by side for each VM, enough to fill its pipeline. */
+  private static final int WORKERS_PER_VM = 3;
+
+  private record Route(Syscall call, long path) {}
+
+  private final FuzzerSetup setup;
+  private final Steering steering;
+  private final Corpus corpus;
+  private final FuzzerListener listener;
+  private final Function<Activity, ProgramExecutor> lanes;
+  private final Supplier<Explorer> explorer;
+  private final HintsJob hints;
+  private final Set<Route> faulted = ConcurrentHashMap.newKeySet();
+  private final JobPool triages;
+  private final JobPool followUps;
+  private final JobPool background;
+
+  Jobs(
+      FuzzerSetup setup,
+      Steering steering,
+      Corpus corpus,
+      FuzzerListener listener,
+      Function<Activity, ProgramExecutor> lanes,
+      Supplier<Explorer> explorer,
+      Dice dice) {
+    this.setup = setup;
+    this.steering = steering;
+    this.corpus = corpus;
+    this.listener = listener;
+    this.lanes = lanes;
+    this.explorer = explorer;
+    this.hints = new HintsJob(setup.target());
+    int workers = WORKERS_PER_VM * setup.vms();
+    this.triages = new JobPool("triage", workers, dice);
+    this.followUps = new JobPool("follow-up", workers, dice);
+    this.background = new JobPool("background", workers, dice);
+  }
+
+  /** Queues the triage of one call, if it did anything new. */
+  void consider(Program program, int call, Result result, Progress progress, int[] newSignal) {
+    boolean breakthrough = progress.kind() == Progress.Kind.BREAKTHROUGH;
+    Goal goal;
+    if (!progress.features().isEmpty()) {
+      goal = new Goal.Reach(steering, progress.features());
+    } else if (breakthrough) {
+      goal = new Goal.Reach(steering, steering.features(result, call));
+    } else if (newSignal.length > 0) {
+      goal = new Goal.Signal(newSignal);
+    } else {
+      return;
+    }
+    if (progress.kind() == Progress.Kind.ELSEWHERE) {
+      background.submit(-goal.size(), dice -> triageElsewhere(program, call, goal));
+    } else {
+      int rank = rank(progress, goal);
+      boolean minimize = breakthrough || program.size() > SHORT_PROGRAM;
+      triages.submit(rank, dice -> triageNear(program, call, goal, minimize, rank));
+    }
+  }
+
+  /** By kind, with new watched points before mere new edges, and then by distance. */
+  private static int rank(Progress progress, Goal goal) {
+    int tier = 2 * progress.kind().ordinal() + (goal instanceof Goal.Signal ? 3 : 0);
+    return 1000 * tier + Math.min(progress.distance(), 999);
+  }
+
+  int pending() {
+    return triages.pending() + followUps.pending() + background.pending();
+  }
+
+  private void triageNear(Program program, int call, Goal goal, boolean minimize, int rank)
+      throws InterruptedException {
+    Optional<Triage.Triaged> confirmed =
+        new Triage(setup.target(), lanes.apply(Activity.TRIAGE)).run(program, call, goal, minimize);
+    if (confirmed.isEmpty()) {
+      if (goal instanceof Goal.Reach reach) {
+        steering.unconfirmed(reach.features());
+      }
+      return;
+    }
+    Triage.Triaged triaged = confirmed.get();
+    admit(triaged);
+    Seed seed = steering.adopt(triaged.program(), triaged.call(), triaged.result());
+    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
+    Landscape landscape = steering.landscape();
+    Program kept = triaged.program();
+    if (setup.abilities().faultInjection()) {
+      for (int each = 0; each < kept.size(); each++) {
+        int victim = each;
+        long path = landscape.path(triaged.result().calls().get(victim).watched());
+        if (path != 0 && faulted.add(new Route(kept.calls().get(victim).syscall(), path))) {
+          followUps.submit(rank, dice -> FaultJob.run(executor, kept, victim));
+        }
+      }
+    }
+    if (setup.abilities().comparisons()) {
+      followUps.submit(
+          rank,
+          dice ->
+              hints.run(dice, executor, kept, triaged.call(), landscape::distanceAround, HINTS));
+    }
+    followUps.submit(
+        rank + 1,
+        dice -> {
+          for (int i = 0; i < SMASHES; i++) {
+            executor.run(explorer.get().vary(dice, kept, seed.anchor()), RunOptions.FUZZ);
+          }
+        });
+  }
+
+  private void triageElsewhere(Program program, int call, Goal goal) throws InterruptedException {
+    ProgramExecutor executor = lanes.apply(Activity.BACKGROUND);
+    boolean minimize = program.size() > SHORT_BACKGROUND_PROGRAM;
+    Optional<Triage.Triaged> confirmed =
+        new Triage(setup.target(), executor).run(program, call, goal, minimize);
+    if (confirmed.isEmpty() || !admit(confirmed.get())) {
+      return;
+    }
+    Triage.Triaged triaged = confirmed.get();
+    // Ranked like a triage with a handful of new edges: after the big finds, before the crumbs.
+    background.submit(
+        -BACKGROUND_SMASHES,
+        dice -> {
+          for (int i = 0; i < BACKGROUND_SMASHES; i++) {
+            executor.run(explorer.get().smash(dice, triaged.program()), RunOptions.FUZZ);
+          }
+          if (setup.abilities().comparisons()) {
+            hints.run(
+                dice,
+                executor,
+                triaged.program(),
+                triaged.call(),
+                address -> OptionalInt.of(0),
+                BACKGROUND_HINTS);
+          }
+        });
+  }
+
+  private boolean admit(Triage.Triaged triaged) {
+    long[] coverage = triaged.coverage();
+    Optional<Input> input =
+        corpus.add(triaged.program(), triaged.call(), triaged.callResult().signal(), coverage);
+    input.ifPresent(added -> listener.admitted(added, coverage));
+    return input.isPresent();
+  }
+
+  @Override
+  public void close() {
+    triages.close();
+    followUps.close();
+    background.close();
+  }
+}

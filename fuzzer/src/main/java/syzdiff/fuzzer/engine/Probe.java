@@ -1,0 +1,34 @@
+package syzdiff.fuzzer.engine;
+
+import syzdiff.fuzzer.steering.AimedChooser;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.generation.Generator;
+import java.util.Iterator;
+import java.util.List;
+import com.google.common.collect.Lists;
+import org.jspecify.annotations.Nullable;
+import syzdiff.prog.program.Program;
+import java.util.Random;
+import syzdiff.prog.types.Syscall;
+
+/** Tries every enabled call once, the most promising first. Not thread-safe. */
+final class Probe {
+  /** Results come call by call, so several calls can share a program's fixed cost. */
+  private static final int CALLS_PER_PROGRAM = 3;
+
+  private final Iterator<List<Syscall>> batches;
+
+  Probe(List<Syscall> calls, AimedChooser chooser, Dice dice) {
+    List<Syscall> order = new ArrayList<>(calls);
+    Collections.shuffle(order, new Random(dice.nextLong()));
+    order.sort(Comparator.comparingDouble(call -> -chooser.weight(call)));
+    batches = Lists.partition(order, CALLS_PER_PROGRAM).iterator();
+  }
+
+  @Nullable Program next(Dice dice, Generator generator) {
+    return batches.hasNext() ? generator.generate(dice, batches.next()) : null;
+  }
+}

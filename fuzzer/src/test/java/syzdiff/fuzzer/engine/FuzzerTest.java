@@ -1,0 +1,131 @@
+package syzdiff.fuzzer.engine;
+
+import syzdiff.fuzzer.aim.Aim;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
+import syzdiff.executor.request.Collect;
+import java.util.concurrent.CopyOnWriteArrayList;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.types.EnabledCalls;
+import syzdiff.fuzzer.corpus.Input;
+import java.util.stream.IntStream;
+import com.google.common.primitives.Ints;
+import java.util.List;
+import it.unimi.dsi.fastutil.longs.Long2IntMap;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.Map;
+import java.util.function.Predicate;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.text.ProgramText;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import java.util.Set;
+import syzdiff.prog.text.Strictness;
+import syzdiff.prog.types.Syscall;
+import syzdiff.prog.types.Target;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import static org.assertj.core.api.Assertions.assertThat;
+
+@Timeout(120)
+class FuzzerTest {
+  private static final Target TARGET = Descriptions.bundled();
+  private static final Set<Syscall> ENABLED = EnabledCalls.resolve(TARGET, Map.of()).enabled();
+
+  private final FakeKernel kernel = new FakeKernel();
+  private final List<Input> admitted = new CopyOnWriteArrayList<>();
+
+  private Fuzzer fuzzer(Aim aim, boolean coverage) {
+    var abilities = new FuzzerSetup.Abilities(coverage, coverage, coverage);
+    return new Fuzzer(
+        new FuzzerSetup(TARGET, ENABLED, Set.of(), abilities, aim, targets -> aim, 1),
+        new FuzzerListener() {
+          @Override
+          public void watch(LongSet points) {}
+
+          @Override
+          public void admitted(Input input, long[] points) {
+            admitted.add(input);
+          }
+        },
+        Dice.seeded(1));
+  }
+
+  private void runUntil(Fuzzer fuzzer, BiPredicate<Request, Result> done) {
+    while (!Thread.currentThread().isInterrupted()) {
+      Request request = fuzzer.next();
+      Result result = kernel.run(request);
+      request.complete(result);
+      if (done.test(request, result)) {
+        return;
+      }
+    }
+    throw new AssertionError("the fuzzer never got there");
+  }
+
+  @Test
+  void hintsAndFaultsLeadThroughAMagicValueToAnErrorPath() {
+    Long2IntMap distances =
+        new Long2IntOpenHashMap(
+            new long[] {FakeKernel.ENTRY, FakeKernel.MAGIC_BRANCH, FakeKernel.FAULT_BRANCH},
+            new int[] {2, 1, 0});
+    Aim aim =
+        new Aim(List.of(), LongSet.of(FakeKernel.FAULT_BRANCH), distances, distances.keySet(), Map.of(), List.of(), Set.of());
+    try (Fuzzer fuzzer = fuzzer(aim, true)) {
+      Predicate<Input> reaches = input -> Ints.contains(input.signal(), (int) FakeKernel.FAULT_BRANCH);
+      runUntil(fuzzer, (request, result) -> admitted.stream().anyMatch(reaches));
+      Program found = admitted.stream().filter(reaches).findFirst().orElseThrow().program();
+      assertThat(ProgramText.format(found)).contains("5eed1234) (fail_nth: 2)").hasLineCount(1);
+    }
+  }
+
+  @Test
+  void flakySignalAloneDoesNotGetAProgramIntoTheCorpus() {
+    try (Fuzzer fuzzer = fuzzer(Aim.ofAreas(List.of()), true)) {
+      runUntil(fuzzer, (request, result) -> admitted.size() >= 200);
+      // Every call of every program has a flaky edge, but only its first run has a stable one.
+      assertThat(admitted.stream().map(Input::syscall).filter(call -> !call.name().equals("eventfd")))
+          .doesNotHaveDuplicates();
+    }
+  }
+
+  @Test
+  void seedsRunFirst() {
+    Program seed = ProgramText.parse(TARGET, "eventfd(0x77)", Strictness.STRICT);
+    try (Fuzzer fuzzer = fuzzer(Aim.ofAreas(List.of()), true)) {
+      fuzzer.addSeeds(List.of(seed));
+      assertThat(fuzzer.next().program()).isEqualTo(seed);
+    }
+  }
+
+  @Test
+  void aBlindFuzzerAsksForNoCoverageAndKeepsNothing() {
+    try (Fuzzer fuzzer = fuzzer(Aim.ofAreas(List.of()), false)) {
+      AtomicInteger left = new AtomicInteger(500);
+      runUntil(
+          fuzzer,
+          (request, result) -> {
+            assertThat(request.options().collect()).isEqualTo(Collect.NOTHING);
+            return left.decrementAndGet() == 0;
+          });
+      assertThat(admitted).isEmpty();
+    }
+  }
+
+  @Test
+  void theThrottleHoldsBackTheCallThatCrashesAndNotItsCompany() {
+    Program common = ProgramText.parse(TARGET, "eventfd(0x0)", Strictness.STRICT);
+    Program crashing = common.concat(ProgramText.parse(TARGET, "getpid()", Strictness.STRICT));
+    Throttle throttle = new Throttle(Dice.seeded(1));
+    for (int i = 0; i < 500; i++) {
+      throttle.ran(common);
+    }
+    for (int i = 0; i < 3; i++) {
+      throttle.crashed(crashing);
+    }
+    assertThat(IntStream.range(0, 1000).filter(i -> throttle.admits(common))).hasSize(1000);
+    assertThat(IntStream.range(0, 1000).filter(i -> throttle.admits(crashing)).count()).isBetween(1L, 100L);
+  }
+}
