@@ -1,0 +1,47 @@
+package syzdiff.prog.hints;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.testing.Fixtures;
+
+class HintsTest {
+  @Test
+  void aComparedIntegerIsReplaced() {
+    assertThat(mutants("syz_t_use(0xffffffffffffffff, 0x1, 0x1234)", new Operands(0x1234, 0xcafef00dL, 4)))
+        .containsExactly(Fixtures.parse("syz_t_use(0xffffffffffffffff, 0x1, 0xcafef00d)"));
+  }
+
+  @Test
+  void aSignExtendedOperandMatchesItsNarrowSource() {
+    assertThat(mutants("syz_t_use(0xffffffffffffffff, 0x1, 0xfffffffe)", new Operands(-2, -100, 8)))
+        .containsExactly(Fixtures.parse("syz_t_use(0xffffffffffffffff, 0x1, 0xffffff9c)"));
+  }
+
+  @Test
+  void bytesAreFoundInBuffersInEitherOrder() {
+    assertThat(mutants("syz_t_write(&(0x7f0000000000)=\"ff3412ff1234\", 0x6)", new Operands(0x1234, 0xabcd, 2)))
+        .containsExactlyInAnyOrder(
+            Fixtures.parse("syz_t_write(&(0x7f0000000000)=\"ffcdabff1234\", 0x6)"),
+            Fixtures.parse("syz_t_write(&(0x7f0000000000)=\"ff3412ffabcd\", 0x6)"));
+  }
+
+  @Test
+  void magicNumbersComeFirst() {
+    assertThat(mutants("syz_t_use(0xffffffffffffffff, 0x1, 0x7)", new Operands(1, 2, 4), new Operands(7, 0x5a17c0de, 4)))
+        .hasSize(2)
+        .first()
+        .isEqualTo(Fixtures.parse("syz_t_use(0xffffffffffffffff, 0x1, 0x5a17c0de)"));
+  }
+
+  @Test
+  void kernelAddressesAreNoHints() {
+    assertThat(mutants("syz_t_write(0x0, 0x7)", new Operands(7, 0xffff888004c01000L, 8))).isEmpty();
+  }
+
+  private static List<Program> mutants(String text, Operands... comparisons) {
+    return Hints.mutants(Fixtures.target(), Fixtures.parse(text), 0, List.of(comparisons));
+  }
+}

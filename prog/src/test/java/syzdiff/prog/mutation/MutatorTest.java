@@ -1,0 +1,103 @@
+package syzdiff.prog.mutation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Arrays;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import syzdiff.prog.generation.Draft;
+import syzdiff.prog.generation.Generator;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.Images;
+import syzdiff.prog.program.PointerArg;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.testing.Fixtures;
+import syzdiff.prog.text.ProgramText;
+
+class MutatorTest {
+  private static final Program PROGRAM =
+      Fixtures.parse(
+          """
+          r0 = syz_t_open()
+          syz_t_nothing()
+          syz_t_use(r0, 0x5, 0x1234)
+          """);
+
+  private final Generator generator = Fixtures.generator(Fixtures.target());
+  private final Dice dice = Dice.seeded(1);
+
+  @Test
+  void mutatingAroundACallKeepsItAndItsCreator() {
+    Mutator mutator = new Mutator(generator, Set.of());
+    for (int i = 0; i < 300; i++) {
+      Program mutant = mutator.mutateAround(dice, PROGRAM, 2, () -> PROGRAM);
+      assertThat(mutant).isNotEqualTo(PROGRAM);
+      assertThat(ProgramText.format(mutant))
+          .containsPattern("(?s)(r\\d+) = syz_t_open\\(\\).*syz_t_use\\(\\1, 0x5, 0x1234\\)");
+    }
+  }
+
+  @Test
+  void theAnchorSurvivesAtTheEndOfAFullProgram() {
+    Program filler = Fixtures.parse("syz_t_nothing()\n".repeat(Program.MAX_CALLS - PROGRAM.size()));
+    Program full = filler.concat(PROGRAM);
+    Mutator mutator = new Mutator(generator, Set.of());
+    for (int i = 0; i < 200; i++) {
+      Program mutant = mutator.mutateAround(dice, full, full.size() - 1, () -> filler);
+      assertThat(mutant.size()).isLessThanOrEqualTo(Program.MAX_CALLS);
+      assertThat(ProgramText.format(mutant)).containsPattern("syz_t_use\\(r\\d+, 0x5, 0x1234\\)");
+    }
+  }
+
+  @Test
+  void callsThatMayNotBeMutatedKeepTheirArguments() {
+    Mutator mutator = new Mutator(generator, Set.of(Fixtures.call("syz_t_use")));
+    assertThat(mutator.mutateCall(dice, PROGRAM, 2)).isEqualTo(PROGRAM);
+  }
+
+  @Test
+  void anEmptyProgramGainsACall() {
+    Mutator mutator = new Mutator(generator, Set.of());
+    assertThat(mutator.mutate(dice, Program.EMPTY, () -> PROGRAM).calls()).isNotEmpty();
+  }
+
+  @Test
+  void squashingKeepsTheBytesAndTheResources() {
+    Program program =
+        Fixtures.parse("r0 = syz_t_open()\nsyz_t_flat(&(0x7f0000000000)={0x1, 0x2, 0x1234, r0, 0x7})");
+    Call call = program.call(1);
+    PointerArg squashed = Squasher.squash((PointerArg) call.args().getFirst()).orElseThrow();
+    assertThat(program.withCall(1, call.withArg(0, squashed)))
+        .isEqualTo(
+            Fixtures.parse(
+                """
+                r0 = syz_t_open()
+                syz_t_flat(&(0x7f0000000000)=ANY=[@ANYBLOB="11001234", @ANYRES32=r0, @ANYBLOB="07000000"])
+                """));
+  }
+
+  @Test
+  void collidingOverlapsACallOnTheSameResourceButNeverItsCreator() {
+    for (int i = 0; i < 50; i++) {
+      assertThat(Collider.collide(dice, PROGRAM, 2).calls())
+          .filteredOn(call -> call.properties().async())
+          .isNotEmpty()
+          .allMatch(call -> call.syscall().name().equals("syz_t_use") && !call.usedVariables().isEmpty());
+    }
+  }
+
+  @Test
+  void aMutatedImageStillInflatesToItsSize() {
+    byte[] image = new byte[8192];
+    Arrays.fill(image, 1024, 1100, (byte) 0x53);
+    Draft draft = generator.edit(dice, PROGRAM);
+    draft.change(
+        1,
+        maker -> {
+          byte[] stream = new ByteMutator(dice, maker.numbers()).mutateImage(Images.deflate(image));
+          assertThat(Images.inflate(stream).orElseThrow()).hasSameSizeAs(image).isNotEqualTo(image);
+          return draft.call(1);
+        });
+  }
+}
