@@ -1,0 +1,22 @@
+package syzdiff.patchfocus.binary;
+
+/**
+ * A function or a variable.
+ *
+ * @param file for a static symbol, the base name of its source file; otherwise empty
+ */
+public record Symbol(String name, String file, long address, long size, boolean function) {
+  /** The name in the source, without suffixes of the compiler's such as .isra.0 and .cold. */
+  public String sourceName() {
+    int dot = name.indexOf('.', 1);
+    return dot < 0 ? name : name.substring(0, dot);
+  }
+
+  public long end() {
+    return address + size;
+  }
+
+  public boolean contains(long at) {
+    return at >= address && at < end();
+  }
+}

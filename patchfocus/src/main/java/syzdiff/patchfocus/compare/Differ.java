@@ -1,0 +1,161 @@
+package syzdiff.patchfocus.compare;
+
+import com.google.common.collect.Maps;
+import it.unimi.dsi.fastutil.ints.IntList;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Section;
+import syzdiff.patchfocus.binary.Symbol;
+
+/** Pairs the symbols of two builds and compares each pair. */
+final class Differ {
+  /** Symbols that describe the build or the source text, rather than behaviour. */
+  private static final Pattern BOOKKEEPING =
+      Pattern.compile(
+          "linux_(proc_)?banner|init_uts_ns|kallsyms_|kernel_(config|headers)_data|__UNIQUE_ID"
+              + "|_sub_[ID]_|asan\\.module_|__func__|_entry(_ptr)?\\.|_note_|__initcall_|__addressable"
+              + "|__kstrtab|__ksymtab|__crc_|vermagic|_kbl_addr");
+
+  /** Unrelated kernel functions of any size share well under half of their blocks. */
+  private static final double MIN_RENAME_SIMILARITY = 0.6;
+
+  /** Finding renames is quadratic, and a patch that replaces more functions is no mere rename. */
+  private static final int MAX_RENAME_PAIRS = 40_000;
+
+  private final Names patched;
+  private final Names base;
+  private final CodeComparison comparison;
+
+  Differ(KernelBinary patched, KernelBinary base) {
+    this.patched = new Names(patched);
+    this.base = new Names(base);
+    comparison = new CodeComparison(this.patched, this.base);
+  }
+
+  BinaryDiff run() {
+    Map<String, String> renames = findRenames();
+    renames.forEach(patched::rename);
+
+    Map<Symbol, IntList> functions = new LinkedHashMap<>();
+    Map<String, Symbol> oldFunctions = functionsOf(base);
+    functionsOf(patched)
+        .forEach(
+            (key, function) -> {
+              Symbol old = oldFunctions.remove(key);
+              if (old == null || !comparison.same(function, old)) {
+                IntList blocks =
+                    old == null
+                        ? IntList.of()
+                        : BlockPrints.of(patched, function).missingFrom(BlockPrints.of(base, old));
+                functions.put(
+                    function,
+                    blocks.isEmpty() ? IntList.of(patched.binary().flow(function).entry()) : blocks);
+              }
+            });
+
+    Map<Symbol, List<Symbol>> variables = new LinkedHashMap<>();
+    Map<String, Symbol> oldVariables = variablesOf(base);
+    Map<String, Symbol> newVariables = variablesOf(patched);
+    newVariables.forEach(
+        (key, variable) ->
+            Optional.ofNullable(oldVariables.get(key))
+                .flatMap(old -> compare(variable, old))
+                .ifPresent(entries -> variables.put(variable, entries)));
+    boolean otherwise =
+        !oldFunctions.isEmpty()
+            || !oldVariables.keySet().equals(newVariables.keySet())
+            || (functions.isEmpty() && unnamedCodeDiffers());
+    return new BinaryDiff(functions, variables, renames, otherwise);
+  }
+
+  private Map<String, String> findRenames() {
+    Map<String, Symbol> ours = functionsOf(patched);
+    Map<String, Symbol> theirs = functionsOf(base);
+    Map<String, Symbol> added = Maps.filterKeys(ours, key -> !theirs.containsKey(key));
+    List<Symbol> removed = List.copyOf(Maps.filterKeys(theirs, key -> !ours.containsKey(key)).values());
+    Map<String, String> renames = new TreeMap<>();
+    if ((long) added.size() * removed.size() > MAX_RENAME_PAIRS) {
+      return renames;
+    }
+    Map<Symbol, BlockPrints> candidates =
+        new LinkedHashMap<>(Maps.toMap(removed, old -> BlockPrints.of(base, old)));
+    for (Symbol function : added.values()) {
+      BlockPrints prints = BlockPrints.of(patched, function);
+      Symbol best = null;
+      double bestSimilarity = MIN_RENAME_SIMILARITY;
+      for (Map.Entry<Symbol, BlockPrints> old : candidates.entrySet()) {
+        double similarity = prints.similarity(old.getValue());
+        if (similarity > bestSimilarity) {
+          best = old.getKey();
+          bestSimilarity = similarity;
+        }
+      }
+      if (best != null && !best.sourceName().equals(function.sourceName())) {
+        renames.put(function.sourceName(), best.sourceName());
+        candidates.remove(best);
+      }
+    }
+    return renames;
+  }
+
+  /** Empty if the variables are the same; otherwise the functions that the new one gained. */
+  private Optional<List<Symbol>> compare(Symbol variable, Symbol old) {
+    ByteBuffer ours = patched.binary().image().read(variable.address(), variable.size());
+    ByteBuffer theirs = base.binary().image().read(old.address(), old.size());
+    int common = Math.min(ours.limit(), theirs.limit());
+    int words = common & ~7;
+    boolean differs =
+        variable.size() != old.size()
+            || !ours.slice(words, common - words).equals(theirs.slice(words, common - words));
+    List<Symbol> entries = new ArrayList<>();
+    for (int at = 0; at + 8 <= ours.limit(); at += 8) {
+      long value = ours.getLong(at);
+      long other = at < words ? theirs.getLong(at) : 0;
+      if ((value != other || patched.isAddress(value)) && !comparison.sameTarget(value, other)) {
+        differs = true;
+        Optional.ofNullable(patched.binary().symbols().functionAt(value)).ifPresent(entries::add);
+      }
+    }
+    return differs ? Optional.of(entries) : Optional.empty();
+  }
+
+  /** Assembly entry code has no function symbols. */
+  private boolean unnamedCodeDiffers() {
+    for (Section section : patched.binary().image().sections()) {
+      ByteBuffer ours = section.bytes();
+      if (!section.name().equals(".text")) {
+        continue;
+      }
+      ByteBuffer theirs = base.binary().image().read(section.address(), section.size());
+      if (theirs.limit() != ours.limit()) {
+        return true;
+      }
+      for (int at = 0; at < ours.limit(); at++) {
+        if (ours.get(at) != theirs.get(at)
+            && patched.binary().symbols().at(section.address() + at) == null) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static Map<String, Symbol> functionsOf(Names build) {
+    return build.index(withoutBookkeeping(build.binary().symbols().functions()));
+  }
+
+  private static Map<String, Symbol> variablesOf(Names build) {
+    return build.index(withoutBookkeeping(build.binary().symbols().variables()));
+  }
+
+  private static List<Symbol> withoutBookkeeping(List<Symbol> symbols) {
+    return symbols.stream().filter(s -> !BOOKKEEPING.matcher(s.name()).lookingAt()).toList();
+  }
+}

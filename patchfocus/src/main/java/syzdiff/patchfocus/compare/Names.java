@@ -1,0 +1,93 @@
+package syzdiff.patchfocus.compare;
+
+import com.google.common.base.CharMatcher;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Section;
+import syzdiff.patchfocus.binary.Symbol;
+
+/** Names the symbols and addresses of one build in a way that holds across builds. */
+final class Names {
+  /** What the compiler, __COUNTER__ and __LINE__ add to a name. */
+  private static final Pattern SERIAL = Pattern.compile("\\.\\d++|(?<=[a-z_])\\d++$");
+
+  private static final Pattern LINE_NUMBER = Pattern.compile(":\\d");
+  private static final CharMatcher TEXT = CharMatcher.inRange('\1', '~');
+  private static final int MAX_STRING = 1024;
+
+  private final KernelBinary binary;
+  private final Map<String, String> renames = new HashMap<>();
+  private final Map<Symbol, String> stable = new HashMap<>();
+  private final long perCpuSize;
+
+  Names(KernelBinary binary) {
+    this.binary = binary;
+    perCpuSize =
+        binary.image().sections().stream()
+            .filter(section -> section.name().equals(".data..percpu") && section.address() == 0)
+            .mapToLong(Section::size)
+            .sum();
+  }
+
+  KernelBinary binary() {
+    return binary;
+  }
+
+  /** From now on, calls a function by its name in the other build. */
+  void rename(String from, String to) {
+    renames.put(from, to);
+    stable.clear();
+  }
+
+  /** Symbols of the same file and name are told apart by their order. */
+  Map<String, Symbol> index(List<Symbol> symbols) {
+    Map<String, Symbol> index = new LinkedHashMap<>();
+    Map<String, Integer> counts = new HashMap<>();
+    for (Symbol symbol : symbols) {
+      String key = symbol.file() + ":" + of(symbol);
+      index.put(key + "#" + counts.merge(key, 1, Integer::sum), symbol);
+    }
+    return index;
+  }
+
+  boolean isAddress(long value) {
+    return Math.abs(value) >= 1 << 20 && binary.image().sectionAt(value) != null;
+  }
+
+  /** Per-CPU variables have small addresses, which only a pair of builds can tell from numbers. */
+  boolean mayBePerCpu(long value) {
+    return value > 0 && value < perCpuSize && binary.symbols().at(value) != null;
+  }
+
+  /** The same in both builds for addresses of the same thing. */
+  int hashOf(long address) {
+    Symbol symbol = binary.symbols().at(address);
+    if (symbol != null) {
+      // Code moves within a function, but a field's offset matters.
+      return of(symbol).hashCode() + (symbol.function() ? 0 : (int) (address - symbol.address()));
+    }
+    String text = binary.image().stringAt(address, MAX_STRING);
+    if (text.isEmpty() || !TEXT.matchesAllOf(text) || binary.symbols().labelAt(address) != null) {
+      return 0;
+    }
+    // KASAN's frame descriptions and some messages hold line numbers.
+    return LINE_NUMBER.matcher(text).find()
+        ? CharMatcher.inRange('0', '9').removeFrom(text).hashCode()
+        : text.hashCode();
+  }
+
+  private String of(Symbol symbol) {
+    return stable.computeIfAbsent(
+        symbol,
+        key -> {
+          String source = key.sourceName();
+          String name = renames.getOrDefault(source, source) + key.name().substring(source.length());
+          boolean numbered = name.indexOf('.') > 0 || name.startsWith("__UNIQUE_ID");
+          return numbered ? SERIAL.matcher(name).replaceAll("") : name;
+        });
+  }
+}

@@ -1,0 +1,171 @@
+package syzdiff.patchfocus.dwarf;
+
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+
+/**
+ * A binary's compilation units and line tables. Only the list of units is kept: each question
+ * decodes just the units that it concerns. Thread-safe.
+ */
+public final class DebugInfo {
+  private record Owner(Range range, Unit unit) {}
+
+  private final Sections sections;
+  private final SourcePaths paths;
+  private final List<Unit> units = new ArrayList<>();
+  private final TreeMap<Long, Owner> owners = new TreeMap<>();
+
+  /** {@code sectionByName} gives little-endian buffers, empty for a section that is absent. */
+  public DebugInfo(Function<String, ByteBuffer> sectionByName) {
+    sections = Sections.of(sectionByName);
+    for (int offset = 0; offset < sections.info().limit(); ) {
+      UnitReader reader = new UnitReader(sections, offset);
+      Entry root = reader.root();
+      if (root.has(Entry.STMT_LIST)) {
+        units.add(
+            new Unit(
+                reader.string(root, Entry.NAME),
+                reader.ranges(root),
+                reader.string(root, Entry.COMP_DIR),
+                offset,
+                Math.toIntExact(root.value(Entry.STMT_LIST))));
+      }
+      offset = reader.end();
+    }
+    SourcePaths found = new SourcePaths(units);
+    paths = found;
+    units.replaceAll(
+        unit ->
+            new Unit(
+                found.relative(unit.directory(), unit.path()),
+                unit.ranges(),
+                unit.directory(),
+                unit.infoOffset(),
+                unit.lineOffset()));
+    for (Unit unit : units) {
+      for (Range range : unit.ranges()) {
+        if (range.end() > range.start()) {
+          owners.put(range.start(), new Owner(range, unit));
+        }
+      }
+    }
+  }
+
+  public List<Unit> units() {
+    return List.copyOf(units);
+  }
+
+  public Optional<Unit> unitAt(long address) {
+    return Optional.ofNullable(owners.floorEntry(address))
+        .map(Map.Entry::getValue)
+        .filter(owner -> owner.range().contains(address))
+        .map(Owner::unit);
+  }
+
+  /** The innermost source line of each address that has one. */
+  public Long2ObjectMap<SourceLine> linesAt(long[] addresses) {
+    long[] sorted = addresses.clone();
+    Arrays.sort(sorted);
+    Set<Unit> concerned = new LinkedHashSet<>();
+    Arrays.stream(sorted).forEach(address -> unitAt(address).ifPresent(concerned::add));
+    Long2ObjectMap<SourceLine> lines = new Long2ObjectOpenHashMap<>();
+    for (Unit unit : concerned) {
+      LineProgram program = new LineProgram(sections, unit.lineOffset());
+      program.run(
+          (start, end, file, line, statement) -> {
+            int i = start == end ? sorted.length : Arrays.binarySearch(sorted, start);
+            for (i = i < 0 ? -i - 1 : i; i < sorted.length && sorted[i] < end; i++) {
+              String path = paths.relative(unit.directory(), program.filePath(file));
+              lines.put(sorted[i], new SourceLine(path, line));
+            }
+          });
+    }
+    return lines;
+  }
+
+  /**
+   * The code of some lines of some files, wherever it was inlined. The result has a key for each
+   * file that any unit mentions, even if none of its wanted lines has code.
+   */
+  public Map<String, List<Span>> spans(Map<String, IntPredicate> wanted) {
+    Map<String, List<Span>> spans = new HashMap<>();
+    Set<String> compiled = units.stream().map(Unit::path).collect(Collectors.toSet());
+    // A file that is a unit of its own is hardly ever included by another.
+    boolean everywhere = !compiled.containsAll(wanted.keySet());
+    Set<String> baseNames = baseNames(wanted.keySet());
+    for (Unit unit : units) {
+      if (everywhere || wanted.containsKey(unit.path())) {
+        collect(unit, wanted, baseNames, spans);
+      }
+    }
+    return spans;
+  }
+
+  private record Sink(IntPredicate wanted, List<Span> spans) {}
+
+  private void collect(
+      Unit unit,
+      Map<String, IntPredicate> wanted,
+      Set<String> baseNames,
+      Map<String, List<Span>> spans) {
+    LineProgram program = new LineProgram(sections, unit.lineOffset());
+    Int2ObjectMap<Sink> sinks = new Int2ObjectOpenHashMap<>();
+    for (int file = 0; file < program.fileCount(); file++) {
+      if (baseNames.contains(baseName(program.fileName(file)))) {
+        String path = paths.relative(unit.directory(), program.filePath(file));
+        IntPredicate lines = wanted.get(path);
+        if (lines != null) {
+          sinks.put(file, new Sink(lines, spans.computeIfAbsent(path, key -> new ArrayList<>())));
+        }
+      }
+    }
+    if (sinks.isEmpty()) {
+      return;
+    }
+    program.run(
+        (start, end, file, line, statement) -> {
+          Sink sink = sinks.get(file);
+          if (sink != null && sink.wanted().test(line)) {
+            sink.spans().add(new Span(line, start, end, statement));
+          }
+        });
+    UnitReader reader = new UnitReader(sections, unit.infoOffset());
+    reader.forEach(
+        Entry.TAG_INLINED_SUBROUTINE,
+        call -> {
+          Sink sink = sinks.get((int) call.value(Entry.CALL_FILE));
+          int line = (int) call.value(Entry.CALL_LINE);
+          if (sink != null && sink.wanted().test(line)) {
+            for (Range range : reader.ranges(call)) {
+              if (range.end() > range.start()) {
+                sink.spans().add(new Span(line, range.start(), range.end(), false));
+              }
+            }
+          }
+        });
+  }
+
+  private static Set<String> baseNames(Collection<String> paths) {
+    return paths.stream().map(DebugInfo::baseName).collect(Collectors.toSet());
+  }
+
+  private static String baseName(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+}

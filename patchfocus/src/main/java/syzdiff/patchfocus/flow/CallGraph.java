@@ -1,0 +1,127 @@
+package syzdiff.patchfocus.flow;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import syzdiff.patchfocus.binary.ControlFlow;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Site;
+import syzdiff.patchfocus.binary.Symbol;
+import syzdiff.patchfocus.source.SourceTree;
+
+/** Who leads to each function, among the code that is still there after boot. Thread-safe. */
+public final class CallGraph {
+  /** Code that passes a function on, as to a timer, usually has it called soon. */
+  private static final int CALLBACK_PENALTY = 10;
+
+  /**
+   * Code that installs an operation table makes the object that a later call needs. It must rank
+   * behind the whole path of that later call, which is seldom more than four calls deep.
+   */
+  private static final int CREATOR_PENALTY = 50;
+
+  /** The place of a pointer in a variable. */
+  private record Slot(Symbol table, int offset) {}
+
+  private final KernelBinary binary;
+  private final FieldNames fieldNames;
+  private final IndirectCalls indirect;
+  private final ListMultimap<Symbol, Link> calls = ArrayListMultimap.create();
+  private final ListMultimap<Symbol, Link> references = ArrayListMultimap.create();
+  private final ListMultimap<Symbol, Slot> slots = ArrayListMultimap.create();
+  private final Set<Symbol> dispatchers = new HashSet<>();
+  private final Map<Symbol, List<Link>> known = new HashMap<>();
+
+  public CallGraph(KernelBinary binary, SourceTree tree) {
+    this.binary = binary;
+    fieldNames = new FieldNames(binary.debugInfo(), tree);
+    List<IndirectCalls.Candidate> candidates = new ArrayList<>();
+    for (Symbol function : binary.symbols().functions()) {
+      // KASAN's constructors mention every variable of their file.
+      if (!binary.isBootOnly(function.address()) && !function.name().startsWith("_sub_")) {
+        addSites(binary.scan(function), candidates);
+      }
+    }
+    binary.symbols().variables().forEach(this::addSlots);
+    indirect = new IndirectCalls(candidates, fieldNames);
+  }
+
+  /** The instructions that use a variable's address, or that of a table which points to it. */
+  public synchronized long[] users(Symbol variable) {
+    List<Link> links = new ArrayList<>(references.get(variable));
+    if (links.isEmpty()) {
+      slots.get(variable).forEach(slot -> links.addAll(references.get(slot.table())));
+    }
+    return links.stream().mapToLong(Link::address).toArray();
+  }
+
+  synchronized List<Link> linksTo(Symbol function) {
+    return known.computeIfAbsent(function, this::findLinks);
+  }
+
+  private List<Link> findLinks(Symbol function) {
+    List<Link> links = new ArrayList<>(calls.get(function));
+    if (!references.containsKey(function) && !slots.containsKey(function)) {
+      return links;
+    }
+    Set<String> names = new HashSet<>(fieldNames.holding(function, function.address()));
+    for (Link reference : references.get(function)) {
+      links.add(reference.withPenalty(CALLBACK_PENALTY));
+      names.addAll(fieldNames.holding(function, reference.address()));
+    }
+    Set<Integer> offsets = new TreeSet<>();
+    for (Slot slot : slots.get(function)) {
+      offsets.add(slot.offset());
+      for (Link user : references.get(slot.table())) {
+        // Code that names a plain array of functions and calls through a pointer dispatches on it.
+        boolean dispatches = names.isEmpty() && dispatchers.contains(user.caller());
+        links.add(user.withPenalty(dispatches ? CALLBACK_PENALTY : CREATOR_PENALTY));
+      }
+    }
+    links.addAll(indirect.through(names, offsets));
+    return links;
+  }
+
+  private void addSites(ControlFlow flow, List<IndirectCalls.Candidate> candidates) {
+    int[] depths = flow.depths();
+    for (Site site : flow.sites()) {
+      int depth = depths[flow.blockAt(site.address())];
+      Link link = new Link(flow.function(), site.address(), depth == ControlFlow.FAR ? 0 : depth, 0);
+      switch (site) {
+        case Site.Call call -> {
+          Symbol callee = binary.symbols().functionAt(call.callee());
+          if (callee != null) {
+            calls.put(callee, link);
+          }
+        }
+        case Site.IndirectCall call -> {
+          candidates.add(new IndirectCalls.Candidate(call, link));
+          dispatchers.add(flow.function());
+        }
+        case Site.Reference reference -> references.put(reference.symbol(), link);
+        case Site.Comparison ignored -> {}
+      }
+    }
+  }
+
+  private void addSlots(Symbol table) {
+    if (table.name().startsWith("__UNIQUE_ID") || table.name().startsWith("kallsyms")) {
+      return;
+    }
+    ByteBuffer bytes = binary.image().read(table.address(), table.size());
+    for (int at = 0; at + 8 <= bytes.limit(); at += 8) {
+      long value = bytes.getLong(at);
+      Symbol target = value == 0 ? null : binary.symbols().at(value);
+      if (target != null && target.address() == value && binary.image().sectionAt(value) != null) {
+        slots.put(target, new Slot(table, at));
+      }
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package syzdiff.patchfocus.flow;
+
+import static syzdiff.fuzzer.aim.Aim.CALL_DISTANCE;
+
+import it.unimi.dsi.fastutil.longs.Long2IntMap;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.TreeMap;
+import syzdiff.patchfocus.binary.ControlFlow;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Symbol;
+
+/**
+ * How far the kernel's code is from the nearest target. A search backwards over whole functions
+ * comes first; then the nearest functions are measured block by block.
+ *
+ * @param points 0 at the targets, which are all present, and at least 1 elsewhere
+ * @param entries by the name of the system call
+ * @param nearest the measured functions, nearest first
+ */
+public record Distances(Long2IntMap points, Map<String, Integer> entries, List<Measured> nearest) {
+  /** The guest looks up every point that it hits in this set, and reports the matches. */
+  private static final int MAX_POINTS = 20_000;
+
+  /**
+   * The search ends this far behind the nearest system call. By then it has passed through the
+   * allocator or the scheduler, from where every call is equally near.
+   */
+  private static final int HORIZON = 12 * CALL_DISTANCE;
+
+  private static final String ENTRY_PREFIX = "__x64_sys_";
+
+  /** The system calls whose entry is named differently. */
+  private static final Map<String, String> CALL_NAMES =
+      Map.of(
+          "newstat", "stat",
+          "newfstat", "fstat",
+          "newlstat", "lstat",
+          "newuname", "uname",
+          "umount", "umount2",
+          "sendfile64", "sendfile");
+
+  /** A function with the distance of each block. */
+  public record Measured(ControlFlow flow, int[] blocks) {}
+
+  private record Visit(Symbol function, int distance) {}
+
+  /** The instructions of one function that lead on, each with its distance. */
+  private static final class Seeds {
+    private final Long2IntMap at = new Long2IntOpenHashMap(4);
+    private int least = ControlFlow.FAR;
+    private int entry = ControlFlow.FAR;
+
+    /** Returns whether the function's entry came nearer. */
+    boolean add(long address, int distance, int depth) {
+      at.mergeInt(address, distance, Math::min);
+      least = Math.min(least, distance);
+      boolean nearer = distance + depth < entry;
+      entry = Math.min(entry, distance + depth);
+      return nearer;
+    }
+  }
+
+  public static Distances to(
+      LongSet targets, Collection<Inference> inferences, KernelBinary binary, CallGraph graph) {
+    Map<Symbol, Seeds> seeds = new HashMap<>();
+    Long2IntMap starts = new Long2IntOpenHashMap();
+    targets.forEach((long target) -> starts.put(target, 0));
+    for (Inference inference : inferences) {
+      if (targets.contains(inference.point())) {
+        starts.remove(inference.point());
+        starts.putIfAbsent(inference.before(), 1);
+      }
+    }
+    Map<Symbol, int[]> depths = new HashMap<>();
+    for (Long2IntMap.Entry start : starts.long2IntEntrySet()) {
+      long call = start.getLongKey() - 1;
+      Symbol function = binary.symbols().functionAt(call);
+      if (function != null) {
+        ControlFlow flow = binary.flow(function);
+        int depth = depths.computeIfAbsent(function, f -> flow.depths())[flow.blockAt(call)];
+        seeds
+            .computeIfAbsent(function, f -> new Seeds())
+            .add(call, start.getIntValue(), depth == ControlFlow.FAR ? 0 : depth);
+      }
+    }
+    Map<String, Integer> entries = search(seeds, graph);
+    return measure(targets, seeds, entries, binary);
+  }
+
+  private static Map<String, Integer> search(Map<Symbol, Seeds> seeds, CallGraph graph) {
+    PriorityQueue<Visit> queue = new PriorityQueue<>(Comparator.comparingInt(Visit::distance));
+    seeds.forEach((function, own) -> queue.add(new Visit(function, own.entry)));
+    // With many targets, the horizon of the easiest must not hide the calls of the others.
+    int slack = queue.stream().mapToInt(Visit::distance).max().orElse(0);
+    Map<String, Integer> entries = new TreeMap<>();
+    Set<Symbol> done = new HashSet<>();
+    int limit = ControlFlow.FAR;
+    for (Visit visit = queue.poll(); visit != null && visit.distance() <= limit; visit = queue.poll()) {
+      Symbol function = visit.function();
+      if (!done.add(function)) {
+        continue;
+      }
+      if (function.name().startsWith(ENTRY_PREFIX)) {
+        String name = function.sourceName().substring(ENTRY_PREFIX.length());
+        entries.putIfAbsent(CALL_NAMES.getOrDefault(name, name), visit.distance());
+        limit = Math.min(limit, visit.distance() + slack + HORIZON);
+        continue;
+      }
+      for (Link link : graph.linksTo(function)) {
+        int distance = visit.distance() + CALL_DISTANCE + link.penalty();
+        Seeds caller = seeds.computeIfAbsent(link.caller(), f -> new Seeds());
+        if (caller.add(link.address(), distance, link.depth())) {
+          queue.add(new Visit(link.caller(), caller.entry));
+        }
+      }
+    }
+    return entries;
+  }
+
+  private static Distances measure(
+      LongSet targets, Map<Symbol, Seeds> seeds, Map<String, Integer> entries, KernelBinary binary) {
+    List<Map.Entry<Symbol, Seeds>> order = new ArrayList<>(seeds.entrySet());
+    order.sort(
+        Comparator.comparingInt((Map.Entry<Symbol, Seeds> entry) -> entry.getValue().least)
+            .thenComparingLong(entry -> entry.getKey().address()));
+    Long2IntMap points = new Long2IntOpenHashMap();
+    List<Measured> nearest = new ArrayList<>();
+    for (Map.Entry<Symbol, Seeds> entry : order) {
+      if (points.size() >= MAX_POINTS) {
+        break;
+      }
+      ControlFlow flow = binary.flow(entry.getKey());
+      int[] blocks = flow.unreached();
+      for (Long2IntMap.Entry seed : entry.getValue().at.long2IntEntrySet()) {
+        int block = flow.blockAt(seed.getLongKey());
+        blocks[block] = Math.min(blocks[block], seed.getIntValue());
+      }
+      flow.spreadBackwards(blocks);
+      for (int block = 0; block < blocks.length; block++) {
+        if (blocks[block] < ControlFlow.FAR && flow.points()[block] != 0) {
+          points.put(flow.points()[block], Math.max(1, blocks[block]));
+        }
+      }
+      nearest.add(new Measured(flow, blocks));
+    }
+    targets.forEach((long target) -> points.put(target, 0));
+    return new Distances(points, entries, nearest);
+  }
+}

@@ -1,0 +1,205 @@
+package syzdiff.patchfocus.focus;
+
+import com.google.common.base.Suppliers;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import syzdiff.fuzzer.aim.Aim;
+import syzdiff.fuzzer.aim.FocusArea;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.compare.BinaryDiff;
+import syzdiff.patchfocus.dwarf.SourceLine;
+import syzdiff.patchfocus.flow.CallGraph;
+import syzdiff.patchfocus.flow.Evidence;
+import syzdiff.patchfocus.lines.FilePlan;
+import syzdiff.patchfocus.lines.LineMapper;
+import syzdiff.patchfocus.series.Series;
+import syzdiff.patchfocus.source.Kconfig;
+import syzdiff.patchfocus.source.SourceTree;
+
+/**
+ * A patch, mapped to the patched kernel. Thread-safe.
+ *
+ * <p>Some targets are inferred points, which stand for branches that KCOV does not report. So the
+ * guest must watch {@link #watchPoints}, and each call's hits must pass {@link #withInferred}.
+ */
+public final class PatchFocus {
+  private static final String SAME_CODE =
+      "the changed lines compile to the same instructions, or base has the patch too";
+
+  private final KernelBinary binary;
+  private final @Nullable Series series;
+  private final @Nullable BinaryDiff diff;
+  private final List<String> notices = new ArrayList<>();
+  private final Set<SourceLine> touched = new HashSet<>();
+  private final CoverageSheet sheet;
+  private final Aimer aimer;
+  private final List<FocusArea> fileWeights;
+  private final Aim aim;
+
+  /**
+   * @param series null to aim at whatever differs from base
+   * @param base null to trust the patch's text alone
+   * @throws syzdiff.prog.error.UserException if a file is unusable or the patch does not match
+   */
+  public static PatchFocus analyse(
+      @Nullable Series series, KernelFiles patched, @Nullable KernelFiles base, List<AreaFilter> userAreas) {
+    return new PatchFocus(series, patched, base, userAreas);
+  }
+
+  private PatchFocus(
+      @Nullable Series given, KernelFiles patched, @Nullable KernelFiles base, List<AreaFilter> userAreas) {
+    KernelBinary kernel = KernelBinary.open(patched.vmlinux());
+    SourceTree tree = new SourceTree(sourceOf(patched));
+    binary = kernel;
+    series = given == null ? null : locate(given, tree, notices);
+    BinaryDiff found = base == null ? null : BinaryDiff.between(kernel, KernelBinary.open(base.vmlinux()));
+    diff = found;
+
+    Evidence evidence = new Evidence();
+    List<FilePlan> files = List.of();
+    if (series != null) {
+      kernel.requireDebugInfo();
+      Kconfig config = Kconfig.read(patched.obj().resolve(".config"));
+      files =
+          new LineMapper(kernel, tree, config, evidence, f -> found == null || found.changes(f)).map(series);
+    }
+    for (FilePlan file : files) {
+      file.lines().keySet().forEach(line -> touched.add(new SourceLine(file.path(), line.line())));
+    }
+    Supplier<CallGraph> graph = Suppliers.memoize(() -> new CallGraph(kernel, tree));
+    Goals goals = new Goals(kernel, evidence, graph, files, found);
+    sheet = new CoverageSheet(files, goals);
+    Inferences inferences = new Inferences(evidence.inferences(), sheet.points());
+    aimer = new Aimer(kernel, tree, graph, inferences, Vocabulary.ofPatch(series, tree));
+
+    Set<String> paths = files.stream().map(FilePlan::path).collect(Collectors.toSet());
+    Set<String> includers = Includers.of(paths, kernel.debugInfo().units(), tree);
+    fileWeights = List.copyOf(new Areas(kernel).ofFiles(paths, includers, userAreas));
+    List<FocusArea> code = Areas.ofCode(goals.targets(), aimer.neighbourhood(goals.targets()));
+    aim = aimer.aim(goals.targets(), Stream.concat(code.stream(), fileWeights.stream()).toList());
+  }
+
+  /** A build made with O= links to its tree, which spares the user from setting kernel_src. */
+  private static Path sourceOf(KernelFiles kernel) {
+    Path linked = kernel.src().resolve("source");
+    return Files.isDirectory(linked) && !Files.exists(kernel.src().resolve("Kconfig")) ? linked : kernel.src();
+  }
+
+  private static Series locate(Series series, SourceTree tree, List<String> notices) {
+    if (Files.exists(tree.root().resolve("Kconfig"))) {
+      return series.locatedIn(tree.root());
+    }
+    notices.add(
+        tree.root()
+            + " is not a kernel source tree, so the patch's line numbers are taken on trust and"
+            + " the aim is less exact. Set kernel_src to the patched source.");
+    return series;
+  }
+
+  public KernelBinary binary() {
+    return binary;
+  }
+
+  /** The series, with its hunks numbered as they lie in the patched source. */
+  public Optional<Series> series() {
+    return Optional.ofNullable(series);
+  }
+
+  /** What the user should know about the limits of this analysis. */
+  public List<String> notices() {
+    return List.copyOf(notices);
+  }
+
+  public Aim aim() {
+    return aim;
+  }
+
+  /** The way to some of the targets, such as those not yet reached. The areas stay the same. */
+  public Aim aimAt(LongSet targets) {
+    return aimer.aim(targets, aim.areas());
+  }
+
+  /** The areas of files alone, as syzkaller weighs them, and the user's. */
+  public List<FocusArea> fileWeights() {
+    return fileWeights;
+  }
+
+  /** Present if both kernels have the same code. {@link #coverage} then tells whether that is fine. */
+  public Optional<String> identicalReason() {
+    if (diff == null || !diff.isEmpty()) {
+      return Optional.empty();
+    }
+    if (series == null) {
+      return Optional.of("both kernels have the same code");
+    }
+    PatchCoverage plan = coverage(point -> null);
+    return Optional.of(
+        plan.shortfall(0)
+            .or(() -> sheet.hasUnchangedCode() ? Optional.of(SAME_CODE) : Optional.empty())
+            .map(why -> "both kernels have the same code: " + why)
+            .orElse("the patch changes no code"));
+  }
+
+  /** By source name, with any changed variables. */
+  public Set<String> changedFunctions() {
+    return Collections.unmodifiableSet(sheet.goals().functions().keySet());
+  }
+
+  /** From the patched name of a function to its name in base. */
+  public Map<String, String> renames() {
+    Map<String, String> renames = series == null ? new TreeMap<>() : SourceRenames.of(series);
+    renames.putAll(diff == null ? Map.of() : diff.renames());
+    return renames;
+  }
+
+  /** Whether this is a changed line. The path may start with any build folder. */
+  public boolean touches(String file, int line) {
+    for (int start = 0; ; ) {
+      if (touched.contains(new SourceLine(file.substring(start), line))) {
+        return true;
+      }
+      start = file.indexOf('/', start) + 1;
+      if (start == 0) {
+        return false;
+      }
+    }
+  }
+
+  /** {@code programThatReached} gives the id of a program that hit a point, or null. */
+  public PatchCoverage coverage(LongFunction<@Nullable String> programThatReached) {
+    return sheet.fill(programThatReached);
+  }
+
+  /** Every point that {@link #coverage} asks about, inferred ones included. */
+  public long[] evidencePoints() {
+    return sheet.points().longStream().sorted().toArray();
+  }
+
+  /** The real points that the aim, the coverage and the inferences depend on. */
+  public long[] watchPoints() {
+    LongSet points = sheet.points();
+    points.addAll(aim.distances().keySet());
+    points.addAll(aim.neighbourhood());
+    aimer.inferences().replaceByRealPoints(points);
+    return points.longStream().sorted().toArray();
+  }
+
+  /** Adds the inferred points that follow from all the watched points that one call hit. */
+  public long[] withInferred(long[] watched) {
+    return aimer.inferences().apply(watched);
+  }
+}

@@ -1,0 +1,125 @@
+package syzdiff.patchfocus.lines;
+
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Symbol;
+import syzdiff.patchfocus.dwarf.Span;
+import syzdiff.patchfocus.dwarf.Unit;
+import syzdiff.patchfocus.flow.Evidence;
+import syzdiff.patchfocus.lines.LinePlan.NotBuilt;
+import syzdiff.patchfocus.lines.LinePlan.NotCode;
+import syzdiff.patchfocus.series.ChangedLine;
+import syzdiff.patchfocus.series.FileChange;
+import syzdiff.patchfocus.series.Series;
+import syzdiff.patchfocus.source.CFile;
+import syzdiff.patchfocus.source.Kconfig;
+import syzdiff.patchfocus.source.SourceTree;
+
+/** Sorts the files of a series by what they are to the build, and maps those that are compiled. */
+public final class LineMapper {
+  private static final Pattern SOURCE = Pattern.compile(".*\\.(c|h|S|rs)");
+  private static final Pattern OUTSIDE_KERNEL =
+      Pattern.compile("(Documentation|tools|scripts|LICENSES)/.*|MAINTAINERS|.*\\.(rst|txt|yaml)");
+
+  private final KernelBinary binary;
+  private final Evidence evidence;
+  private final BuildReasons reasons;
+  private final Predicate<Symbol> changed;
+  private final Set<String> units;
+
+  /** {@code changed} tells whether a function of the binary may differ from base. */
+  public LineMapper(
+      KernelBinary binary, SourceTree tree, Kconfig config, Evidence evidence, Predicate<Symbol> changed) {
+    this.binary = binary;
+    this.evidence = evidence;
+    this.changed = changed;
+    reasons = new BuildReasons(tree, config);
+    units = binary.debugInfo().units().stream().map(Unit::path).collect(Collectors.toSet());
+  }
+
+  public List<FilePlan> map(Series series) {
+    Set<String> edited =
+        series.changes().stream()
+            .filter(change -> !CommentChanges.only(change))
+            .map(FileChange::path)
+            .collect(Collectors.toSet());
+    Map<String, List<ChangedLine>> files = series.changedLines();
+    Map<String, IntPredicate> wanted = new HashMap<>();
+    files.forEach(
+        (path, lines) -> {
+          if (isSource(path) && edited.contains(path)) {
+            wanted.put(path, withTheirFunctions(path, lines)::get);
+          }
+        });
+    Map<String, List<Span>> spans = binary.debugInfo().spans(wanted);
+    return files.entrySet().stream()
+        .map(
+            file -> {
+              String path = file.getKey();
+              if (wanted.containsKey(path)) {
+                return mapSource(path, file.getValue(), Optional.ofNullable(spans.get(path)));
+              }
+              boolean buildFile = !isSource(path) && !OUTSIDE_KERNEL.matcher(path).matches();
+              return uniform(path, file.getValue(), line -> new NotCode(null), buildFile);
+            })
+        .toList();
+  }
+
+  private static boolean isSource(String path) {
+    return SOURCE.matcher(path).matches() && !OUTSIDE_KERNEL.matcher(path).matches();
+  }
+
+  private BitSet withTheirFunctions(String path, List<ChangedLine> lines) {
+    CFile file = reasons.tree().file(path);
+    BitSet wanted = new BitSet();
+    for (ChangedLine line : lines) {
+      wanted.set(line.line());
+      file.functionAt(line.line()).ifPresent(f -> wanted.set(f.first(), f.last() + 1));
+    }
+    return wanted;
+  }
+
+  private FilePlan mapSource(String path, List<ChangedLine> lines, Optional<List<Span>> spans) {
+    boolean present = spans.isPresent() || units.contains(path);
+    Optional<NotBuilt> absent = present ? Optional.empty() : reasons.ofFile(path);
+    // A header that has only macros and types leaves no trace in the line tables.
+    if (!present && (absent.isPresent() || !path.endsWith(".h"))) {
+      return ofCode(path, lines, absent.orElse(new NotBuilt(null, "not linked into vmlinux")));
+    }
+    if (path.endsWith(".S")) {
+      return ofCode(path, lines, new LinePlan.NotInstrumented("assembly"));
+    }
+    return new FileMapper(binary, evidence, reasons, changed, path, spans.orElse(List.of())).map(lines);
+  }
+
+  private FilePlan ofCode(String path, List<ChangedLine> lines, LinePlan plan) {
+    CFile file = reasons.tree().file(path);
+    return uniform(
+        path,
+        lines,
+        line ->
+            line.added() && (file.size() == 0 ? line.text() : file.code(line.line())).isBlank()
+                ? new NotCode(null)
+                : plan,
+        !(plan instanceof NotBuilt));
+  }
+
+  private static FilePlan uniform(
+      String path, List<ChangedLine> lines, Function<ChangedLine, LinePlan> plan, boolean indirect) {
+    SequencedMap<ChangedLine, LinePlan> plans = new LinkedHashMap<>();
+    lines.forEach(line -> plans.put(line, plan.apply(line)));
+    return new FilePlan(path, plans, List.of(), indirect);
+  }
+}

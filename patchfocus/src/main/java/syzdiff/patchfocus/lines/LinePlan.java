@@ -1,0 +1,26 @@
+package syzdiff.patchfocus.lines;
+
+import it.unimi.dsi.fastutil.longs.LongSet;
+import org.jspecify.annotations.Nullable;
+
+/** What can be known about a changed line before anything runs. */
+public sealed interface LinePlan {
+  /** Each of these points shows that the line ran. */
+  record Watched(LongSet evidence) implements LinePlan {}
+
+  /** The line has code, but the same as in base. The points serve if nothing else changed. */
+  record Unchanged(LongSet evidence) implements LinePlan {}
+
+  /**
+   * The line defines something that other code uses, so it has no code of its own.
+   *
+   * @param macro whether it is part of a #define, whose text does run
+   */
+  record Definition(boolean macro) implements LinePlan {}
+
+  record NotInstrumented(String why) implements LinePlan {}
+
+  record NotBuilt(@Nullable String option, String why) implements LinePlan {}
+
+  record NotCode(@Nullable String why) implements LinePlan {}
+}

@@ -1,0 +1,70 @@
+package syzdiff.patchfocus.source;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import syzdiff.prog.error.UserException;
+
+/** A kernel's source tree, which may be absent: a missing file reads as empty. Thread-safe. */
+public final class SourceTree {
+  private final Path root;
+  private final Map<String, CFile> parsed = new ConcurrentHashMap<>();
+
+  public SourceTree(Path root) {
+    this.root = root;
+  }
+
+  public Path root() {
+    return root;
+  }
+
+  /** The whole file, with one char for each byte. */
+  public String text(String path) {
+    return slurp(root.resolve(path));
+  }
+
+  public List<String> lines(String path) {
+    return read(root.resolve(path));
+  }
+
+  public CFile file(String path) {
+    return parsed.computeIfAbsent(path, key -> new CFile(lines(key)));
+  }
+
+  /** The options that the Makefiles require for a file, outermost first. */
+  public List<String> buildOptions(String path, Kconfig config) {
+    return new Kbuild(this, config).options(path);
+  }
+
+  /** The options to turn on so that a file, and these lines of it, are compiled. */
+  public Set<String> optionsFor(String path, Collection<Integer> lines) {
+    Set<String> options = new LinkedHashSet<>(buildOptions(path, Kconfig.EMPTY));
+    for (int line : lines) {
+      for (Condition condition : file(path).conditions(line)) {
+        condition.unmet(Kconfig.EMPTY).forEach(need -> options.add(need.option()));
+      }
+    }
+    return options;
+  }
+
+  static List<String> read(Path file) {
+    String text = slurp(file);
+    return text.isEmpty() ? List.of() : Arrays.asList(text.split("\n"));
+  }
+
+  private static String slurp(Path file) {
+    try {
+      return Files.isRegularFile(file) ? Files.readString(file, StandardCharsets.ISO_8859_1) : "";
+    } catch (IOException e) {
+      throw new UserException("cannot read " + file + ": " + e, e);
+    }
+  }
+}
