@@ -4,8 +4,9 @@ OUT ?= ../../../target/agent
 CFLAGS = -std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -I. -pthread \
 	-U_FORTIFY_SOURCE -fno-pie -fno-strict-aliasing -fno-tree-loop-distribute-patterns
 
+# The agent has no part of repro/, which only reproducers use.
 SOURCES := $(sort $(wildcard agent/*.c runtime/*.c pseudo/*.c environment/*.c))
-HEADERS := $(sort $(wildcard */*.h))
+HEADERS := $(sort $(wildcard agent/*.h runtime/*.h pseudo/*.h environment/*.h))
 VERSION := $(shell cat Makefile $(SOURCES) $(HEADERS) | sha256sum | cut -c1-12)
 
 # The version is a digest of the sources, so it alone tells whether the binary is current.

@@ -4,6 +4,8 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "agent/support.h"
@@ -41,12 +43,23 @@ void watcher_end(void)
 	watched = NULL;
 }
 
+// The state letter of a thread (R, S, D...), or 0 if it is gone.
+static char state_letter(pid_t thread)
+{
+	char path[48], stat[64];
+	snprintf(path, sizeof(path), "%d/task/%d/stat", thread, thread);
+	read_text(world_proc(), path, stat, sizeof(stat));
+	// The state follows the thread's name, which may itself hold parentheses.
+	const char *name_end = strrchr(stat, ')');
+	return name_end && name_end[1] ? name_end[2] : 0;
+}
+
 static enum activity activity_of(struct thread_slot *slot)
 {
 	if (slot->state != THREAD_BUSY)
 		return GONE;
 	// A thread that waits for the CPU is active, however long the host keeps it waiting.
-	char state = slot->id ? thread_state(world_proc(), slot->id) : 'R';
+	char state = slot->id ? state_letter(slot->id) : 'R';
 	if (state == 'R')
 		return ACTIVE;
 	if (state == 'D')

@@ -142,12 +142,6 @@ void world_detach(void)
 	setpgid(0, 0);
 }
 
-static int private_namespaces(unsigned isolated)
-{
-	return (isolated & EFFECT_MOUNTS ? CLONE_NEWNS : 0) | (isolated & EFFECT_IPC ? CLONE_NEWIPC : 0) |
-	       (isolated & EFFECT_HOST_NAME ? CLONE_NEWUTS : 0);
-}
-
 const char *world_enter(unsigned isolated)
 {
 	if (world.sandbox == SANDBOX_NAMESPACE && setns(USER_NAMESPACE_FD, CLONE_NEWUSER) != 0)
@@ -160,11 +154,7 @@ const char *world_enter(unsigned isolated)
 	} else if (world.has_networks && setns(SHARED_NETWORK_FD, CLONE_NEWNET) != 0) {
 		return "cannot join the network namespace";
 	}
-	// One at a time, since the kernel may lack any of them.
-	for (unsigned effect = EFFECT_MOUNTS; effect <= EFFECT_IPC; effect <<= 1) {
-		if (isolated & effect)
-			unshare(private_namespaces(effect));
-	}
+	sandbox_unshare(isolated);
 	if (!sandbox_enter(world.sandbox))
 		return "cannot give up its rights";
 	if (isolated & EFFECT_KEYS)

@@ -30,14 +30,14 @@ bool fault_set_up(void)
 
 void fault_arm(int fd, unsigned nth)
 {
-	static __thread bool opened;
-	if (!opened)
-		opened = reserve_fd(open("/proc/thread-self/fail-nth", O_RDWR), fd);
+	static __thread int opened;
+	if (opened != fd && reserve_fd(open("/proc/thread-self/fail-nth", O_RDWR), fd))
+		opened = fd;
 	// A dry run maps the pages that disarming needs: a page fault would use up the count.
 	fault_disarm(fd);
 	char count[16];
 	if (pwrite(fd, count, snprintf(count, sizeof(count), "%u", nth), 0) < 0)
-		opened = false;
+		opened = 0;
 }
 
 bool fault_disarm(int fd)

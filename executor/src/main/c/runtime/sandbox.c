@@ -13,6 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/effects.h"
 #include "runtime/system.h"
 
 #define NOBODY 65534
@@ -37,6 +38,17 @@ bool sandbox_create_network(void)
 		return false;
 	sandbox_raise_loopback();
 	return true;
+}
+
+void sandbox_unshare(unsigned effects)
+{
+	// One at a time, since the kernel may lack any of them.
+	if (effects & EFFECT_MOUNTS)
+		unshare(CLONE_NEWNS);
+	if (effects & EFFECT_HOST_NAME)
+		unshare(CLONE_NEWUTS);
+	if (effects & EFFECT_IPC)
+		unshare(CLONE_NEWIPC);
 }
 
 void sandbox_reset_keys(void)

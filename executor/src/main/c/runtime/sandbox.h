@@ -12,6 +12,9 @@ bool sandbox_create_user_namespace(void);
 bool sandbox_create_network(void);
 void sandbox_raise_loopback(void);
 
+// Gives the caller its own mounts, host name and IPC objects, as far as the EFFECT_ bits ask.
+void sandbox_unshare(unsigned effects);
+
 // Gives the caller key rings with nothing in them.
 void sandbox_reset_keys(void);
 

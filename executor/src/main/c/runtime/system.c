@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -75,14 +74,4 @@ void close_program_fds(void)
 		return;
 	for (int fd = 3; fd < FIRST_RESERVED_FD; fd++)
 		close(fd);
-}
-
-char thread_state(int proc, pid_t thread)
-{
-	char path[48], stat[64];
-	snprintf(path, sizeof(path), "%d/task/%d/stat", thread, thread);
-	read_text(proc, path, stat, sizeof(stat));
-	// The state follows the thread's name, which may itself hold parentheses.
-	const char *name_end = strrchr(stat, ')');
-	return name_end && name_end[1] ? name_end[2] : 0;
 }

@@ -30,6 +30,3 @@ bool read_text(int directory, const char *path, char *text, size_t size);
 bool reserve_fd(int fd, int number);
 
 void close_program_fds(void);
-
-// The state letter of a thread (R, S, D...) in an open /proc, or 0 if it is gone.
-char thread_state(int proc, pid_t thread);

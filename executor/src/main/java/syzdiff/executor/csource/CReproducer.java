@@ -1,0 +1,163 @@
+package syzdiff.executor.csource;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import syzdiff.executor.encoding.Effect;
+import syzdiff.executor.encoding.Lowering;
+import syzdiff.executor.encoding.Step;
+import syzdiff.executor.encoding.TimeLimits;
+import syzdiff.executor.guest.Environment;
+import syzdiff.executor.request.ReproOptions;
+import syzdiff.prog.program.DataArg;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.text.ProgramText;
+
+/** Writes a program as one C file that needs nothing but a C library, and compiles it. */
+public final class CReproducer {
+  private static final int MAX_COMMENT = 300;
+  private static final int MAX_COMPILER_OUTPUT = 2000;
+  private static final long COMPILE_MINUTES = 2;
+
+  private final SourceBundle bundle = new SourceBundle();
+  private final StringBuilder text = new StringBuilder();
+  private final Program program;
+  private final ReproOptions options;
+  private final List<Step> steps;
+
+  private CReproducer(Program program, ReproOptions options, List<Step> steps) {
+    this.program = program;
+    this.options = options;
+    this.steps = steps;
+  }
+
+  /** The sandbox is that of the options; the environment only stretches time limits. */
+  public static String source(Program program, ReproOptions options, Environment environment) {
+    var reproducer = new CReproducer(program, options, Lowering.lower(program, environment));
+    reproducer.writeProgram();
+    reproducer.writeMain(TimeLimits.programMillis(program, environment));
+    return reproducer.bundle.around(reproducer.text.toString());
+  }
+
+  /** Returns a static executable, which must only ever be run in a guest. */
+  public static byte[] compile(String source) throws IOException, InterruptedException {
+    Path directory = Files.createTempDirectory("syz-diff-repro");
+    try {
+      Files.writeString(directory.resolve("repro.c"), source);
+      Path log = directory.resolve("log");
+      Process gcc =
+          new ProcessBuilder("gcc", "-static", "-pthread", "-s", "-o", "repro", "repro.c")
+              .directory(directory.toFile())
+              .redirectErrorStream(true)
+              .redirectOutput(log.toFile())
+              .start();
+      try {
+        if (!gcc.waitFor(COMPILE_MINUTES, TimeUnit.MINUTES) || gcc.exitValue() != 0) {
+          throw new IOException(
+              "gcc could not compile repro.c: "
+                  + Ascii.truncate(Files.readString(log), MAX_COMPILER_OUTPUT, "..."));
+        }
+      } finally {
+        gcc.destroyForcibly();
+      }
+      return Files.readAllBytes(directory.resolve("repro"));
+    } finally {
+      MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+
+  /** One function for each call, then one that runs them all. */
+  private void writeProgram() {
+    bundle.requireSystem("unistd.h");
+    bundle.require("runtime/memory.h");
+    var writer = new CallWriter(bundle, steps);
+    text.append(writer.variables());
+    List<String> comments = ProgramText.format(program).lines().toList();
+    List<String> sequence = new ArrayList<>();
+    List<String> body = new ArrayList<>();
+    int index = 0;
+    for (Step step : steps) {
+      (step instanceof Step.Clear ? sequence : body).addAll(writer.statements(step, index));
+      if (step instanceof Step.Invoke invoke) {
+        text.append("// " + Ascii.truncate(comments.get(index), MAX_COMMENT, "...") + "\n");
+        function("static void call_" + index + "(void)", body);
+        sequence.add(start(invoke, "call_" + index));
+        body.clear();
+        index++;
+      }
+    }
+    if (options.threaded()) {
+      bundle.require("repro/threads.h");
+      sequence.add("await_threads();");
+    }
+    function("static void program(void)", sequence);
+  }
+
+  private String start(Step.Invoke invoke, String function) {
+    if (!options.threaded()) {
+      return function + "();";
+    }
+    return invoke.call().properties().async()
+        ? "run_async(" + function + ");"
+        : "run_threaded(" + function + ", " + invoke.patienceMillis() + ");";
+  }
+
+  private void writeMain(int limitMillis) {
+    bundle.require("repro/loop.h");
+    Set<Effect> effects = Effect.of(steps);
+    List<String> fields = new ArrayList<>();
+    fields.add("program = program");
+    fields.add("sandbox = SANDBOX_" + options.sandbox());
+    fields.add("repeat = " + options.repeat());
+    fields.add("limit_millis = " + limitMillis);
+    if (!effects.isEmpty()) {
+      fields.add("effects = " + effects.stream().map(e -> "EFFECT_" + e).collect(joining(" | ")));
+    }
+    List<String> machine = new ArrayList<>();
+    if (program.calls().stream().anyMatch(call -> call.properties().failNth() > 0)) {
+      machine.add("fault_set_up();");
+    }
+    if (needsEnvironment(effects)) {
+      bundle.require("environment/environment.h");
+      function(
+          "static void ignore_feature(const char *feature, const char *missing)",
+          List.of("(void)feature;", "(void)missing;"));
+      machine.add("environment_set_up_machine(ignore_feature);");
+      fields.add("set_up_network = environment_set_up_network");
+      fields.add("set_up_directory = environment_set_up_directory");
+    }
+    if (!machine.isEmpty()) {
+      function("static void set_up_machine(void)", machine);
+      fields.add("set_up_machine = set_up_machine");
+    }
+    List<String> main = new ArrayList<>();
+    main.add("return reproduce(&(struct reproducer){");
+    fields.forEach(field -> main.add("\t." + field + ","));
+    main.add("});");
+    function("int main(void)", main);
+  }
+
+  /** Whether the program can reach network devices, loop devices or cgroups. */
+  private boolean needsEnvironment(Set<Effect> effects) {
+    return effects.contains(Effect.NETWORK)
+        || effects.contains(Effect.MOUNTS)
+        || program.calls().stream()
+            .flatMap(call -> call.find(DataArg.class).stream())
+            .anyMatch(data -> data.text().contains("cgroup"));
+  }
+
+  private void function(String signature, List<String> statements) {
+    text.append(signature).append("\n{\n");
+    statements.forEach(statement -> text.append('\t').append(statement).append('\n'));
+    text.append("}\n\n");
+  }
+}
