@@ -173,7 +173,8 @@ public final class ArgMaker {
     if (type.maxPages() == 0 && !earlier.isEmpty() && !dice.oneIn(4)) {
       VmaArg old = dice.pick(earlier);
       // A part of a mapping makes the kernel split it.
-      long skipped = dice.oneIn(3) ? dice.upTo(Math.max(0, old.length() / DataArea.PAGE_SIZE - 1)) : 0;
+      long skipped =
+          dice.oneIn(3) ? dice.upTo(Math.max(0, old.length() / DataArea.PAGE_SIZE - 1)) : 0;
       long offset = skipped * DataArea.PAGE_SIZE;
       return new VmaArg(type, direction, old.address() + offset, old.length() - offset);
     }
@@ -181,7 +182,8 @@ public final class ArgMaker {
     long wanted =
         type.maxPages() == 0
             ? 1 + dice.small(8)
-            : type.minPages() + dice.upTo(Math.min(MAPPING_PAGES, type.maxPages() - type.minPages()));
+            : type.minPages()
+                + dice.upTo(Math.min(MAPPING_PAGES, type.maxPages() - type.minPages()));
     long pages = Math.clamp(wanted, 1, areaPages);
     long first = areaPages - pages - dice.upTo(Math.max(0, MAPPING_PAGES - pages));
     return new VmaArg(type, direction, first * DataArea.PAGE_SIZE, pages * DataArea.PAGE_SIZE);

@@ -19,7 +19,8 @@ import syzdiff.prog.types.Syscall;
 final class BufferMaker {
   /** Around the sizes of a counter, a page, two pages and a full pipe. */
   private static final List<Integer> BOUNDS =
-      List.of(0, 1, 1, 4, 8, 8, 8, 16, 128, 256, 1024, 4095, 4096, 4096, 4097, 4097, 8192, 8192, 65536);
+      List.of(
+          0, 1, 1, 4, 8, 8, 8, 16, 128, 256, 1024, 4095, 4096, 4096, 4097, 4097, 8192, 8192, 65536);
 
   /** Contents beyond this are zeros, which cost little to store, send and read. */
   private static final int MAX_CONTENT = 64;
@@ -36,7 +37,8 @@ final class BufferMaker {
   private @Nullable String subject;
   private int fileNames;
 
-  BufferMaker(Dice dice, Dictionary dictionary, NumberMaker numbers, CallMaker owner, Syscall syscall) {
+  BufferMaker(
+      Dice dice, Dictionary dictionary, NumberMaker numbers, CallMaker owner, Syscall syscall) {
     this.dice = dice;
     this.dictionary = dictionary;
     this.numbers = numbers;
@@ -55,7 +57,8 @@ final class BufferMaker {
         switch (type.kind()) {
           case BLOB -> DataArg.of(type, direction, bytes(size(type, alone)));
           case TEXT -> DataArg.of(type, direction, MachineCode.make(dice));
-          case COMPRESSED_IMAGE -> DataArg.of(type, direction, Images.deflate(bytes(size(type, alone))));
+          case COMPRESSED_IMAGE ->
+              DataArg.of(type, direction, Images.deflate(bytes(size(type, alone))));
           case STRING, GLOB -> DataArg.of(type, direction, string(type));
           case FILENAME -> DataArg.of(type, direction, terminate(type, fileName()));
         };
@@ -111,10 +114,13 @@ final class BufferMaker {
     if (!dictionary.words().isEmpty() && dice.oneIn(6)) {
       return terminate(type, dice.pick(ImmutableList.copyOf(dictionary.words())));
     }
-    return terminate(type, dice.oneIn(20) ? "a".repeat(dice.pick(List.of(15, 16, 32, 256))) : dice.pick(WORDS));
+    return terminate(
+        type, dice.oneIn(20) ? "a".repeat(dice.pick(List.of(15, 16, 32, 256))) : dice.pick(WORDS));
   }
 
-  /** The host cannot list the guest's files, so a pattern stands for the path before its wildcard. */
+  /**
+   * The host cannot list the guest's files, so a pattern stands for the path before its wildcard.
+   */
   private String fixedPrefix(String patterns) {
     List<String> included =
         Stream.of(patterns.split(":")).filter(pattern -> !pattern.startsWith("-")).toList();
@@ -160,7 +166,10 @@ final class BufferMaker {
 
   private String unusedName() {
     List<String> existing = owner.scope().files();
-    return FILES.stream().filter(name -> !existing.contains(name)).findFirst().orElse(dice.pick(FILES));
+    return FILES.stream()
+        .filter(name -> !existing.contains(name))
+        .findFirst()
+        .orElse(dice.pick(FILES));
   }
 
   private String oddName() {

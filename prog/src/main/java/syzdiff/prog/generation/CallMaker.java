@@ -128,7 +128,8 @@ final class CallMaker {
   /** A plain socket call, say, has to guess a family and protocol that go together. */
   private boolean isVague(Syscall creator) {
     UsableCalls usable = draft.generator().usable();
-    return creator.outputs().stream().allMatch(kind -> kind.parent() != null && usable.isGeneral(kind));
+    return creator.outputs().stream()
+        .allMatch(kind -> kind.parent() != null && usable.isGeneral(kind));
   }
 
   private int cost(Resource input) {

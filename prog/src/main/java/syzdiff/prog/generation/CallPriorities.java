@@ -33,7 +33,10 @@ public final class CallPriorities implements CallChooser {
   private final Map<Syscall, List<Syscall>> neighbours;
 
   private CallPriorities(
-      UsableCalls usable, Set<Syscall> enabled, double[] weights, Map<Syscall, List<Syscall>> neighbours) {
+      UsableCalls usable,
+      Set<Syscall> enabled,
+      double[] weights,
+      Map<Syscall, List<Syscall>> neighbours) {
     this.usable = usable;
     this.enabled = enabled;
     this.weights = weights;

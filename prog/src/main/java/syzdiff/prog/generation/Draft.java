@@ -170,7 +170,7 @@ public final class Draft {
             site.arg() instanceof ResourceArg arg
                     && arg.direction() != Direction.IN
                     && !arg.type().resource().equals(AnyTypes.RESOURCE)
- && !arg.definesVariable()
+                    && !arg.definesVariable()
                 ? arg.defining(nextVariable++)
                 : site.arg());
   }
@@ -188,7 +188,8 @@ public final class Draft {
     pinned.addAll(position, Collections.nCopies(added.size(), false));
   }
 
-  private static Call renumber(Call call, UnaryOperator<Integer> uses, UnaryOperator<Integer> defines) {
+  private static Call renumber(
+      Call call, UnaryOperator<Integer> uses, UnaryOperator<Integer> defines) {
     return Site.rewrite(
         call.result() == Call.NONE ? call : call.withResult(defines.apply(call.result())),
         site -> {

@@ -31,7 +31,8 @@ final class ResourceMaker {
     if (insisted != null) {
       long places =
           syscall.args().stream()
-              .filter(arg -> arg.type() instanceof ResourceType use && insisted.kind().isA(use.resource()))
+              .filter(arg ->
+                  arg.type() instanceof ResourceType use && insisted.kind().isA(use.resource()))
               .count();
       subject = insisted;
       placesToSkip = dice.below((int) Math.max(1, places));

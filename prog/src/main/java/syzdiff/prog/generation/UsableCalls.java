@@ -13,7 +13,9 @@ import syzdiff.prog.types.Resource;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
 
-/** The calls that are enabled and may be generated, by what they do. Lists are made on first use. */
+/**
+ * The calls that are enabled and may be generated, by what they do. Lists are made on first use.
+ */
 final class UsableCalls {
   private final Target target;
   private final Predicate<Syscall> enabled;

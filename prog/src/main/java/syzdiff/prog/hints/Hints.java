@@ -71,7 +71,8 @@ public final class Hints {
       searchNumber(site, number);
     } else if (site.arg() instanceof DataArg data
         && data.type().values().isEmpty()
-        && (data.type().kind() == BufferType.Kind.BLOB || data.type().kind() == BufferType.Kind.STRING)) {
+        && (data.type().kind() == BufferType.Kind.BLOB
+            || data.type().kind() == BufferType.Kind.STRING)) {
       searchData(site, data);
     }
   }
@@ -99,7 +100,8 @@ public final class Hints {
         long seen = Bytes.get(data, offset, width);
         if (seen != 0 || (offset < SEARCHED_ZERO_BYTES && offset % Math.max(width, 4) == 0)) {
           for (long wanted : replacements.of(seen, width)) {
-            hints.add(new Hint(site, () -> patched(arg, offset, width, wanted), promise(seen, wanted)));
+            hints.add(
+                new Hint(site, () -> patched(arg, offset, width, wanted), promise(seen, wanted)));
           }
         }
       }
@@ -116,7 +118,9 @@ public final class Hints {
     return 2 * irregularity(seen) + irregularity(wanted);
   }
 
-  /** The changes between neighbouring bits: few for small numbers and masks, many for magic ones. */
+  /**
+   * The changes between neighbouring bits: few for small numbers and masks, many for magic ones.
+   */
   private static int irregularity(long value) {
     return Long.bitCount(value ^ value >> 1);
   }

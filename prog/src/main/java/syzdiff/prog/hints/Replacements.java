@@ -50,7 +50,9 @@ final class Replacements {
     }
   }
 
-  /** Whether an operand of {@code size} bytes is a narrower one, extended with zeros or its sign. */
+  /**
+   * Whether an operand of {@code size} bytes is a narrower one, extended with zeros or its sign.
+   */
   private static boolean fits(long operand, int size, int width) {
     int spare = (Long.BYTES - width) * Byte.SIZE;
     long value = low(operand, size);

@@ -44,13 +44,16 @@ public final class Netfilter {
         : call;
   }
 
-  /** The kernel wants the size of {@code struct ebt_replace} plus that of the rules it points to. */
+  /**
+   * The kernel wants the size of {@code struct ebt_replace} plus that of the rules it points to.
+   */
   static Call withBridgeTableLength(Call call) {
     Site site = table(call);
     return site != null
             && site.arg() instanceof StructArg table
             && call.args().get(OPTION_LENGTH) instanceof NumberArg length
-        ? call.withArg(OPTION_LENGTH, length.withValue(table.size() + number(table, "entries_size")))
+        ? call.withArg(
+            OPTION_LENGTH, length.withValue(table.size() + number(table, "entries_size")))
         : call;
   }
 
@@ -58,7 +61,8 @@ public final class Netfilter {
     if (!call.syscall().callName().equals("setsockopt") || call.args().size() <= OPTION_LENGTH) {
       return null;
     }
-    Site value = ArgPaths.content(new Site(call, null, OPTION_VALUE, call.args().get(OPTION_VALUE)));
+    Site value =
+        ArgPaths.content(new Site(call, null, OPTION_VALUE, call.args().get(OPTION_VALUE)));
     return value.arg() instanceof UnionArg ? value.child(0) : value;
   }
 

@@ -32,7 +32,8 @@ public final class SpecialStructs {
           "timespec", (dice, arg) -> time(dice, arg, NANOS_PER_MILLI),
           "timeval", (dice, arg) -> time(dice, arg, MICROS_PER_MILLI),
           "sockaddr_alg", SpecialStructs::algorithmAddress,
-          "alg_name", (dice, arg) -> algorithm(dice, arg, dice.pick(List.of(CryptoFamily.values()))),
+          "alg_name",
+              (dice, arg) -> algorithm(dice, arg, dice.pick(List.of(CryptoFamily.values()))),
           "alg_aead_name", (dice, arg) -> algorithm(dice, arg, CryptoFamily.AEAD),
           "alg_hash_name", (dice, arg) -> algorithm(dice, arg, CryptoFamily.HASH),
           "alg_skcipher_name", (dice, arg) -> algorithm(dice, arg, CryptoFamily.SKCIPHER));
@@ -46,7 +47,9 @@ public final class SpecialStructs {
   /** Whether the site is a part of a special struct. */
   public static boolean encloses(Site site) {
     Site parent = site.parent();
-    return parent != null && parent.arg() instanceof StructArg struct && isSpecial(struct.type(), struct.direction());
+    return parent != null
+        && parent.arg() instanceof StructArg struct
+        && isSpecial(struct.type(), struct.direction());
   }
 
   /** A sensible value for a struct that {@link #isSpecial}. */

@@ -84,7 +84,8 @@ final class ArgSimplification {
     return switch (arg) {
       case PointerArg pointer when !pointer.isSpecial() && pointer.type().optional() ->
           List.of(PointerArg.nil(pointer.type(), pointer.direction()));
-      case NumberArg number when number.type() instanceof FlagsType || number.type() instanceof IntType ->
+      case NumberArg number
+          when number.type() instanceof FlagsType || number.type() instanceof IntType ->
           simplerNumbers(number);
       case StructArg struct when struct.direction() != Direction.OUT -> List.of(zeroed(struct));
       case ArrayArg array -> shorterArrays(array);

@@ -62,7 +62,9 @@ final class ArgMutator {
     Call result = site.replace(changed);
     // Settling corrects every length, so it is left out when the shape is as it was.
     boolean sameShape =
-        (changed instanceof NumberArg || changed instanceof ResourceArg || changed instanceof DataArg)
+        (changed instanceof NumberArg
+                || changed instanceof ResourceArg
+                || changed instanceof DataArg)
             && changed.size() == site.arg().size()
             && Conditions.fix(result).equals(result);
     return sameShape ? result : maker.settle(result);
@@ -197,7 +199,8 @@ final class ArgMutator {
     List<Arg> parts = new ArrayList<>(array.children());
     int index = dice.below(parts.size());
     if (parts.get(index).children().getFirst() instanceof DataArg blob) {
-      byte[] data = new ByteMutator(dice, maker.numbers()).mutate(blob.data(), blob.size(), blob.size());
+      byte[] data =
+          new ByteMutator(dice, maker.numbers()).mutate(blob.data(), blob.size(), blob.size());
       parts.set(index, parts.get(index).withChildren(List.of(blob.withData(data))));
     }
     return squashed.withPointee(array.withChildren(parts));

@@ -21,7 +21,9 @@ public final class Collider {
 
   private Collider() {}
 
-  /** Makes the anchor call, or with -1 any call, race with itself or with calls on its resources. */
+  /**
+   * Makes the anchor call, or with -1 any call, race with itself or with calls on its resources.
+   */
   public static Program collide(Dice dice, Program program, int anchorCall) {
     if (program.isEmpty()) {
       return program;

@@ -89,7 +89,8 @@ public final class Mutator {
   private void changeAround(Dice dice, Draft draft, Supplier<Program> splicePartner) {
     int anchor = draft.firstPinned();
     BitSet kept = draft.withCreators(anchor);
-    List<Integer> others = IntStream.range(0, draft.size()).filter(i -> !kept.get(i)).boxed().toList();
+    List<Integer> others =
+        IntStream.range(0, draft.size()).filter(i -> !kept.get(i)).boxed().toList();
     int roll = dice.below(100);
     if (!others.isEmpty() && (roll < 5 || isCrowded(dice, draft))) {
       draft.remove(dice.pick(others));

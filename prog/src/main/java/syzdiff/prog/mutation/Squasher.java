@@ -81,7 +81,9 @@ final class Squasher {
           case ArrayType array -> true;
           case UnionType union -> true;
         };
-    return itself && arg.direction() == Direction.IN && arg.children().stream().allMatch(Squasher::isFlat);
+    return itself
+        && arg.direction() == Direction.IN
+        && arg.children().stream().allMatch(Squasher::isFlat);
   }
 
   /** False if the value sticks out of the pointee, as the unit of a last packed bitfield can. */
@@ -97,8 +99,9 @@ final class Squasher {
       case StructArg struct -> {
         Layout layout = struct.layout();
         return IntStream.range(0, struct.fields().size())
-            .allMatch(
-                i -> write(struct.fields().get(i), offset + (int) layout.offset(i), layout.bitOffset(i)));
+            .allMatch(i ->
+                write(
+                    struct.fields().get(i), offset + (int) layout.offset(i), layout.bitOffset(i)));
       }
       default -> {
         int next = offset;
@@ -116,7 +119,8 @@ final class Squasher {
   private void put(IntFormat format, int offset, int bitOffset, long value) {
     long bits = format.truncate(value) << bitOffset;
     int size = format.size();
-    long stored = format.encoding() == IntFormat.Encoding.BIG_ENDIAN ? Bytes.swap(bits, size) : bits;
+    long stored =
+        format.encoding() == IntFormat.Encoding.BIG_ENDIAN ? Bytes.swap(bits, size) : bits;
     Bytes.put(image, offset, size, Bytes.get(image, offset, size) | stored);
   }
 
@@ -129,7 +133,14 @@ final class Squasher {
       int option = anyOption(old.type().format());
       ResourceType type = (ResourceType) AnyTypes.UNION.options().get(option).type();
       Arg resource =
-          new ResourceArg(type, AnyTypes.DIRECTION, Call.NONE, old.uses(), old.value(), old.divisor(), old.addend());
+          new ResourceArg(
+              type,
+              AnyTypes.DIRECTION,
+              Call.NONE,
+              old.uses(),
+              old.value(),
+              old.divisor(),
+              old.addend());
       parts.add(new UnionArg(AnyTypes.UNION, AnyTypes.DIRECTION, option, resource));
       done = entry.getKey() + (int) old.size();
     }
@@ -147,7 +158,8 @@ final class Squasher {
   private static int anyOption(IntFormat format) {
     List<Field> options = AnyTypes.UNION.options();
     return IntStream.range(0, options.size())
-        .filter(i -> options.get(i).type() instanceof ResourceType any && any.format().equals(format))
+        .filter(
+            i -> options.get(i).type() instanceof ResourceType any && any.format().equals(format))
         .findFirst()
         .orElse(-1);
   }

@@ -12,12 +12,11 @@ public final class Allocator {
 
   /** Marks the memory of the call's pointees as taken. */
   public void reserve(Call call) {
-    call.forEachArg(
-        arg -> {
-          if (arg instanceof PointerArg pointer && pointer.pointee() != null) {
-            reserve(pointer.address(), pointer.pointee().size());
-          }
-        });
+    call.forEachArg(arg -> {
+      if (arg instanceof PointerArg pointer && pointer.pointee() != null) {
+        reserve(pointer.address(), pointer.pointee().size());
+      }
+    });
   }
 
   public void reserve(long address, long size) {

@@ -49,12 +49,11 @@ public record Call(Syscall syscall, List<Arg> args, int result, CallProperties p
   /** Every argument of one kind at any depth, in the order of {@link #forEachArg}. */
   public <T extends Arg> List<T> find(Class<T> kind) {
     List<T> found = new ArrayList<>();
-    forEachArg(
-        arg -> {
-          if (kind.isInstance(arg)) {
-            found.add(kind.cast(arg));
-          }
-        });
+    forEachArg(arg -> {
+      if (kind.isInstance(arg)) {
+        found.add(kind.cast(arg));
+      }
+    });
     return found;
   }
 

@@ -21,8 +21,8 @@ public record Site(Call call, @Nullable Site parent, int index, Arg arg) {
 
   /**
    * Offers every argument to {@code change}, each before its children. Where that returns another
-   * object than {@code site.arg()}, it takes the argument's place and is not entered. Sites show the
-   * call as it was. Returns the same call if nothing changed.
+   * object than {@code site.arg()}, it takes the argument's place and is not entered. Sites show
+   * the call as it was. Returns the same call if nothing changed.
    */
   public static Call rewrite(Call call, Function<Site, Arg> change) {
     List<Arg> args = rewriteAll(call, null, call.args(), change);

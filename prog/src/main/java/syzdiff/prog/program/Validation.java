@@ -62,7 +62,10 @@ public final class Validation {
     Direction outer = parent.arg().direction();
     return switch (parent.arg()) {
       case StructArg struct ->
-          is(arg, struct.type().fields().get(index).type(), struct.type().directionOf(index, outer));
+          is(
+              arg,
+              struct.type().fields().get(index).type(),
+              struct.type().directionOf(index, outer));
       case UnionArg union -> is(arg, union.field().type(), union.field().directionWithin(outer));
       case ArrayArg array -> is(arg, array.type().element(), outer);
       case PointerArg pointer ->

@@ -15,7 +15,8 @@ final class Alignments {
   private static long of(Type type, Set<Type> seen) {
     return switch (type) {
       case StructType struct when struct.attributes().align() != 0 -> struct.attributes().align();
-      case StructType struct -> struct.attributes().packed() ? 1 : largest(struct, struct.fields(), seen);
+      case StructType struct ->
+          struct.attributes().packed() ? 1 : largest(struct, struct.fields(), seen);
       case UnionType union -> largest(union, union.options(), seen);
       case ArrayType array -> of(array.element(), seen);
       case ScalarType scalar -> scalar.alignment();

@@ -30,7 +30,10 @@ public record BufferType(
   }
 
   public BufferType {
-    values = values.size() == 1 && values.getFirst().startsWith(PLACEHOLDER) ? List.of() : List.copyOf(values);
+    values =
+        values.size() == 1 && values.getFirst().startsWith(PLACEHOLDER)
+            ? List.of()
+            : List.copyOf(values);
   }
 
   public static BufferType blob(long minSize, long maxSize) {

@@ -12,7 +12,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The calls that can be used, and for every other call the reason why not. Both are in id order. */
+/**
+ * The calls that can be used, and for every other call the reason why not. Both are in id order.
+ */
 public record EnabledCalls(Set<Syscall> enabled, Map<Syscall, String> disabled) {
   /** Disables the given calls, then every call that needs a resource that nothing left can make. */
   public static EnabledCalls resolve(Target target, Map<Syscall, String> disabledWithReason) {
@@ -34,7 +36,10 @@ public record EnabledCalls(Set<Syscall> enabled, Map<Syscall, String> disabled) 
     Map<Resource, String> explained = new HashMap<>();
     for (Syscall call : waiting) {
       Resource missing =
-          call.inputs().stream().filter(kind -> !available.contains(kind)).findFirst().orElseThrow();
+          call.inputs().stream()
+              .filter(kind -> !available.contains(kind))
+              .findFirst()
+              .orElseThrow();
       reasons.put(call, explained.computeIfAbsent(missing, kind -> explain(target, kind)));
     }
     Set<Syscall> enabled = new LinkedHashSet<>();

@@ -7,7 +7,11 @@ import java.util.Set;
 
 /** The resources and file names that a call's types mention. */
 record ResourceUse(
-    List<Resource> required, List<Resource> accepted, List<Resource> made, List<Resource> alwaysMade, boolean takesFileName) {
+    List<Resource> required,
+    List<Resource> accepted,
+    List<Resource> made,
+    List<Resource> alwaysMade,
+    boolean takesFileName) {
 
   static ResourceUse of(Syscall call) {
     Walk walk = new Walk();
@@ -19,7 +23,11 @@ record ResourceUse(
       walk.visit(arg.type(), Direction.IN, false);
     }
     return new ResourceUse(
-        List.copyOf(walk.required), List.copyOf(walk.accepted), List.copyOf(walk.made), List.copyOf(walk.alwaysMade), walk.files);
+        List.copyOf(walk.required),
+        List.copyOf(walk.accepted),
+        List.copyOf(walk.made),
+        List.copyOf(walk.alwaysMade),
+        walk.files);
   }
 
   private record Visit(Type type, Direction direction, boolean optional) {}
@@ -57,7 +65,8 @@ record ResourceUse(
     private void visitStruct(StructType struct, Direction direction, boolean optional) {
       // Times are described as resources of clock_gettime, yet any number will do.
       boolean time = struct.name().equals("timespec") || struct.name().equals("timeval");
-      if (!(time && direction == Direction.IN) && seen.add(new Visit(struct, direction, optional))) {
+      if (!(time && direction == Direction.IN)
+          && seen.add(new Visit(struct, direction, optional))) {
         for (int i = 0; i < struct.fields().size(); i++) {
           visit(struct.fields().get(i).type(), struct.directionOf(i, direction), optional || time);
         }

@@ -72,8 +72,10 @@ public final class Target {
   private static Stream<Resource> kindsTaken(Syscall call) {
     Stream<Resource> parameters =
         call.args().stream()
-            .flatMap(
-                arg -> arg.type() instanceof ResourceType use ? Stream.of(use.resource()) : Stream.empty());
+            .flatMap(arg ->
+                arg.type() instanceof ResourceType use
+                    ? Stream.of(use.resource())
+                    : Stream.empty());
     return Stream.concat(parameters, call.inputs().stream());
   }
 }

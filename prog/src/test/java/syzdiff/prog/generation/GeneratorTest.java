@@ -32,13 +32,21 @@ class GeneratorTest {
 
   @Test
   void aCallMostlyGetsAResourceOfThePreciseKind() {
-    assertThat(share(generator, "syz_t_use_special", "(r\\d+) = syz_t_special\\(r\\d+\\)\\s+syz_t_use_special\\(\\1\\)"))
+    assertThat(
+            share(
+                generator,
+                "syz_t_use_special",
+                "(r\\d+) = syz_t_special\\(r\\d+\\)\\s+syz_t_use_special\\(\\1\\)"))
         .isGreaterThan(0.6);
   }
 
   @Test
   void lengthsAreMostlyRightButNotAlways() {
-    long right = samples(generator, "syz_t_write").map(p -> p.call(0)).filter(c -> Lengths.assign(c).equals(c)).count();
+    long right =
+        samples(generator, "syz_t_write")
+            .map(p -> p.call(0))
+            .filter(c -> Lengths.assign(c).equals(c))
+            .count();
     assertThat((double) right / SAMPLES).isBetween(0.9, 0.995);
   }
 
@@ -56,15 +64,18 @@ class GeneratorTest {
   @Test
   void flagsThatTheDictionaryNamesArePreferred() {
     long excl = target.constants().get("IN_EXCL_UNLINK");
-    Generator aimed = Fixtures.generator(target, new Dictionary(List.of(), Set.of("IN_EXCL_UNLINK")));
-    Predicate<Program> hasFlag = p -> (((NumberArg) p.calls().getLast().args().get(2)).value() & excl) != 0;
+    Generator aimed =
+        Fixtures.generator(target, new Dictionary(List.of(), Set.of("IN_EXCL_UNLINK")));
+    Predicate<Program> hasFlag =
+        p -> (((NumberArg) p.calls().getLast().args().get(2)).value() & excl) != 0;
     assertThat(samples(aimed, "inotify_add_watch").filter(hasFlag).count())
         .isGreaterThan(3 * samples(generator, "inotify_add_watch").filter(hasFlag).count());
   }
 
   @Test
   void filesMostlyExistBeforeTheyAreUsed() {
-    assertThat(share(generator, "chmod", "(?s)'\\.\\\\x00'|(creat|mkdir).*file0.*chmod.*file0")).isGreaterThan(0.8);
+    assertThat(share(generator, "chmod", "(?s)'\\.\\\\x00'|(creat|mkdir).*file0.*chmod.*file0"))
+        .isGreaterThan(0.8);
   }
 
   @Test
@@ -123,22 +134,28 @@ class GeneratorTest {
     CallPriorities learnt =
         CallPriorities.of(target, Set.copyOf(target.syscalls()))
             .learn(List.of(generator.generate(dice, List.of(first, second))));
-    assertThat(Stream.generate(() -> learnt.next(dice, List.of(first))).limit(SAMPLES).filter(second::equals))
+    assertThat(
+            Stream.generate(() -> learnt.next(dice, List.of(first)))
+                .limit(SAMPLES)
+                .filter(second::equals))
         .hasSizeGreaterThan(SAMPLES / 10);
   }
 
   @Test
   void relatedCallsShareTheMostSpecificResource() {
     CallPriorities priorities = CallPriorities.of(target, Set.copyOf(target.syscalls()));
-    assertThat(priorities.related(Fixtures.call("syz_t_special"))).containsExactly(Fixtures.call("syz_t_use_special"));
+    assertThat(priorities.related(Fixtures.call("syz_t_special")))
+        .containsExactly(Fixtures.call("syz_t_use_special"));
   }
 
   private Stream<Program> samples(Generator source, String call) {
-    return Stream.generate(() -> source.generate(dice, List.of(Fixtures.call(call)))).limit(SAMPLES);
+    return Stream.generate(() -> source.generate(dice, List.of(Fixtures.call(call))))
+        .limit(SAMPLES);
   }
 
   private double share(Generator source, String call, String regex) {
     Predicate<String> matches = Pattern.compile(regex).asPredicate();
-    return (double) samples(source, call).map(ProgramText::format).filter(matches).count() / SAMPLES;
+    return (double) samples(source, call).map(ProgramText::format).filter(matches).count()
+        / SAMPLES;
   }
 }

@@ -10,7 +10,9 @@ import syzdiff.prog.testing.Fixtures;
 class HintsTest {
   @Test
   void aComparedIntegerIsReplaced() {
-    assertThat(mutants("syz_t_use(0xffffffffffffffff, 0x1, 0x1234)", new Operands(0x1234, 0xcafef00dL, 4)))
+    assertThat(
+            mutants(
+                "syz_t_use(0xffffffffffffffff, 0x1, 0x1234)", new Operands(0x1234, 0xcafef00dL, 4)))
         .containsExactly(Fixtures.parse("syz_t_use(0xffffffffffffffff, 0x1, 0xcafef00d)"));
   }
 
@@ -22,7 +24,10 @@ class HintsTest {
 
   @Test
   void bytesAreFoundInBuffersInEitherOrder() {
-    assertThat(mutants("syz_t_write(&(0x7f0000000000)=\"ff3412ff1234\", 0x6)", new Operands(0x1234, 0xabcd, 2)))
+    assertThat(
+            mutants(
+                "syz_t_write(&(0x7f0000000000)=\"ff3412ff1234\", 0x6)",
+                new Operands(0x1234, 0xabcd, 2)))
         .containsExactlyInAnyOrder(
             Fixtures.parse("syz_t_write(&(0x7f0000000000)=\"ffcdabff1234\", 0x6)"),
             Fixtures.parse("syz_t_write(&(0x7f0000000000)=\"ff3412ffabcd\", 0x6)"));
@@ -30,7 +35,11 @@ class HintsTest {
 
   @Test
   void magicNumbersComeFirst() {
-    assertThat(mutants("syz_t_use(0xffffffffffffffff, 0x1, 0x7)", new Operands(1, 2, 4), new Operands(7, 0x5a17c0de, 4)))
+    assertThat(
+            mutants(
+                "syz_t_use(0xffffffffffffffff, 0x1, 0x7)",
+                new Operands(1, 2, 4),
+                new Operands(7, 0x5a17c0de, 4)))
         .hasSize(2)
         .first()
         .isEqualTo(Fixtures.parse("syz_t_use(0xffffffffffffffff, 0x1, 0x5a17c0de)"));

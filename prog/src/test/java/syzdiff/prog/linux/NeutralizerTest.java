@@ -54,14 +54,18 @@ class NeutralizerTest {
   @Test
   void realTimePoliciesAreDroppedEvenFromRawBytes() {
     String text = "sched_setattr(0x0, &(0x7f0000000000)=ANY=[@ANYBLOB=\"38000000%s000000\"], 0x0)";
-    assertThat(Fixtures.parse(text.formatted("01"))).isEqualTo(Fixtures.parse(text.formatted("00")));
-    assertThat(Fixtures.parse(text.formatted("03"))).isNotEqualTo(Fixtures.parse(text.formatted("00")));
+    assertThat(Fixtures.parse(text.formatted("01")))
+        .isEqualTo(Fixtures.parse(text.formatted("00")));
+    assertThat(Fixtures.parse(text.formatted("03")))
+        .isNotEqualTo(Fixtures.parse(text.formatted("00")));
   }
 
   private static Call call(String name, String values) {
     IntType type = new IntType("intptr", IntFormat.INT64, null);
     List<Arg> args =
-        Stream.of(values.split(" ")).<Arg>map(value -> new NumberArg(type, Direction.IN, Long.decode(value))).toList();
+        Stream.of(values.split(" "))
+            .<Arg>map(value -> new NumberArg(type, Direction.IN, Long.decode(value)))
+            .toList();
     List<Field> fields = Collections.nCopies(args.size(), new Field("arg", type));
     return new Call(new Syscall(0, name, 0, fields, null, CallAttributes.NONE), args);
   }

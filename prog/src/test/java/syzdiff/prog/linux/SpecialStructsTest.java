@@ -25,7 +25,8 @@ class SpecialStructsTest {
   void sleepsAreMostlyShort() {
     List<StructArg> times = structs(Fixtures.syzkaller(), "nanosleep", "timespec");
     assertThat(times)
-        .filteredOn(time -> number(time, 0) == 0 && number(time, 1) >= 0 && number(time, 1) <= 10_000_000)
+        .filteredOn(
+            time -> number(time, 0) == 0 && number(time, 1) >= 0 && number(time, 1) <= 10_000_000)
         .hasSizeGreaterThan(times.size() * 8 / 10);
   }
 
@@ -39,7 +40,8 @@ class SpecialStructsTest {
 
   @Test
   void tableHooksLieOnRuleBoundaries() {
-    for (StructArg table : structs(Fixtures.syzkaller(), "setsockopt$ARPT_SO_SET_REPLACE", "arpt_replace")) {
+    for (StructArg table :
+        structs(Fixtures.syzkaller(), "setsockopt$ARPT_SO_SET_REPLACE", "arpt_replace")) {
       Arg rules = field(table, "entries").children().getFirst();
       assertThat(number(table, "hook_in")).isZero();
       assertThat(number(table, "hook_out")).isEqualTo(rules.children().getFirst().size());
@@ -49,7 +51,8 @@ class SpecialStructsTest {
 
   @Test
   void bridgeHooksPointAtTheirChains() {
-    for (StructArg table : structs(Fixtures.syzkaller(), "setsockopt$EBT_SO_SET_ENTRIES", "ebt_replace_t")) {
+    for (StructArg table :
+        structs(Fixtures.syzkaller(), "setsockopt$EBT_SO_SET_ENTRIES", "ebt_replace_t")) {
       if (field(table, "entries") instanceof PointerArg chains && !chains.isSpecial()) {
         int firstHook = Long.numberOfTrailingZeros(number(table, "valid_hooks"));
         assertThat(((NumberArg) field(table, "hook_entry").children().get(firstHook)).value())
@@ -64,7 +67,8 @@ class SpecialStructsTest {
         Stream.generate(() -> generator.generate(dice, List.of(target.syscall(call).orElseThrow())))
             .limit(100)
             .flatMap(program -> program.calls().getLast().find(StructArg.class).stream())
-            .filter(struct -> struct.direction() == Direction.IN && Fields.isNamed(struct.type(), type))
+            .filter(
+                struct -> struct.direction() == Direction.IN && Fields.isNamed(struct.type(), type))
             .toList();
     assertThat(found).isNotEmpty();
     return found;

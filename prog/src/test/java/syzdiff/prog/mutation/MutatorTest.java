@@ -65,7 +65,8 @@ class MutatorTest {
   @Test
   void squashingKeepsTheBytesAndTheResources() {
     Program program =
-        Fixtures.parse("r0 = syz_t_open()\nsyz_t_flat(&(0x7f0000000000)={0x1, 0x2, 0x1234, r0, 0x7})");
+        Fixtures.parse(
+            "r0 = syz_t_open()\nsyz_t_flat(&(0x7f0000000000)={0x1, 0x2, 0x1234, r0, 0x7})");
     Call call = program.call(1);
     PointerArg squashed = Squasher.squash((PointerArg) call.args().getFirst()).orElseThrow();
     assertThat(program.withCall(1, call.withArg(0, squashed)))
@@ -83,7 +84,8 @@ class MutatorTest {
       assertThat(Collider.collide(dice, PROGRAM, 2).calls())
           .filteredOn(call -> call.properties().async())
           .isNotEmpty()
-          .allMatch(call -> call.syscall().name().equals("syz_t_use") && !call.usedVariables().isEmpty());
+          .allMatch(
+              call -> call.syscall().name().equals("syz_t_use") && !call.usedVariables().isEmpty());
     }
   }
 

@@ -78,7 +78,8 @@ class ProgramLawsTest {
     Generator generator = Fixtures.generator(target);
     Dice dice = Dice.seeded(1);
     for (String text : CorpusDb.read(Path.of(corpus)).programTexts()) {
-      changeRepeatedly(target, generator, dice, ProgramText.parse(target, text, Strictness.LENIENT), 2);
+      changeRepeatedly(
+          target, generator, dice, ProgramText.parse(target, text, Strictness.LENIENT), 2);
     }
   }
 
@@ -103,7 +104,12 @@ class ProgramLawsTest {
         Program program = generator.generate(dice, List.of(call));
         assertThat(program.calls().getLast().syscall()).isEqualTo(call);
         Fixtures.assertSound(target, program);
-        changeRepeatedly(target, generator, dice, mutator.mutateCall(dice, program, program.size() - 1), changes);
+        changeRepeatedly(
+            target,
+            generator,
+            dice,
+            mutator.mutateCall(dice, program, program.size() - 1),
+            changes);
       }
     }
   }

@@ -33,7 +33,9 @@ class ProgramTest {
 
   @Test
   void aVariableThatNothingUsesIsDropped() {
-    assertThat(TWO_HANDLES.withoutCall(2).calls()).extracting(Call::result).containsExactly(Call.NONE, 0, Call.NONE);
+    assertThat(TWO_HANDLES.withoutCall(2).calls())
+        .extracting(Call::result)
+        .containsExactly(Call.NONE, 0, Call.NONE);
   }
 
   @Test
@@ -44,14 +46,18 @@ class ProgramTest {
 
   @Test
   void lengthsFollowTheirPaths() {
-    Call call = call("syz_t_message(&(0x7f0000000000)={0x0, 0x0, 0x0, {0x0, 0x0, [0x7, 0x7, 0x7]}}, 0x0)");
+    Call call =
+        call("syz_t_message(&(0x7f0000000000)={0x0, 0x0, 0x0, {0x0, 0x0, [0x7, 0x7, 0x7]}}, 0x0)");
     assertThat(Lengths.assign(call))
-        .isEqualTo(call("syz_t_message(&(0x7f0000000000)={0x18, 0x3, 0x4, {0x18, 0x60, [0x7, 0x7, 0x7]}}, 0x18)"));
+        .isEqualTo(
+            call(
+                "syz_t_message(&(0x7f0000000000)={0x18, 0x3, 0x4, {0x18, 0x60, [0x7, 0x7, 0x7]}}, 0x18)"));
   }
 
   @Test
   void theLengthOfANullPointerIsZero() {
-    assertThat(Lengths.assign(call("syz_t_write(0x0, 0x5)"))).isEqualTo(call("syz_t_write(0x0, 0x0)"));
+    assertThat(Lengths.assign(call("syz_t_write(0x0, 0x5)")))
+        .isEqualTo(call("syz_t_write(0x0, 0x0)"));
   }
 
   @Test
@@ -61,13 +67,15 @@ class ProgramTest {
     Call changed = kind.replace(((NumberArg) kind.arg()).withValue(1));
     assertThat(Validation.problem(changed)).get().asString().contains("extra", "condition");
     assertThat(Lengths.assign(Conditions.fix(changed)))
-        .isEqualTo(call("syz_t_conditional(&(0x7f0000000000)={0x1, @value=0x0, @narrow=0x0}, 0x6)"));
+        .isEqualTo(
+            call("syz_t_conditional(&(0x7f0000000000)={0x1, @value=0x0, @narrow=0x0}, 0x6)"));
   }
 
   @Test
   void aPointeeMayNotRunPastTheDataArea() {
     Call call = call("syz_t_write(&(0x7f0000000000)='abcd', 0x4)");
-    Call moved = call.withArg(0, ((PointerArg) call.args().getFirst()).withAddress(DataArea.SIZE - 2));
+    Call moved =
+        call.withArg(0, ((PointerArg) call.args().getFirst()).withAddress(DataArea.SIZE - 2));
     assertThatThrownBy(() -> Validation.check(new Program(List.of(moved))))
         .hasMessageContainingAll("call 0", "syz_t_write", "outside the data area");
   }
@@ -75,7 +83,8 @@ class ProgramTest {
   @ParameterizedTest
   @CsvSource({"./file0, false", "a/../b, false", "/etc, true", "./a/../../b, true"})
   void fileNamesStayInTheSandbox(String name, boolean escapes) {
-    BufferType type = new BufferType(BufferType.Kind.FILENAME, 0, Type.UNBOUNDED, List.of(), "", true);
+    BufferType type =
+        new BufferType(BufferType.Kind.FILENAME, 0, Type.UNBOUNDED, List.of(), "", true);
     assertThat(FileNames.escapes(DataArg.of(type, Direction.IN, name))).isEqualTo(escapes);
   }
 

@@ -69,7 +69,8 @@ public final class Fixtures {
     for (Call call : program.calls()) {
       assertThat(Validation.problem(call)).as(text).isEmpty();
     }
-    Program parsed = assertDoesNotThrow(() -> ProgramText.parse(target, text, Strictness.STRICT), text);
+    Program parsed =
+        assertDoesNotThrow(() -> ProgramText.parse(target, text, Strictness.STRICT), text);
     assertThat(ProgramText.format(parsed)).isEqualTo(text);
     assertThat(parsed.equals(program)).as("parses back to an equal program:%n%s", text).isTrue();
   }
@@ -77,7 +78,8 @@ public final class Fixtures {
   private static Target loadTarget() {
     try {
       Path folder = Path.of(Fixtures.class.getResource("constructs.txt").toURI()).getParent();
-      return Descriptions.load(new DescriptionSet(null, DescriptionSet.Mode.MANUAL, List.of(folder)));
+      return Descriptions.load(
+          new DescriptionSet(null, DescriptionSet.Mode.MANUAL, List.of(folder)));
     } catch (URISyntaxException e) {
       throw new AssertionError(e);
     }

@@ -12,7 +12,13 @@ class EnabledCallsTest {
     EnabledCalls calls =
         EnabledCalls.resolve(
             Fixtures.target(),
-            Map.of(Fixtures.call("syz_t_open"), "ENOSYS", Fixtures.call("syz_t_pair"), "ENOSYS", Fixtures.call("syz_t_overlay"), "ENOSYS"));
+            Map.of(
+                Fixtures.call("syz_t_open"),
+                "ENOSYS",
+                Fixtures.call("syz_t_pair"),
+                "ENOSYS",
+                Fixtures.call("syz_t_overlay"),
+                "ENOSYS"));
     assertThat(calls.disabled().get(Fixtures.call("syz_t_open"))).isEqualTo("ENOSYS");
     assertThat(calls.disabled().get(Fixtures.call("syz_t_use"))).contains("t_handle", "syz_t_open");
     assertThat(calls.disabled().get(Fixtures.call("syz_t_use_special"))).contains("t_special");
@@ -21,12 +27,14 @@ class EnabledCallsTest {
 
   @Test
   void aCreatorThroughAPointerIsEnough() {
-    EnabledCalls calls = EnabledCalls.resolve(Fixtures.target(), Map.of(Fixtures.call("syz_t_open"), "ENOSYS"));
+    EnabledCalls calls =
+        EnabledCalls.resolve(Fixtures.target(), Map.of(Fixtures.call("syz_t_open"), "ENOSYS"));
     assertThat(calls.enabled()).contains(Fixtures.call("syz_t_use_special"));
   }
 
   @Test
   void aCallCannotSupplyItself() {
-    assertThat(EnabledCalls.resolve(Fixtures.target(), Map.of()).disabled()).containsKey(Fixtures.call("syz_t_copy"));
+    assertThat(EnabledCalls.resolve(Fixtures.target(), Map.of()).disabled())
+        .containsKey(Fixtures.call("syz_t_copy"));
   }
 }

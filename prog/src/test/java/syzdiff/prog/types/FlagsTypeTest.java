@@ -18,7 +18,9 @@ class FlagsTypeTest {
   })
   void bitsAreToldFromNumbers(String values, boolean bitmask, long selector) {
     List<FlagsType.Flag> flags =
-        Stream.of(values.split(" ")).map(value -> new FlagsType.Flag("", Long.parseLong(value))).toList();
+        Stream.of(values.split(" "))
+            .map(value -> new FlagsType.Flag("", Long.parseLong(value)))
+            .toList();
     FlagsType type = new FlagsType("f", IntFormat.INT32, flags);
     assertThat(type.isBitmask()).isEqualTo(bitmask);
     assertThat(type.selectorMask()).isEqualTo(selector);

@@ -20,14 +20,17 @@ class LayoutTest {
   @Test
   void packedStructsHaveNoGapsUnlessAligned() {
     assertThat(struct(PACKED, whole(1), whole(8)).size()).isEqualTo(9);
-    assertThat(struct(new StructType.Attributes(true, 4, 0, 0), whole(1), whole(8)).size()).isEqualTo(12);
+    assertThat(struct(new StructType.Attributes(true, 4, 0, 0), whole(1), whole(8)).size())
+        .isEqualTo(12);
   }
 
   @Test
   void bitfieldsShareAUnitWithWhatPrecedesThem() {
-    StructType struct = struct(StructType.Attributes.NONE, whole(1), bits(4, 10), bits(4, 20), whole(1));
+    StructType struct =
+        struct(StructType.Attributes.NONE, whole(1), bits(4, 10), bits(4, 20), whole(1));
     Layout layout = layout(struct);
-    assertThat(List.of(layout.offset(1), layout.offset(2), layout.offset(3))).containsExactly(0L, 4L, 7L);
+    assertThat(List.of(layout.offset(1), layout.offset(2), layout.offset(3)))
+        .containsExactly(0L, 4L, 7L);
     assertThat(List.of(layout.bitOffset(1), layout.bitOffset(2))).containsExactly(8, 0);
     assertThat(struct.size()).isEqualTo(8);
   }
@@ -41,7 +44,8 @@ class LayoutTest {
 
   @Test
   void anOverlayStartsAgainAtZero() {
-    StructType struct = struct(new StructType.Attributes(false, 0, 0, 2), whole(4), whole(4), whole(2));
+    StructType struct =
+        struct(new StructType.Attributes(false, 0, 0, 2), whole(4), whole(4), whole(2));
     assertThat(layout(struct).offset(2)).isZero();
     assertThat(struct.size()).isEqualTo(8);
     assertThat(struct.directionOf(2, Direction.INOUT)).isEqualTo(Direction.OUT);
@@ -51,7 +55,9 @@ class LayoutTest {
   void aStructMayHoldAnArrayOfItself() {
     StructType node = new StructType("node");
     node.define(
-        List.of(new Field("id", whole(4)), new Field("children", new ArrayType(node, 0, Type.UNBOUNDED))),
+        List.of(
+            new Field("id", whole(4)),
+            new Field("children", new ArrayType(node, 0, Type.UNBOUNDED))),
         StructType.Attributes.NONE);
     assertThat(node.isVariable()).isTrue();
     assertThat(node.alignment()).isEqualTo(4);
@@ -66,7 +72,8 @@ class LayoutTest {
   }
 
   private static StructType struct(StructType.Attributes attributes, Type... types) {
-    return new StructType("s").define(Stream.of(types).map(type -> new Field("f", type)).toList(), attributes);
+    return new StructType("s")
+        .define(Stream.of(types).map(type -> new Field("f", type)).toList(), attributes);
   }
 
   private static Layout layout(StructType struct) {
