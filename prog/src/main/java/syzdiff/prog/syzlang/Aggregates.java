@@ -2,8 +2,8 @@ package syzdiff.prog.syzlang;
 
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import syzdiff.prog.syzlang.Declaration.Member;
 import syzdiff.prog.syzlang.Instances.Instance;
@@ -20,12 +20,15 @@ final class Aggregates {
 
   private final TypeCompiler types;
   private final Values values;
-  private final Map<Field, Position> positions;
+  private final IdentityHashMap<Field, Position> positions;
   private final Diagnostics diagnostics;
 
   /** Notes in {@code positions} where each field was declared. */
   Aggregates(
-      TypeCompiler types, Values values, Map<Field, Position> positions, Diagnostics diagnostics) {
+      TypeCompiler types,
+      Values values,
+      IdentityHashMap<Field, Position> positions,
+      Diagnostics diagnostics) {
     this.types = types;
     this.values = values;
     this.positions = positions;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toUnmodifiableMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,12 +34,15 @@ final class Calls {
 
   private final TypeCompiler types;
   private final Values values;
-  private final Map<Field, Position> positions;
+  private final IdentityHashMap<Field, Position> positions;
   private final Diagnostics diagnostics;
 
   /** Notes in {@code positions} where each argument was declared. */
   Calls(
-      TypeCompiler types, Values values, Map<Field, Position> positions, Diagnostics diagnostics) {
+      TypeCompiler types,
+      Values values,
+      IdentityHashMap<Field, Position> positions,
+      Diagnostics diagnostics) {
     this.types = types;
     this.values = values;
     this.positions = positions;

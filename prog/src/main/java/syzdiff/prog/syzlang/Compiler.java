@@ -28,7 +28,7 @@ final class Compiler {
   private final Values values;
   private final TypeCompiler types;
   private final Instances instances = new Instances();
-  private final Map<Field, Position> positions = new IdentityHashMap<>();
+  private final IdentityHashMap<Field, Position> positions = new IdentityHashMap<>();
   private final Map<String, Located> declaredCalls = new TreeMap<>();
 
   private Compiler(

@@ -1,10 +1,9 @@
 package syzdiff.prog.syzlang;
 
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import syzdiff.prog.types.ArrayType;
@@ -25,13 +24,13 @@ import syzdiff.prog.types.UnionType;
  * type, so each struct is checked where a call first reaches it.
  */
 final class PathCheck {
-  private final Map<Field, Position> positions;
+  private final IdentityHashMap<Field, Position> positions;
   private final Diagnostics diagnostics;
-  private final Set<Type> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<Type> seen = new HashSet<>();
   private final List<Type> enclosing = new ArrayList<>();
   private List<Field> args = List.of();
 
-  PathCheck(Map<Field, Position> positions, Diagnostics diagnostics) {
+  PathCheck(IdentityHashMap<Field, Position> positions, Diagnostics diagnostics) {
     this.positions = positions;
     this.diagnostics = diagnostics;
   }

@@ -1,5 +1,6 @@
 package syzdiff.prog.syzlang;
 
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +29,12 @@ final class ShapeCheck {
   private static final Extent UNDER_WAY = new Extent(0, -1);
   private static final Extent BROKEN = new Extent(0, 0);
 
-  private final Map<Field, Position> positions;
+  private final IdentityHashMap<Field, Position> positions;
   private final Diagnostics diagnostics;
-  private final Map<Type, Extent> extents = new IdentityHashMap<>();
+  private final Map<Type, Extent> extents = new HashMap<>();
   private boolean allFinite = true;
 
-  ShapeCheck(Map<Field, Position> positions, Diagnostics diagnostics) {
+  ShapeCheck(IdentityHashMap<Field, Position> positions, Diagnostics diagnostics) {
     this.positions = positions;
     this.diagnostics = diagnostics;
   }
