@@ -29,7 +29,6 @@ import syzdiff.executor.rpc.RunnerService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import syzdiff.kernel.vm.Vm;
 import static java.util.Objects.requireNonNull;
 /**
@@ -182,14 +181,14 @@ final class Guest {
     log.debug("{}: the binary ended with status {}", name, run.status());
   }
 
-  /** The file's text; empty if the guest cannot read it. */
-  String readText(String path) throws GuestLost, InterruptedException {
+  /** The file's bytes; none if the guest cannot read it. */
+  byte[] readFile(String path) throws GuestLost, InterruptedException {
     return supervise(
         () -> {
           try {
-            return new String(session.join().readFile(path), UTF_8);
+            return session.join().readFile(path);
           } catch (IOException e) {
-            return "";
+            return new byte[0];
           }
         },
         wiring.patience().silence());

@@ -1,5 +1,8 @@
 package syzdiff.kernel.context;
 
+import java.util.HexFormat;
+import syzdiff.patchfocus.binary.KernelBinary;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import syzdiff.kernel.config.BuildOptions;
 import syzdiff.kernel.support.CallSupport;
 import java.util.stream.Collectors;
@@ -28,6 +31,9 @@ import static java.util.Objects.requireNonNull;
 final class MachineCheck {
   private static final Logger log = LoggerFactory.getLogger(MachineCheck.class);
 
+  /** The type and the owner, "GNU", of the ELF note that holds a build id. */
+  private static final String BUILD_ID_NOTE = "03000000474e5500";
+
   private MachineCheck() {}
 
   /**
@@ -40,13 +46,14 @@ final class MachineCheck {
     Map<Syscall, String> byConfig = config.calls().disabled(target);
     GuestInfo info = instance.guest().info();
     requireCoverage(config, info);
+    requireSameBuild(config, read(instance, "/sys/kernel/notes"));
     ProbeAnswers answers = new ProbeAnswers();
     factsFile.filter(file -> !cold).ifPresent(answers::load);
     Map<Syscall, String> unsupported =
         CallSupport.unsupported(
             target,
             info,
-            fileSystems(instance),
+            new String(read(instance, "/proc/filesystems"), UTF_8),
             answers,
             (program, options) -> probe(instance, new Request(program, options)));
     factsFile.ifPresent(answers::save);
@@ -77,12 +84,23 @@ final class MachineCheck {
     }
   }
 
-  private static String fileSystems(Instance instance) throws BootException, InterruptedException {
+  /** With another build's vmlinux, coverage and reports would point at the wrong lines. */
+  private static void requireSameBuild(KernelConfig config, byte[] notesOfGuest) {
+    String notes = HexFormat.of().formatHex(notesOfGuest);
+    if (notes.contains(BUILD_ID_NOTE)
+        && KernelBinary.open(config.vmlinux()).buildId().filter(id -> !notes.contains(id)).isPresent()) {
+      throw new UserException(
+          "%s: the kernel that boots is not %s, as their build ids differ. Correct kernel_obj, or boot the image of that build."
+              .formatted(config.file(), config.vmlinux()));
+    }
+  }
+
+  private static byte[] read(Instance instance, String path) throws BootException, InterruptedException {
     try {
-      return instance.guest().readText("/proc/filesystems");
+      return instance.guest().readFile(path);
     } catch (GuestLost lost) {
       instance.bury(lost);
-      return "";
+      return new byte[0];
     }
   }
 

@@ -16,6 +16,11 @@ public record ExternalBackend(List<Path> consoles) implements Backend {
   /** A runner must be told which console is its VM's, and it cannot know the kernel's name. */
   @Override
   public String nameOf(String kernel, int index) {
+    return vmName(index);
+  }
+
+  /** The name under which a VM's runner joins. */
+  public static String vmName(int index) {
     return "vm-" + index;
   }
 }

@@ -16,7 +16,7 @@ public final class Tether {
    */
   public static Process start(ProcessBuilder builder) throws IOException {
     List<String> command = new ArrayList<>();
-    if (Executables.find("setpriv").isPresent() && Executables.find("setsid").isPresent()) {
+    if (available()) {
       command.addAll(List.of("setsid", "setpriv", "--pdeathsig", "KILL", "--"));
     }
     command.addAll(builder.command());
@@ -29,6 +29,11 @@ public final class Tether {
     } catch (CompletionException e) {
       throw new IOException(e.getMessage(), e);
     }
+  }
+
+  /** Without util-linux, processes still start, but untethered. */
+  public static boolean available() {
+    return Executables.find("setpriv").isPresent() && Executables.find("setsid").isPresent();
   }
 
   /** Kills a process and waits a moment for it to go. */

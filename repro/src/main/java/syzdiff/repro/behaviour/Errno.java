@@ -3,7 +3,7 @@ package syzdiff.repro.behaviour;
 import java.util.List;
 
 /** The names of Linux's error numbers on amd64. */
-final class Errno {
+public final class Errno {
   /** From 1 up; a dash stands for a number that is not used. */
   private static final List<String> NAMES =
       List.of(
@@ -27,7 +27,7 @@ final class Errno {
 
   private Errno() {}
 
-  static String name(int errno) {
+  public static String name(int errno) {
     return errno >= 1 && errno <= NAMES.size() && !NAMES.get(errno - 1).equals("-")
         ? NAMES.get(errno - 1)
         : "errno " + errno;

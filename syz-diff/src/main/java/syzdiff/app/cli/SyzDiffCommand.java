@@ -8,6 +8,9 @@ import picocli.CommandLine.Command;
 @Command(
     name = "syz-diff",
     subcommands = {
+      CheckCommand.class,
+      RunCommand.class,
+      RunnerCommand.class,
       CallsCommand.class,
       CorpusCommand.class,
       ExtractConstantsCommand.class,

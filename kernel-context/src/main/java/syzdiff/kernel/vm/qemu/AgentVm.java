@@ -45,12 +45,11 @@ final class AgentVm implements Vm {
     Running current = running;
     if (current != null && saved && current.qemu().isAlive()) {
       try {
-        current.qemu().halt();
         agent = current.qemu().replaceAgentSocket();
         current.qemu().load();
         return Optional.of(current.qemu().console());
       } catch (IOException e) {
-        log.debug("cannot restore the VM in place, so QEMU starts anew", e);
+        log.debug("cannot restore the VM in place, so QEMU starts anew: {}", e.getMessage());
       }
     }
     if (cache.available()) {

@@ -58,11 +58,10 @@ final class DiskVm implements Vm {
     QemuProcess current = qemu;
     if (current != null && saved && current.isAlive()) {
       try {
-        current.halt();
         current.load();
         return Optional.of(current.console());
       } catch (IOException e) {
-        log.debug("cannot restore the VM, so it boots again", e);
+        log.debug("cannot restore the VM, so it boots again: {}", e.getMessage());
       }
     }
     return Optional.empty();

@@ -31,8 +31,9 @@ record QemuCommand(
 
   private static final List<String> KERNEL_OPTIONS =
       List.of(
-          // Addresses are as linked, and a crash stops the guest.
-          "console=ttyS0 nokaslr oops=panic panic=-1",
+          "console=ttyS0 nokaslr",
+          // A crash stops the guest. It resets only later, as QEMU cannot restore it after that.
+          "oops=panic panic=5",
           // The serial port is slow: boot with warnings only, then show what reports consist of.
           "loglevel=5 sysctl.kernel.printk=7",
           // Each line says where it is from, so that no program can pass for the kernel.
@@ -53,7 +54,7 @@ record QemuCommand(
   List<String> machine(int index, int spareTcpPort) {
     List<String> own = ownArguments(index, spareTcpPort);
     List<String> line = new ArrayList<>(List.of(binary.toString()));
-    // The guest's reset must not end QEMU, which is about to restore it.
+    // QEMU outlives the guest's reset, so that it can be told from the death of QEMU.
     line.addAll(words("-nodefaults -display none -no-reboot -no-shutdown"));
     line.addAll(words("-m " + config.memoryMib() + " -smp " + config.cpus()));
     if (requestedAccelerator(own).isEmpty()) {

@@ -40,7 +40,7 @@ final class QemuProcess {
     if (fromSavedState) {
       line.addAll(List.of("-loadvm", STATE_TAG));
     }
-    log.debug("starting {}", String.join(" ", line));
+    log.trace("starting {}", String.join(" ", line));
     try (Listener control = new Listener(scratch.resolve("qmp"))) {
       Process process = Tether.start(new ProcessBuilder(line).redirectErrorStream(true));
       try {
@@ -82,17 +82,7 @@ final class QemuProcess {
     }
   }
 
-  /** Stops the guest for good, and drops what it has printed. */
-  void halt() throws IOException, InterruptedException {
-    execute("stop");
-    // QEMU refuses to continue a guest that has shut down, whatever was loaded since.
-    execute("system_reset");
-    while (console().available() > 0) {
-      console().skipNBytes(console().available());
-    }
-  }
-
-  /** Gives the agent's port a new socket, so that no byte of an earlier life can reach either end. */
+  /** Gives the agent's port a new socket, so that no byte of an earlier life can reach either end. QEMU allows this only while the guest runs. */
   SocketChannel replaceAgentSocket() throws IOException, InterruptedException {
     try (Scratch scratch = new Scratch();
         Listener listener = new Listener(scratch.resolve("agent"))) {
@@ -106,8 +96,15 @@ final class QemuProcess {
     }
   }
 
-  /** Lets a halted guest go on from the saved state. */
+  /**
+   * Goes on from the saved state, and drops what the guest printed before. QEMU refuses this once
+   * the guest has reset itself or powered off.
+   */
   void load() throws IOException, InterruptedException {
+    execute("stop");
+    while (console().available() > 0) {
+      console().readNBytes(console().available());
+    }
     qmp.human("loadvm " + STATE_TAG, STATE_LIMIT);
     execute("cont");
   }

@@ -1,0 +1,140 @@
+package syzdiff.app.single;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import syzdiff.executor.request.Collect;
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import syzdiff.prog.corpusdb.CorpusDb;
+import syzdiff.kernel.context.Crash;
+import java.time.Duration;
+import syzdiff.executor.guest.Feature;
+import java.util.HashSet;
+import java.util.List;
+import syzdiff.kernel.context.MachineReport;
+import java.nio.file.Path;
+import syzdiff.app.text.PlainText;
+import java.io.PrintWriter;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.text.ProgramSyntaxException;
+import syzdiff.prog.text.ProgramText;
+import java.util.Queue;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
+import java.util.Set;
+import com.google.common.base.Stopwatch;
+import syzdiff.prog.text.Strictness;
+import syzdiff.prog.error.UserException;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
+import it.unimi.dsi.fastutil.ints.IntSet;
+
+/** Runs the programs of the workdir's corpus.db on all VMs. That file is never written. */
+public final class CorpusRun {
+  /** So many programs are queued at a time, which bounds the coverage held in memory. */
+  private static final int WINDOW = 256;
+
+  private final SingleKernel kernel;
+  private final PrintWriter out;
+  private final CorpusDb.Contents corpus;
+  private final Queue<Request> queue = new ConcurrentLinkedQueue<>();
+  private final Set<String> crashTitles = new HashSet<>();
+
+  public CorpusRun(SingleKernel kernel, PrintWriter out) {
+    this.kernel = kernel;
+    this.out = out;
+    this.corpus = CorpusDb.read(kernel.config().workdir().resolve("corpus.db"));
+    kernel.context().serve(queue::poll);
+  }
+
+  /** Runs every program, again and again until the time is up. Returns whether none crashed. */
+  public boolean repeat(MachineReport report, Duration time) throws InterruptedException {
+    List<Program> programs = runnable(report);
+    Stopwatch clock = Stopwatch.createStarted();
+    int answered = 0;
+    do {
+      for (List<Program> window : com.google.common.collect.Lists.partition(programs, WINDOW)) {
+        answered += (int) run(window, RunOptions.PLAIN).stream().filter(Result::answered).count();
+      }
+    } while (!programs.isEmpty() && clock.elapsed().compareTo(time) < 0);
+    out.printf("%d runs finished, %d kinds of crash%n", answered, crashTitles.size());
+    return crashTitles.isEmpty();
+  }
+
+  /**
+   * Keeps the programs that add signal in two runs out of two, shortest first, and writes them to
+   * corpus-triaged.db. Returns whether none crashed.
+   */
+  public boolean triage(MachineReport report) throws InterruptedException {
+    if (!report.features().contains(Feature.COVERAGE)) {
+      throw new UserException("corpus-triage needs coverage; the config's cover must be true.");
+    }
+    List<Program> programs = new ArrayList<>(runnable(report));
+    programs.sort(Comparator.comparingInt(Program::size));
+    RunOptions options = new RunOptions(Collect.COVERAGE, true, true);
+    IntSet known = new IntOpenHashSet();
+    List<String> kept = new ArrayList<>();
+    for (List<Program> window : com.google.common.collect.Lists.partition(programs, WINDOW)) {
+      List<Result> first = run(window, options);
+      List<Result> second = run(window, options);
+      for (int i = 0; i < window.size(); i++) {
+        IntSet stable = signal(first.get(i));
+        stable.retainAll(signal(second.get(i)));
+        if (known.addAll(stable)) {
+          kept.add(ProgramText.format(window.get(i)));
+        }
+      }
+    }
+    Path file = kernel.config().workdir().resolve("corpus-triaged.db");
+    CorpusDb.write(file, CorpusDb.CURRENT_VERSION, kept);
+    out.printf("%d programs give all %d stable signals; see %s%n", kept.size(), known.size(), file);
+    return crashTitles.isEmpty();
+  }
+
+  private List<Program> runnable(MachineReport report) {
+    List<Program> programs = new ArrayList<>();
+    int broken = 0;
+    for (String text : corpus.programTexts()) {
+      try {
+        Program program = ProgramText.parse(kernel.target(), text, Strictness.LENIENT);
+        programs.add(program.retainCalls(report.calls().enabled()::contains));
+      } catch (ProgramSyntaxException e) {
+        broken++;
+      }
+    }
+    int parsed = programs.size();
+    programs.removeIf(Program::isEmpty);
+    out.printf(
+        "%d programs to run; %d do not parse, and %d have only disabled calls%n",
+        programs.size(), broken, parsed - programs.size());
+    return programs;
+  }
+
+  private List<Result> run(List<Program> programs, RunOptions options) throws InterruptedException {
+    List<Request> requests = programs.stream().map(p -> new Request(p, options)).toList();
+    queue.addAll(requests);
+    List<Result> results = new ArrayList<>();
+    for (int i = 0; i < requests.size(); i++) {
+      Result result = requests.get(i).await();
+      // A program that was queued behind a crash has not had its turn.
+      if (result.outcome() == Result.Outcome.LOST) {
+        Request again = new Request(programs.get(i), options);
+        queue.add(again);
+        result = again.await();
+      }
+      results.add(result);
+    }
+    for (Crash crash : kernel.takeCrashes()) {
+      if (crashTitles.add(crash.report().title())) {
+        out.println("crash: " + PlainText.line(crash.report().title()));
+      }
+    }
+    return results;
+  }
+
+  private static IntSet signal(Result result) {
+    IntSet signal = new IntOpenHashSet();
+    result.calls().forEach(call -> Arrays.stream(call.signal()).forEach(signal::add));
+    return signal;
+  }
+}
