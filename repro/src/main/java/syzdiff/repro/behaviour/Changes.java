@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import syzdiff.executor.csource.CReproducer;
 import syzdiff.repro.finding.CallRow;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Reproducer;
@@ -67,7 +68,7 @@ final class Changes {
     }
     Recipe recipe = Recipe.once(change.program());
     Reproducer reproducer =
-        recipe.describe(lab.environment());
+        recipe.describe(lab.environment()).withStandalone(Reproducer.Standalone.UNCONFIRMED);
     Tally tally = change.tally();
     String reason =
         "%s gives \"%s\" on the patched kernel and \"%s\" on base, in all %d runs over %d boots%s"
@@ -78,6 +79,8 @@ final class Changes {
                 tally.runs(),
                 tally.boots(),
                 change.reachesPatch() ? THROUGH_PATCH : ".");
+    String source =
+        CReproducer.source(change.program(), recipe.reproOptions(lab.environment()), lab.environment());
     publish(
         title,
         Finding.builder(title, firstSeenSeconds)
@@ -87,7 +90,7 @@ final class Changes {
             .runs(Side.BASE, new Tally(0, tally.runs(), tally.boots()), 0)
             .reproducer(reproducer)
             .calls(change.rows()),
-        Map.of("repro.prog", reproducer.fileText(), "patched_report", table(change.rows())));
+        Map.of("repro.prog", reproducer.fileText(), "repro.c", source, "patched_report", table(change.rows())));
   }
 
   /** Reports the calls that one kernel has and the other lacks, each with why it lacks them. */

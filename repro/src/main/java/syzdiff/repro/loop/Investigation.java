@@ -185,6 +185,7 @@ final class Investigation implements Bench.Control {
         && reproduced.stream().noneMatch(c -> lab.patch().isOnStackOf(c.report()))) {
       noteReach(subject, recipe.programs());
     }
+    new StandaloneReproducer(lab, casebook, subject).write(recipe, reproduced);
   }
 
   private boolean record(String subject, Conclusion conclusion) {

@@ -3,10 +3,13 @@ package syzdiff.repro.search;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
+import syzdiff.executor.request.CallResult;
+import syzdiff.kernel.context.Trial;
 import syzdiff.prog.minimization.Minimizer;
 import syzdiff.prog.minimization.Mode;
 import syzdiff.prog.program.Program;
+import syzdiff.repro.finding.Side;
+import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Journal;
 import syzdiff.repro.lab.Lab;
 import syzdiff.repro.lab.Recipe;
@@ -64,10 +67,11 @@ public final class Reducer {
       recipe = fewerCalls(fewerPrograms(start.repeats() ? start : start.withRepeat(AMPLIFY)));
     }
     journal.note("calls minimised: " + recipe);
-    recipe = simplerOptions(recipe);
-    Recipe simple = simplerArguments(recipe);
-    if (!simple.equals(recipe) && probe.confirms(simple)) {
-      recipe = simple;
+    recipe = prefer(recipe.withRepeat(Duration.ZERO), recipe);
+    recipe = prefer(recipe.withOptions(Recipe.CLEAN), recipe);
+    recipe = prefer(simplerArguments(recipe), recipe);
+    if (!blocksOnBase(recipe)) {
+      recipe = prefer(recipe.withOptions(recipe.options().withThreaded(false)), recipe);
     }
     journal.note("arguments and options minimised: " + recipe);
     return recipe;
@@ -140,20 +144,19 @@ public final class Reducer {
     return Math.min(0.5, survival / CRASH_COST);
   }
 
-  private Recipe simplerOptions(Recipe start) throws InterruptedException {
-    List<UnaryOperator<Recipe>> steps =
-        List.of(
-            recipe -> recipe.withRepeat(Duration.ZERO),
-            recipe -> recipe.withOptions(Recipe.CLEAN),
-            recipe -> recipe.withOptions(recipe.options().withThreaded(false)));
-    Recipe recipe = start;
-    for (UnaryOperator<Recipe> step : steps) {
-      Recipe simpler = step.apply(recipe);
-      if (!simpler.equals(recipe) && crashes(simpler.patient()) && probe.confirms(simpler)) {
-        recipe = simpler;
-      }
+  private Recipe prefer(Recipe simpler, Recipe recipe) throws InterruptedException {
+    return !simpler.equals(recipe) && probe.confirms(simpler) ? simpler : recipe;
+  }
+
+  /** Without threads, a call that blocks would hold up each run on base until its time limit. */
+  private boolean blocksOnBase(Recipe recipe) throws InterruptedException {
+    try (Bench base = new Bench(lab, Side.BASE, Bench.Control.NONE)) {
+      Recipe brief = recipe.withRepeat(Duration.ZERO).withLinger(Duration.ZERO);
+      return !(base.run(brief) instanceof Trial.Survived survived)
+          || survived.results().stream()
+              .flatMap(result -> result.calls().stream())
+              .anyMatch(call -> call.state() != CallResult.State.FINISHED);
     }
-    return recipe;
   }
 
   private Recipe simplerArguments(Recipe recipe) throws InterruptedException {

@@ -19,6 +19,9 @@ public final class Search {
   /** Later attempts wait and repeat longer, up to this many times as long. */
   private static final int MAX_STRETCH = 8;
 
+  /** A crash that comes a moment late is blamed on one of the next few programs. */
+  private static final int RECENT_PROGRAMS = 6;
+
   /** The fault numbers tried, to either side of the one that fuzzing used. */
   private static final int FAULT_SPREAD = 8;
 
@@ -60,6 +63,7 @@ public final class Search {
     Recipe log = alone.withPrograms(crash.lastPrograms());
     ladder.add(alone);
     ladder.add(alone.patient());
+    ladder.add(alone.withPrograms(last(crash.lastPrograms(), RECENT_PROGRAMS)).patient());
     if (!Faults.callsOf(last).isEmpty()) {
       ladder.add(alone.withPrograms(nearbyFaults(last)).patient());
     }
@@ -74,6 +78,10 @@ public final class Search {
       ladder.add(log.withLinger(kind == CrashKind.HUNG_TASK ? HUNG_TASK_WAIT : STALL_WAIT));
     }
     return ladder;
+  }
+
+  private static List<Program> last(List<Program> programs, int count) {
+    return programs.subList(Math.max(0, programs.size() - count), programs.size());
   }
 
   private static List<Program> nearbyFaults(Program program) {
