@@ -1,5 +1,7 @@
 package syzdiff.app.result;
 
+import java.util.Optional;
+
 import java.util.List;
 import java.util.Map;
 import syzdiff.patchfocus.focus.PatchCoverage;
@@ -18,4 +20,9 @@ public record CoverageSummary(
 
   public static final CoverageSummary NONE =
       new CoverageSummary(0, 0, List.of(), List.of(), Map.of());
+
+  /** Why this is not enough to call the patch clean; empty if it is enough. */
+  public Optional<String> shortfall(double minCoverage) {
+    return new PatchCoverage(files, functions).shortfall(minCoverage);
+  }
 }

@@ -37,7 +37,7 @@ public record Provenance(
    *
    * @param config the path of its config file
    * @param version as the running kernel gives it
-   * @param sha256 of the image that boots
+   * @param sha256 of its vmlinux
    */
   public record KernelInfo(String config, String version, String sha256) {
     public static final KernelInfo UNKNOWN = new KernelInfo("", "", "");

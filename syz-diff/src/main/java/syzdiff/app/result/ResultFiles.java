@@ -1,5 +1,8 @@
 package syzdiff.app.result;
 
+import com.fasterxml.jackson.databind.EnumNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.EnumNaming;
+import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.app.store.AtomicFiles;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import java.nio.file.Files;
@@ -20,7 +23,11 @@ public final class ResultFiles {
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .addMixIn(PatchCoverage.State.class, KebabCase.class)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+
+  @EnumNaming(EnumNamingStrategies.KebabCaseStrategy.class)
+  private interface KebabCase {}
 
   private ResultFiles() {}
 

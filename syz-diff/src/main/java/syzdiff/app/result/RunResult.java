@@ -7,7 +7,7 @@ import java.util.List;
  * result.json. Times are seconds since the first VM was started.
  *
  * @param reason one sentence that explains the verdict
- * @param finished false while the run goes on; the verdict is then what it would be if it ended now
+ * @param finished false while the run goes on; the verdict is then provisional, and never clean
  * @param findings the most serious first
  * @param dismissed findings that the user's file of dismissed titles keeps out of the verdict
  * @param blame for patched-only bugs in a series, the patch that brought each in
@@ -29,8 +29,4 @@ public record RunResult(
     Provenance provenance) {
 
   public static final int FORMAT = 1;
-
-  public RunResult withBlame(List<Blame> value) {
-    return new RunResult(format, verdict, reason, finished, findings, dismissed, value, patchCoverage, stats, missingDetectors, notices, options, provenance);
-  }
 }

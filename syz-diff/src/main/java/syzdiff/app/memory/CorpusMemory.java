@@ -1,0 +1,130 @@
+package syzdiff.app.memory;
+
+import java.util.ArrayList;
+import syzdiff.app.store.AtomicFiles;
+import java.util.Comparator;
+import syzdiff.prog.corpusdb.CorpusDb;
+import java.nio.file.Files;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import syzdiff.prog.error.UserException;
+
+/**
+ * Programs and their index, kept in several folders at once: the workdir, so that a run can be
+ * resumed, and the cache, so that another patch on the same base starts warm. Thread-safe.
+ */
+public final class CorpusMemory {
+  public static final String PROGRAMS = "corpus.db";
+  private static final String INDEX = "index.gz";
+  private static final Logger log = LoggerFactory.getLogger(CorpusMemory.class);
+
+  /** Past this, programs of earlier runs make room for new ones. */
+  private static final int MAX_PROGRAMS = 50_000;
+
+  /** Of the programs that reach the patch, and then of those near it, this many run first. */
+  private static final int HEAD_START = 300;
+
+  private final List<Path> folders;
+
+  @GuardedBy("this")
+  private final LinkedHashMap<String, String> texts = new LinkedHashMap<>();
+
+  @GuardedBy("this")
+  private final CoverageIndex index = new CoverageIndex();
+
+  @GuardedBy("this")
+  private boolean changed;
+
+  /** Program texts: those that come closest to the patch, closest first, and the rest. */
+  public record Recalled(List<String> near, List<String> others) {}
+
+  /** Loads what the folders hold. A damaged file costs a warning. */
+  public CorpusMemory(List<Path> folders) {
+    this.folders = folders;
+    folders.forEach(this::load);
+  }
+
+  /** The folder in a workdir. A user's own corpus.db lies beside it, and is never written. */
+  public static Path folderIn(Path workdir) {
+    return workdir.resolve("learnt");
+  }
+
+  private synchronized void load(Path folder) {
+    try {
+      if (Files.exists(folder.resolve(PROGRAMS))) {
+        CorpusDb.read(folder.resolve(PROGRAMS))
+            .records()
+            .forEach((key, text) -> texts.put(key, new String(text, UTF_8)));
+        index.read(folder.resolve(INDEX));
+      }
+    } catch (IOException | UserException e) {
+      log.warn("cannot use all of the corpus in {}: {}", folder, e.getMessage());
+    }
+  }
+
+  public synchronized void remember(String text, Stream<String> functions) {
+    String key = CorpusDb.key(text);
+    texts.putLast(key, text);
+    index.put(key, functions);
+    changed = true;
+    while (texts.size() > MAX_PROGRAMS) {
+      index.remove(texts.pollFirstEntry().getKey());
+    }
+  }
+
+  /**
+   * @param distances of functions from the patch
+   */
+  public synchronized Recalled recall(Map<String, Integer> distances) {
+    record Ranked(String text, int distance) {}
+    List<Ranked> ranked = new ArrayList<>();
+    for (Map.Entry<String, String> program : texts.entrySet()) {
+      int distance =
+          index
+              .functionsOf(program.getKey())
+              .mapToInt(name -> distances.getOrDefault(name, Integer.MAX_VALUE))
+              .min()
+              .orElse(Integer.MAX_VALUE);
+      ranked.add(new Ranked(program.getValue(), distance));
+    }
+    ranked.sort(
+        Comparator.comparingInt(Ranked::distance).thenComparingInt(each -> each.text().length()));
+    long onTheWay = ranked.stream().filter(each -> each.distance() < Integer.MAX_VALUE).count();
+    int near = (int) Math.min(onTheWay, HEAD_START);
+    List<String> all = ranked.stream().map(Ranked::text).toList();
+    return new Recalled(all.subList(0, near), all.subList(near, all.size()));
+  }
+
+  /** Writes the folders, if there is anything new. */
+  public void save() throws IOException {
+    List<String> programs;
+    byte[] indexBytes;
+    synchronized (this) {
+      if (!changed) {
+        return;
+      }
+      programs = List.copyOf(texts.values());
+      indexBytes = index.toBytes();
+      changed = false;
+    }
+    try {
+      for (Path folder : folders) {
+        AtomicFiles.write(folder.resolve(INDEX), indexBytes);
+        CorpusDb.write(folder.resolve(PROGRAMS), CorpusDb.CURRENT_VERSION, programs);
+      }
+    } catch (IOException e) {
+      synchronized (this) {
+        changed = true;
+      }
+      throw e;
+    }
+  }
+}

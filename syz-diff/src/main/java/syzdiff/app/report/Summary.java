@@ -1,0 +1,47 @@
+package syzdiff.app.report;
+
+import java.util.ArrayList;
+import com.google.common.base.Ascii;
+import java.util.stream.Collectors;
+import syzdiff.repro.finding.Finding;
+import java.util.List;
+import java.nio.file.Path;
+import syzdiff.app.text.PlainText;
+import syzdiff.repro.finding.Reproducer;
+import syzdiff.app.result.RunResult;
+import java.util.stream.Stream;
+
+/** The closing summary for a terminal. Each finding starts a line with its status and title. */
+public final class Summary {
+  private static final int MAX_REPRODUCER_LINES = 15;
+  private static final int MAX_WIDTH = 200;
+
+  private Summary() {}
+
+  public static String of(RunResult result) {
+    List<String> lines = new ArrayList<>();
+    Path workdir = Path.of(result.provenance().workdir());
+    for (Finding finding : result.findings()) {
+      lines.add(finding.status().label() + ": " + finding.title());
+      Phrases.evidence(result, finding).forEach(line -> lines.add("  " + line));
+      Reproducer reproducer = finding.reproducer();
+      Stream<String> program =
+          finding.calls().isEmpty() && reproducer != null
+              ? reproducer.program().lines()
+              : Phrases.callTable(finding).stream();
+      program
+          .limit(MAX_REPRODUCER_LINES)
+          .forEach(line -> lines.add("    " + Ascii.truncate(line, MAX_WIDTH, "...")));
+      if (!finding.files().isEmpty()) {
+        lines.add("  Files: " + workdir.resolve("crashes").resolve(finding.id()));
+      }
+      lines.add("");
+    }
+    lines.add(Phrases.work(result));
+    Phrases.gaps(result).forEach(gap -> lines.add("  " + gap));
+    lines.addAll(Phrases.caveats(result));
+    lines.add("Report: " + workdir.resolve(Reports.HTML));
+    lines.add("verdict: " + result.verdict().label() + ". " + result.reason());
+    return lines.stream().map(PlainText::line).collect(Collectors.joining("\n", "", "\n"));
+  }
+}

@@ -1,0 +1,99 @@
+package syzdiff.app.report;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.concurrent.ConcurrentHashMap;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import com.google.common.collect.Maps;
+import java.util.regex.Matcher;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import syzdiff.app.result.RunResult;
+import syzdiff.app.result.SampleRuns;
+import org.junit.jupiter.api.Test;
+import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/** Against a stand-in for the two endpoints of Patchwork's REST API that are used. */
+class PatchworkTest {
+  private static final Pattern CHECKS = Pattern.compile("/api/patches/(\\d+)/checks/");
+  private static final Pattern LOOKUP = Pattern.compile("msgid=(\\d)@example.invalid");
+
+  private final Map<Integer, JsonNode> checks = new ConcurrentHashMap<>();
+  private final RunResult result = SampleRuns.regression(Path.of("work")).result();
+  private HttpServer server;
+
+  @BeforeEach
+  void start() throws IOException {
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext("/api/patches/", this::handle);
+    server.start();
+  }
+
+  @AfterEach
+  void stop() {
+    server.stop(0);
+  }
+
+  private void handle(HttpExchange exchange) throws IOException {
+    Matcher post = CHECKS.matcher(exchange.getRequestURI().getPath());
+    Matcher lookup = LOOKUP.matcher(String.valueOf(exchange.getRequestURI().getQuery()));
+    if (!"Token secret".equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
+      answer(exchange, 401, "{\"detail\": \"Invalid token.\"}");
+    } else if (exchange.getRequestMethod().equals("POST") && post.matches()) {
+      checks.put(Integer.valueOf(post.group(1)), new ObjectMapper().readTree(exchange.getRequestBody()));
+      answer(exchange, 201, "{}");
+    } else if (lookup.matches()) {
+      answer(exchange, 200, "[{\"id\": 10%1$s, \"msgid\": \"<%1$s@example.invalid>\"}]".formatted(lookup.group(1)));
+    } else {
+      answer(exchange, 404, "{}");
+    }
+  }
+
+  private static void answer(HttpExchange exchange, int status, String body) throws IOException {
+    try (exchange) {
+      exchange.sendResponseHeaders(status, body.length());
+      exchange.getResponseBody().write(body.getBytes(UTF_8));
+    }
+  }
+
+  private URI url(String path) {
+    return URI.create("http://127.0.0.1:" + server.getAddress().getPort() + path);
+  }
+
+  @Test
+  void onlyTheGuiltyPatchOfASeriesFails() throws Exception {
+    new Patchwork(url("/"), "secret").post(result);
+    assertThat(Maps.transformValues(checks, check -> check.get("state").asText()))
+        .isEqualTo(Map.of(101, "warning", 102, "fail", 103, "warning"));
+    assertThat(checks.get(102).get("context").asText()).isEqualTo("syz-diff");
+  }
+
+  @Test
+  void aPatchsOwnUrlNeedsNoLookUp() throws Exception {
+    new Patchwork(url("/api/patches/7/"), "secret").post(result);
+    assertThat(checks).containsOnlyKeys(7);
+  }
+
+  @Test
+  void aRefusalIsReportedWithoutTheToken() {
+    assertThatThrownBy(() -> new Patchwork(url(""), "wrong-token").post(result))
+        .hasMessageContainingAll("401", "Invalid token")
+        .hasMessageNotContaining("wrong-token");
+  }
+
+  @Test
+  void badSettingsAreRefusedBeforeAnythingIsSent() {
+    assertThatThrownBy(() -> new Patchwork(url(""), null)).hasMessageContaining("PATCHWORK_TOKEN");
+    assertThatThrownBy(() -> new Patchwork(URI.create("http://patchwork.invalid"), "secret")).hasMessageContaining("https");
+  }
+}
