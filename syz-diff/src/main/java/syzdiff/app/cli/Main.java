@@ -1,5 +1,7 @@
 package syzdiff.app.cli;
 
+import com.google.common.net.HostAndPort;
+
 import picocli.CommandLine;
 import java.time.Duration;
 import syzdiff.app.text.PlainText;
@@ -35,6 +37,7 @@ public final class Main {
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setOverwrittenOptionsAllowed(true)
             .registerConverter(Duration.class, Durations::parse)
+            .registerConverter(HostAndPort.class, HostAndPort::fromString)
             .setParameterExceptionHandler((e, given) -> usageError(e))
             .setExecutionExceptionHandler(
                 (e, command, parsed) -> failure(err, e, parsed.originalArgs().contains("-debug")));

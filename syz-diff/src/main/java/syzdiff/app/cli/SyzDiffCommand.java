@@ -1,25 +1,72 @@
 package syzdiff.app.cli;
 
-import picocli.CommandLine;
-
+import java.util.ArrayList;
 import java.util.concurrent.Callable;
+import syzdiff.app.campaign.Campaign;
 import picocli.CommandLine.Command;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import syzdiff.kernel.config.ConfigReader;
+import java.io.IOException;
+import syzdiff.kernel.config.KernelConfig;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import syzdiff.patchfocus.series.PatchReader;
+import java.nio.file.Path;
+import syzdiff.app.campaign.Recorder;
+import syzdiff.patchfocus.series.Series;
+import picocli.CommandLine.Spec;
+import syzdiff.app.campaign.Version;
 
+/** The main job, and the list of the other commands. */
 @Command(
     name = "syz-diff",
-    subcommands = {
-      CheckCommand.class,
-      RunCommand.class,
-      RunnerCommand.class,
-      CallsCommand.class,
-      CorpusCommand.class,
-      ExtractConstantsCommand.class,
-      TitleCommand.class,
-      CommandLine.HelpCommand.class,
-    })
+    customSynopsis = {"syz-diff -base b.cfg -new n.cfg [-patch x.diff]... [OPTIONS]", "       syz-diff COMMAND [OPTIONS]"},
+    description = "Fuzz a base and a patched Linux kernel, and say whether the patch broke something.",
+    exitCodeListHeading = "Exit codes:%n",
+    exitCodeList = {"0:clean", "1:regression", "2:error", "3:attention"},
+    sortOptions = false,
+    subcommands = {ReviewCommand.class, DemoCommand.class, CheckCommand.class, RunCommand.class, ServeCommand.class, RunnerCommand.class, CallsCommand.class,CorpusCommand.class,ExtractConstantsCommand.class,TitleCommand.class, CommandLine.HelpCommand.class})
 final class SyzDiffCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Option(names = "-base", paramLabel = "FILE", description = "The base kernel's config.")
+  @Nullable Path baseFile;
+
+  @Option(names = "-new", paramLabel = "FILE", description = "The patched kernel's config.")
+  @Nullable Path patchedFile;
+
+  @Option(names = "-patch", arity = "1..*", paramLabel = "FILE", description = "A diff, a mail, an mbox, a folder of them, or - for standard input.")
+  List<Path> patches = new ArrayList<>();
+
+  @Mixin JobOptions options;
+
+  @Option(names = "-version", description = "Print the version.")
+  boolean version;
+
+  @Option(names = {"-help", "-h"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Print this help.")
+  boolean help;
+
   @Override
-  public Integer call() {
-    return 2;
+  public Integer call() throws IOException, InterruptedException {
+    if (version) {
+      spec.commandLine().getOut().println("syz-diff " + Version.current());
+      return 0;
+    }
+    if (baseFile == null || patchedFile == null) {
+      throw new CommandLine.ParameterException(spec.commandLine(), "name both kernels with -base and -new, or a command such as review");
+    }
+    options.verbosity.apply();
+    KernelConfig base = ConfigReader.read(baseFile);
+    KernelConfig patched = ConfigReader.read(patchedFile);
+    Series series = patches.isEmpty() ? null : PatchReader.read(patches);
+    if (options.http == null) {
+      options.http = patched.http().orElse(null);
+    }
+    Recorder recorder = new Recorder(options.plan(spec, patched.workdir(), patched.descriptions(), series, ""));
+    Campaign campaign = new Campaign(base, patched, recorder);
+    return new Job(recorder, options).run(spec.commandLine(), ledger -> campaign.run(ledger.apply(campaign.kernelPair())));
   }
 }

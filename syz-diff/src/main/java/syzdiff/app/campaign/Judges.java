@@ -1,0 +1,99 @@
+package syzdiff.app.campaign;
+
+import syzdiff.repro.behaviour.BehaviourChecker;
+import java.util.function.BiPredicate;
+import syzdiff.prog.generation.CallPriorities;
+import com.google.common.collect.Comparators;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.generation.Dictionary;
+import java.time.Duration;
+import syzdiff.repro.finding.Exposure;
+import syzdiff.repro.finding.Findings;
+import syzdiff.prog.generation.Generator;
+import syzdiff.repro.lab.Kernel;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.KernelContext;
+import syzdiff.repro.lab.Lab;
+import java.util.List;
+import java.util.Map;
+import syzdiff.prog.mutation.Mutator;
+import syzdiff.app.result.Options;
+import syzdiff.repro.lab.PatchFacts;
+import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.fuzzer.queue.PlainQueue;
+import syzdiff.repro.loop.ReproLoop;
+import java.util.Set;
+import syzdiff.repro.finding.Side;
+import com.google.common.base.Stopwatch;
+import syzdiff.kernel.crash.Symbolizer;
+import syzdiff.prog.types.Syscall;
+import syzdiff.prog.types.Target;
+import static java.util.Objects.requireNonNull;
+
+/** The repro loop and the behaviour checker, with their own lanes into the fuzzing VMs. */
+final class Judges implements AutoCloseable {
+  private final Map<Side, PlainQueue> lanes = Map.of(Side.PATCHED, new PlainQueue(), Side.BASE, new PlainQueue());
+  private final ReproLoop loop;
+  private final BehaviourChecker behaviour;
+
+  Judges(KernelPair kernels, Target target, PatchFocus focus, PatchReach reach, Findings findings, Options options, Dice dice) {
+    KernelConfig patched = kernels.config(Side.PATCHED);
+    Set<Syscall> onBase = kernels.report(Side.BASE).calls().enabled();
+    Mutator mutator =
+        new Mutator(
+            new Generator(target, CallPriorities.of(target, onBase), new Dictionary(List.of(), Set.of())),
+            patched.noMutate(target));
+    Lab lab =
+        new Lab(
+            kernel(kernels, Side.PATCHED, focus::touches),
+            kernel(kernels, Side.BASE, (file, line) -> false),
+            target,
+            patched.environment(),
+            new PatchFacts(focus.changedFunctions(), focus.renames(), reach::coversChange),
+            (own, program) -> mutator.mutate(own, program, () -> program),
+            dice,
+            kernels::seconds,
+            findings);
+    this.loop = ReproLoop.start(lab, patched.reproduce());
+    this.behaviour = BehaviourChecker.start(lab, options.rerun());
+    behaviour.compareSupport(kernels.report(Side.PATCHED), kernels.report(Side.BASE));
+  }
+
+  private Kernel kernel(KernelPair kernels, Side side, BiPredicate<String, Integer> touched) {
+    KernelContext context = kernels.context(side);
+    Symbolizer symbolizer = new Symbolizer(kernels.config(side).vmlinux());
+    return new Kernel(
+        context,
+        lane(side),
+        report -> symbolizer.symbolize(report, touched),
+        () -> new Exposure(context.programsRun(), kernels.seconds()),
+        kernels.config(side).vmCount() == 1);
+  }
+
+  /** Requests that go ahead of fuzzing. */
+  PlainQueue lane(Side side) {
+    return requireNonNull(lanes.get(side));
+  }
+
+  ReproLoop loop() {
+    return loop;
+  }
+
+  BehaviourChecker behaviour() {
+    return behaviour;
+  }
+
+  /** Waits for the verdicts that are under way, up to the grace period in all. */
+  void finish(Duration grace) throws InterruptedException {
+    Stopwatch waited = Stopwatch.createStarted();
+    loop.finish(grace);
+    behaviour.finish(Comparators.max(grace.minus(waited.elapsed()), Duration.ZERO));
+  }
+
+  @Override
+  public void close() {
+    loop.close();
+    behaviour.close();
+    lanes.values().forEach(PlainQueue::close);
+  }
+}

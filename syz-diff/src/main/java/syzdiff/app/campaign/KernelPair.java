@@ -1,0 +1,124 @@
+package syzdiff.app.campaign;
+
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import syzdiff.kernel.context.BootException;
+import syzdiff.kernel.context.ContextOptions;
+import syzdiff.kernel.context.Crash;
+import java.util.EnumMap;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.KernelContext;
+import java.util.List;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.kernel.context.MachineReport;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import syzdiff.app.result.RunDetails;
+import syzdiff.repro.finding.Side;
+import com.google.common.base.Stopwatch;
+import syzdiff.prog.types.Target;
+import syzdiff.kernel.context.VmStatus;
+import static java.util.Objects.requireNonNull;
+
+/** The two kernel contexts, from their start to their end. */
+final class KernelPair implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(KernelPair.class);
+
+  private record Sighting(Side side, Crash crash) {}
+
+  private final Map<Side, KernelConfig> configs;
+  private final Map<Side, KernelContext> contexts = new EnumMap<>(Side.class);
+  private final Map<Side, MachineReport> reports = new EnumMap<>(Side.class);
+  private final Stopwatch sinceStart = Stopwatch.createStarted();
+
+  @GuardedBy("this")
+  private final List<Sighting> early = new ArrayList<>();
+
+  @GuardedBy("this")
+  private @Nullable BiConsumer<Side, Crash> onCrash;
+
+  /** Starts both kernels booting. */
+  KernelPair(Map<Side, KernelConfig> configs, Target target, ContextOptions options) {
+    this.configs = configs;
+    try {
+      for (Side side : Side.values()) {
+        contexts.put(side, KernelContext.start(side.label(), config(side), target, options, crash -> crashed(side, crash)));
+      }
+    } catch (RuntimeException e) {
+      contexts.values().forEach(KernelContext::close);
+      throw e;
+    }
+  }
+
+  /** Seconds since the first VM was started. */
+  double seconds() {
+    return sinceStart.elapsed().toMillis() / 1000.0;
+  }
+
+  KernelConfig config(Side side) {
+    return requireNonNull(configs.get(side));
+  }
+
+  KernelContext context(Side side) {
+    return requireNonNull(contexts.get(side));
+  }
+
+  /** Known once {@link #awaitReady} has returned for that side. */
+  MachineReport report(Side side) {
+    return requireNonNull(reports.get(side));
+  }
+
+  MachineReport awaitReady(Side side) throws BootException, InterruptedException {
+    MachineReport report = context(side).awaitReady();
+    reports.put(side, report);
+    log.info("{}: up after {} s, with {} calls enabled", side.label(), Math.round(seconds()), report.calls().enabled().size());
+    return report;
+  }
+
+  /** Sets who hears of crashes, starting with any that came before. */
+  synchronized void onCrash(BiConsumer<Side, Crash> listener) {
+    onCrash = listener;
+    early.forEach(sighting -> listener.accept(sighting.side(), sighting.crash()));
+    early.clear();
+  }
+
+  private synchronized void crashed(Side side, Crash crash) {
+    if (onCrash == null) {
+      early.add(new Sighting(side, crash));
+    } else {
+      onCrash.accept(side, crash);
+    }
+  }
+
+  /** Throws what has stopped either kernel for good, if anything has. */
+  void checkAlive() {
+    for (KernelContext context : contexts.values()) {
+      if (context.failure().isDone()) {
+        throw context.failure().join();
+      }
+    }
+  }
+
+  List<RunDetails.VmRow> vms() {
+    List<RunDetails.VmRow> rows = new ArrayList<>();
+    contexts.forEach(
+        (side, context) -> {
+          for (VmStatus vm : context.vms()) {
+            rows.add(new RunDetails.VmRow(side.label(), vm.name(), vm.state().name().toLowerCase(Locale.ROOT), vm.programs(), vm.restores()));
+          }
+        });
+    return rows;
+  }
+
+  @Override
+  public void close() {
+    try {
+      context(Side.PATCHED).close();
+    } finally {
+      context(Side.BASE).close();
+    }
+  }
+}

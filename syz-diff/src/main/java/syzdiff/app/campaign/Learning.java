@@ -1,0 +1,51 @@
+package syzdiff.app.campaign;
+
+import syzdiff.fuzzer.aim.Aim;
+import java.util.Arrays;
+import syzdiff.kernel.cache.Caches;
+import syzdiff.app.memory.CorpusMemory;
+import java.util.HashMap;
+import java.io.IOException;
+import syzdiff.fuzzer.corpus.Input;
+import java.util.List;
+import it.unimi.dsi.fastutil.longs.Long2IntMap;
+import java.util.Map;
+import java.util.Optional;
+import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.prog.text.ProgramText;
+
+/** Joins the fuzzer's corpus to the {@link CorpusMemory}, by way of the kernel's function names. */
+final class Learning {
+  private final CorpusMemory memory;
+  private final PatchFocus focus;
+  private final CorpusMemory.Recalled recalled;
+
+  Learning(Plan plan, String baseSha256, PatchFocus focus, Aim aim) {
+    this.focus = focus;
+    this.memory =
+        new CorpusMemory(List.of(Caches.root().resolve("corpus").resolve(baseSha256), CorpusMemory.folderIn(plan.workdir())));
+    Map<String, Integer> distances = new HashMap<>();
+    for (Long2IntMap.Entry point : aim.distances().long2IntEntrySet()) {
+      focus.binary().functionAt(point.getLongKey()).ifPresent(name -> distances.merge(name, point.getIntValue(), Math::min));
+    }
+    // A cold run still loads the memory, so that saving it loses nothing of other runs.
+    this.recalled = plan.options().cold() ? new CorpusMemory.Recalled(List.of(), List.of()) : memory.recall(distances);
+  }
+
+  CorpusMemory.Recalled recalled() {
+    return recalled;
+  }
+
+  void remember(Input input, long[] coverage) {
+    // Fault numbers mean nothing on another kernel, and syzkaller refuses a corpus that has them.
+    if (input.program().calls().stream().allMatch(call -> call.properties().failNth() == 0)) {
+      memory.remember(
+          ProgramText.format(input.program()),
+          Arrays.stream(coverage).mapToObj(focus.binary()::functionAt).flatMap(Optional::stream));
+    }
+  }
+
+  void save() throws IOException {
+    memory.save();
+  }
+}

@@ -1,0 +1,164 @@
+package syzdiff.app.campaign;
+
+import java.util.ArrayList;
+import syzdiff.app.result.Blame;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import syzdiff.prog.types.EnabledCalls;
+import java.nio.file.Files;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Findings;
+import com.google.common.hash.Hashing;
+import java.time.Instant;
+import syzdiff.kernel.config.KernelConfig;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.kernel.context.MachineReport;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import syzdiff.app.result.Provenance;
+import syzdiff.app.result.RunDetails;
+import syzdiff.app.result.RunResult;
+import syzdiff.app.result.RunSnapshot;
+import syzdiff.patchfocus.series.Series;
+import java.util.Set;
+import com.google.common.collect.Sets;
+import syzdiff.repro.finding.Side;
+import syzdiff.app.result.Stats;
+import java.util.function.Supplier;
+import java.util.TreeMap;
+import syzdiff.app.text.UserFiles;
+
+/** Collects what is learnt during a run, and turns it into a result at any moment. Thread-safe. */
+public final class Recorder {
+  private static final Logger log = LoggerFactory.getLogger(Recorder.class);
+
+  private final Plan plan;
+  private final String started = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+  private final Timeline timeline = new Timeline();
+  private final Set<String> notices = new CopyOnWriteArraySet<>();
+  private final Map<Side, Provenance.KernelInfo> kernels = new ConcurrentHashMap<>();
+  private final Map<String, String> configs = new ConcurrentSkipListMap<>();
+  private final Provenance.@Nullable SeriesInfo seriesInfo;
+  private volatile Supplier<List<Finding>> findings = List::of;
+  private volatile Measurements measured = Measurements.NONE;
+  private volatile List<RunDetails.Sample> samples = List.of();
+  private volatile List<RunDetails.PatchText> patches = List.of();
+  private volatile List<RunDetails.CallStatus> calls = List.of();
+  private volatile List<String> missingDetectors = List.of();
+  private volatile List<Blame> blame = List.of();
+  private volatile @Nullable String failure;
+  private volatile boolean finished;
+
+  public Recorder(Plan plan) {
+    this.plan = plan;
+    Series series = plan.series();
+    this.seriesInfo = series == null ? null : describe(series, plan.seriesBase());
+    if (series != null) {
+      patches(series);
+    }
+  }
+
+  private static Provenance.SeriesInfo describe(Series series, String base) {
+    List<Provenance.PatchInfo> patches =
+        series.patches().stream()
+            .map(patch -> new Provenance.PatchInfo(patch.subject(), patch.messageId(), Hashing.sha256().hashBytes(patch.diff()).toString()))
+            .toList();
+    return new Provenance.SeriesInfo(series.subject(), series.author(), series.messageId(), base, patches);
+  }
+
+  public Plan plan() {
+    return plan;
+  }
+
+  /** Logs something that qualifies the verdict, once, and keeps it for the result. */
+  public void notice(String text) {
+    if (notices.add(text)) {
+      log.warn("notice: {}", text);
+    }
+  }
+
+  /** Notes what ended the run early. The first cause counts. */
+  public synchronized void fail(String why) {
+    if (failure == null) {
+      failure = why;
+    }
+  }
+
+  public void findings(Findings ledger) {
+    findings = ledger::all;
+  }
+
+  public void blame(List<Blame> value) {
+    blame = List.copyOf(value);
+  }
+
+  public void finish() {
+    finished = true;
+  }
+
+  void patches(Series series) {
+    patches = series.patches().stream().map(patch -> new RunDetails.PatchText(patch.subject(), patch.files())).toList();
+  }
+
+  void kernel(Side side, KernelConfig config, String sha256) {
+    kernels.put(side, new Provenance.KernelInfo(config.file().toAbsolutePath().toString(), "", sha256));
+    // A config that came through a pipe cannot be read a second time.
+    if (Files.isRegularFile(config.file())) {
+      configs.put(side.label(), UserFiles.readText(config.file(), "the config"));
+    }
+  }
+
+  void booted(Side side, MachineReport report) {
+    kernels.computeIfPresent(
+        side, (key, info) -> new Provenance.KernelInfo(info.config(), report.kernelVersion(), info.sha256()));
+    if (side == Side.PATCHED) {
+      missingDetectors = report.missingDetectors();
+      EnabledCalls found = report.calls();
+      calls =
+          Sets.union(found.enabled(), found.disabled().keySet()).stream()
+              .map(call -> new RunDetails.CallStatus(call.name(), found.disabled().get(call)))
+              .sorted(Comparator.comparing(RunDetails.CallStatus::name))
+              .toList();
+    }
+  }
+
+  void measured(Measurements value) {
+    measured = value;
+    Stats stats = value.stats();
+    samples =
+        timeline.add(
+            new RunDetails.Sample(stats.seconds(), value.coverage().reached(), stats.coverage(), stats.programs(), stats.basePrograms()));
+  }
+
+  public RunSnapshot snapshot() {
+    Measurements now = measured;
+    boolean done = finished;
+    List<Finding> counted = new ArrayList<>();
+    List<Finding> dismissed = new ArrayList<>();
+    findings.get().forEach(finding -> (plan.dismissals().dismisses(finding) ? dismissed : counted).add(finding));
+    // A run that is killed must not leave an all-clear behind.
+    Optional<String> shortfall =
+        done ? now.shortfall() : now.shortfall().or(() -> Optional.of("nothing points at the patch so far, but the run has not finished"));
+    Ruling ruling = Ruling.of(counted, Optional.ofNullable(failure), shortfall, now.allClear());
+    Provenance provenance =
+        new Provenance(
+            Version.current(),
+            started,
+            plan.command(),
+            plan.workdir().toString(),
+            seriesInfo,
+            kernels.getOrDefault(Side.BASE, Provenance.KernelInfo.UNKNOWN),
+            kernels.getOrDefault(Side.PATCHED, Provenance.KernelInfo.UNKNOWN));
+    return new RunSnapshot(
+        new RunResult(
+            RunResult.FORMAT, ruling.verdict(), ruling.reason(), done, counted, dismissed, blame, now.coverage(), now.stats(),
+            missingDetectors, List.copyOf(notices), plan.options(), provenance),
+        new RunDetails(samples, now.vms(), calls, patches, new TreeMap<>(configs)));
+  }
+}

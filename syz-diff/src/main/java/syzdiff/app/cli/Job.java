@@ -1,0 +1,135 @@
+package syzdiff.app.cli;
+
+import com.google.common.io.Closer;
+import picocli.CommandLine;
+import syzdiff.repro.finding.Findings;
+import java.util.function.Function;
+import java.io.IOException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import syzdiff.app.page.PageServer;
+import syzdiff.app.report.Patchwork;
+import java.nio.file.Path;
+import syzdiff.app.campaign.Recorder;
+import syzdiff.app.report.Reports;
+import syzdiff.app.result.RunResult;
+import syzdiff.app.result.RunSnapshot;
+import syzdiff.app.report.Summary;
+import syzdiff.prog.error.UserException;
+import syzdiff.app.result.Verdict;
+import syzdiff.app.store.Workdir;
+
+/**
+ * What surrounds any comparison: the page, the progress line, Ctrl-C, and a result that is written
+ * however the work ends.
+ */
+final class Job {
+  private static final Logger log = LoggerFactory.getLogger(Job.class);
+
+  /** The comparison itself. It calls {@code ledger} once, with text that identifies the kernels. */
+  interface Work {
+    void run(Function<String, Findings> ledger) throws InterruptedException;
+  }
+
+  private final Recorder recorder;
+  private final Path root;
+  private final JobOptions options;
+  private final @Nullable Patchwork patchwork;
+  private final Progress progress;
+  private @Nullable Workdir workdir;
+  private @Nullable Findings findings;
+
+  Job(Recorder recorder, JobOptions options) {
+    this.recorder = recorder;
+    this.root = recorder.plan().workdir();
+    this.options = options;
+    this.patchwork =
+        options.patchwork == null ? null : new Patchwork(options.patchwork, System.getenv(Patchwork.TOKEN_VARIABLE));
+    this.progress = new Progress(recorder);
+  }
+
+  Progress progress() {
+    return progress;
+  }
+
+  /** Returns the exit code. */
+  int run(CommandLine command, Work work) throws IOException, InterruptedException {
+    try (Closer closer = Closer.create()) {
+      closer.register(new Interruption(Thread.currentThread()::interrupt)::close);
+      closer.register(this::unlock);
+      if (options.http != null) {
+        PageServer server = new PageServer(options.http, root, recorder::snapshot);
+        closer.register(server::close);
+        log.info("the page is at {}", server.url());
+      }
+      RuntimeException failure = perform(work);
+      RunSnapshot snapshot = conclude();
+      RunResult result = snapshot.result();
+      if (failure == null || !result.findings().isEmpty()) {
+        command.getOut().print(Summary.of(result));
+        command.getOut().flush();
+      }
+      if (failure != null && result.verdict() != Verdict.REGRESSION) {
+        throw failure;
+      }
+      if (patchwork != null) {
+        patchwork.post(result);
+      }
+      return result.verdict().exitCode();
+    }
+  }
+
+  private @Nullable RuntimeException perform(Work work) {
+    try (progress) {
+      progress.start();
+      work.run(this::open);
+    } catch (InterruptedException e) {
+      recorder.notice("The run was interrupted.");
+    } catch (RuntimeException e) {
+      if (Thread.interrupted()) {
+        // An interrupt also closes whatever file was being read.
+        recorder.notice("The run was interrupted.");
+        return null;
+      }
+      String why = e instanceof UserException ? String.valueOf(e.getMessage()) : e.toString();
+      recorder.fail(why);
+      if (recorder.snapshot().result().verdict() == Verdict.REGRESSION) {
+        recorder.notice("The run ended early: " + why);
+      }
+      return e;
+    }
+    return null;
+  }
+
+  private Findings open(String kernelPair) {
+    workdir = options.cold ? Workdir.openCold(root, kernelPair) : Workdir.open(root, kernelPair);
+    Findings ledger = new Findings(workdir);
+    findings = ledger;
+    ledger.addListener(progress::changed);
+    recorder.findings(ledger);
+    return ledger;
+  }
+
+  private RunSnapshot conclude() {
+    Thread.interrupted();
+    // Even a run that never got to its kernels replaces the result of the one before.
+    Findings ledger = findings == null ? open("none") : findings;
+    ledger.flush();
+    ledger.storeFailure().ifPresent(why -> recorder.notice("Some findings are not on disk: " + why));
+    recorder.finish();
+    try {
+      Reports.write(root, recorder.snapshot());
+    } catch (IOException e) {
+      recorder.notice("The result is not on disk: " + e.getMessage());
+      recorder.fail(String.valueOf(e.getMessage()));
+    }
+    return recorder.snapshot();
+  }
+
+  private void unlock() {
+    if (workdir != null) {
+      workdir.close();
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package syzdiff.app.review;
+
+import syzdiff.app.result.Blame;
+import syzdiff.kernel.context.BootException;
+import syzdiff.kernel.build.BuildException;
+import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.kernel.context.ContextOptions;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Findings;
+import syzdiff.kernel.context.KernelContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import syzdiff.app.campaign.Plan;
+import syzdiff.repro.loop.Recheck;
+import syzdiff.prog.types.Target;
+
+/** Bisects a series for the patch with which a finding appears. */
+record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
+  private static final Logger log = LoggerFactory.getLogger(Blamer.class);
+
+  Blame ofBuildFailure(String findingId) throws InterruptedException {
+    return bisect(findingId, step -> build(step).isPresent() ? Bisection.Answer.GOOD : Bisection.Answer.BAD);
+  }
+
+  /** For a patched-only bug, or a failure to boot. */
+  Blame of(Finding finding, Map<String, String> renames) throws InterruptedException {
+    return bisect(finding.id(), step -> test(step, finding, renames));
+  }
+
+  private Blame bisect(String findingId, Bisection.Test test) throws InterruptedException {
+    Bisection.Found found = Bisection.firstBad(kernels.steps(), test);
+    String subject = kernels.series().patches().get(found.step() - 1).title();
+    return new Blame(findingId, found.step(), kernels.steps(), subject, found.skipped());
+  }
+
+  private Bisection.Answer test(int step, Finding finding, Map<String, String> renames) throws InterruptedException {
+    Optional<BuiltKernel> kernel = build(step);
+    if (kernel.isEmpty()) {
+      return Bisection.Answer.SKIP;
+    }
+    String name = "step-" + step;
+    Target target = Descriptions.load(plan.descriptions());
+    ContextOptions options = new ContextOptions(plan.options().debug(), plan.options().cold());
+    boolean failsToBoot = finding.reproducer() == null;
+    try (KernelContext context = KernelContext.start(name, kernels.config(name, kernel.get()), target, options, crash -> {})) {
+      context.awaitReady();
+      if (failsToBoot) {
+        return Bisection.Answer.GOOD;
+      }
+      return switch (Recheck.of(finding, findings, target, context, renames)) {
+        case SHOWS -> Bisection.Answer.BAD;
+        case SURVIVES -> Bisection.Answer.GOOD;
+        case UNKNOWN -> Bisection.Answer.SKIP;
+      };
+    } catch (BootException e) {
+      log.warn("the kernel up to patch {} does not boot", step);
+      return failsToBoot ? Bisection.Answer.BAD : Bisection.Answer.SKIP;
+    }
+  }
+
+  private Optional<BuiltKernel> build(int step) throws InterruptedException {
+    log.info("bisecting: trying the series up to patch {}/{}", step, kernels.steps());
+    try {
+      return Optional.of(kernels.build(step));
+    } catch (BuildException e) {
+      log.warn("the kernel up to patch {} does not build: {}", step, e.firstError());
+      return Optional.empty();
+    }
+  }
+}

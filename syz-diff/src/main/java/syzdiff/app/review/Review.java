@@ -1,0 +1,68 @@
+package syzdiff.app.review;
+
+import java.util.ArrayList;
+import syzdiff.app.result.Blame;
+import syzdiff.app.campaign.Breakage;
+import syzdiff.kernel.build.BuildException;
+import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.app.campaign.Campaign;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Findings;
+import java.util.function.Function;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.app.campaign.Recorder;
+import syzdiff.repro.finding.Status;
+import syzdiff.prog.error.UserException;
+
+/** Builds the two kernels of a series, compares them, and names the patch behind each bug. */
+public final class Review {
+  private static final Logger log = LoggerFactory.getLogger(Review.class);
+
+  private final SeriesKernels kernels;
+  private final Recorder recorder;
+
+  public Review(SeriesKernels kernels, Recorder recorder) {
+    this.kernels = kernels;
+    this.recorder = recorder;
+  }
+
+  /**
+   * @param ledger opens the workdir for a pair of kernels
+   */
+  public void run(Function<String, Findings> ledger) throws InterruptedException {
+    BuiltKernel base = buildBase();
+    // The cache names a kernel's folder after all that it was built from.
+    Findings findings = ledger.apply(base.obj().getFileName() + "-" + kernels.seriesHash());
+    Blamer blamer = new Blamer(kernels, findings, recorder.plan());
+    BuiltKernel patched;
+    try {
+      log.info("building the patched kernel");
+      patched = kernels.build(kernels.steps());
+    } catch (BuildException e) {
+      String title = "build failure: " + e.firstError();
+      Breakage.record(findings, title, "The base kernel builds, and the patched kernel does not.", e.log(), 0);
+      recorder.blame(List.of(blamer.ofBuildFailure(Finding.idOf(title))));
+      return;
+    }
+    Campaign campaign = new Campaign(kernels.config("base", base), kernels.config("patched", patched), recorder);
+    campaign.run(findings);
+    List<Blame> blame = new ArrayList<>();
+    for (Finding finding : recorder.snapshot().result().findings()) {
+      if (finding.status() == Status.PATCHED_ONLY) {
+        blame.add(blamer.of(finding, campaign.renames()));
+        recorder.blame(blame);
+      }
+    }
+  }
+
+  private BuiltKernel buildBase() throws InterruptedException {
+    log.info("building the base kernel");
+    try {
+      return kernels.build(0);
+    } catch (BuildException e) {
+      throw new UserException("the base kernel does not build: " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package syzdiff.app.review;
+
+import syzdiff.app.store.AtomicFiles;
+import syzdiff.kernel.build.BuildSpec;
+import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.kernel.config.ConfigReader;
+import com.google.common.hash.Hashing;
+import java.io.IOException;
+import syzdiff.kernel.build.KernelBuilder;
+import syzdiff.kernel.config.KernelConfig;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.nio.file.Path;
+import syzdiff.app.campaign.Plan;
+import syzdiff.app.result.ResultFiles;
+import syzdiff.patchfocus.series.Series;
+import syzdiff.prog.error.UserException;
+
+/**
+ * The kernels of a series. Step 0 is base, and step N has the first N patches.
+ *
+ * @param cpus of each VM
+ */
+public record SeriesKernels(KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus) {
+  int steps() {
+    return series.patches().size();
+  }
+
+  BuiltKernel build(int step) throws InterruptedException {
+    return builder.build(base.plus(series.patches().subList(0, step)));
+  }
+
+  String seriesHash() {
+    var hasher = Hashing.sha256().newHasher();
+    series.patches().forEach(patch -> hasher.putBytes(patch.diff()));
+    return hasher.hash().toString();
+  }
+
+  /** The config is a real file in the workdir, so that a reproducer can be run again with it. */
+  KernelConfig config(String name, BuiltKernel kernel) {
+    Map<String, Object> keys = new LinkedHashMap<>();
+    keys.put("kernel_obj", kernel.obj().toString());
+    keys.put("kernel_src", kernel.src().toString());
+    keys.put("workdir", plan.workdir().toString());
+    keys.put("vm", Map.of("cpu", cpus));
+    Path syzkaller = plan.descriptions().syzkaller();
+    if (syzkaller != null) {
+      keys.put("syzkaller", syzkaller.toAbsolutePath().toString());
+    }
+    Path file = plan.workdir().resolve("kernels").resolve(name + ".cfg");
+    try {
+      AtomicFiles.write(file, ResultFiles.json(keys));
+    } catch (IOException e) {
+      throw new UserException(String.valueOf(e.getMessage()), e);
+    }
+    return ConfigReader.read(file);
+  }
+}
