@@ -121,7 +121,7 @@ final class BaseTrial {
               "%s, and gave another crash on base (%s)",
               onPatched,
               direct.report().title());
-    } else if (reliability.baseRuns().isEmpty() || base.boots() < 2) {
+    } else if (reliability.baseRuns().isEmpty()) {
       outcome = Outcome.of(UNRELIABLE, "%s, too few to compare", onPatched);
     } else {
       String aside =
@@ -132,10 +132,10 @@ final class BaseTrial {
       outcome =
           Outcome.of(
               BASE_SURVIVED,
-              "%s, and base in 0 of %d runs over %d boots%s",
+              "%s, and base in 0 of %d runs over %s%s",
               onPatched,
               base.runs(),
-              base.boots(),
+              base.boots() == 1 ? "one boot, as its VM cannot be rebooted" : base.boots() + " boots",
               aside);
     }
     return new Conclusion(

@@ -1,5 +1,6 @@
 package syzdiff.repro.loop;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -52,7 +53,7 @@ final class StandaloneReproducer {
           return;
         }
       }
-    } catch (UserException | AbandonedException e) {
+    } catch (IOException | UserException | AbandonedException e) {
       log.warn("repro.c of \"{}\" is not confirmed: {}", title, e.getMessage());
     }
   }
