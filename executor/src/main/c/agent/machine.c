@@ -59,8 +59,6 @@ int machine_boot(void)
 	mount_at("tmpfs", "/dev/shm", "size=16m");
 	mount_at("securityfs", "/sys/kernel/security", NULL);
 	mount_at("configfs", "/sys/kernel/config", NULL);
-	mount_at("fusectl", "/sys/fs/fuse/connections", NULL);
-	mount_at("binfmt_misc", "/proc/sys/fs/binfmt_misc", NULL);
 	for (uint64_t start = now_micros(); now_micros() - start < PORT_WAIT_MICROS;) {
 		int port = open_port();
 		if (port >= 0)

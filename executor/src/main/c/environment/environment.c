@@ -1,19 +1,37 @@
 #include "environment/environment.h"
 
+#include "environment/cgroups.h"
+#include "environment/filesystems.h"
+#include "environment/loop.h"
+#include "environment/network.h"
+#include "environment/state.h"
+#include "environment/tap.h"
+#include "runtime/effects.h"
+
 void environment_set_up_machine(feature_report report)
 {
-	(void)report;
+	environment_share_state();
+	report("TUN", tap_set_up());
+	report("LOOP_DEVICES", loop_set_up());
+	report("CGROUPS", cgroups_set_up());
+	report("BINFMT_MISC", binfmt_misc_set_up());
+	report("FUSE", fuse_set_up());
+	report("BTF", btf_check());
 }
 
 void environment_set_up_network(void)
 {
+	network_populate();
 }
 
 void environment_set_up_directory(void)
 {
+	cgroups_link();
 }
 
 void environment_reset(unsigned effects)
 {
-	(void)effects;
+	loop_reset();
+	if (effects & EFFECT_NETWORK)
+		network_repair();
 }

@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+#include "pseudo/btf.h"
+#include "pseudo/ethernet.h"
+#include "pseudo/fuse.h"
+#include "pseudo/images.h"
+#include "pseudo/open.h"
+#include "pseudo/process.h"
+#include "pseudo/sockets.h"
+#include "pseudo/uring.h"
 #include "pseudo/values.h"
 #include "runtime/system.h"
 
@@ -12,7 +20,27 @@ static const struct {
 	const char *name;
 	pseudo_call call;
 } pseudo_calls[] = {
+	ENTRY(syz_btf_id_by_name),
+	ENTRY(syz_clone),
+	ENTRY(syz_clone3),
 	ENTRY(syz_create_resource),
+	ENTRY(syz_emit_ethernet),
+	ENTRY(syz_extract_tcp_res),
+	ENTRY(syz_fuse_handle_req),
+	ENTRY(syz_genetlink_get_family_id),
+	ENTRY(syz_init_net_socket),
+	ENTRY(syz_io_uring_complete),
+	ENTRY(syz_io_uring_modify_offsets),
+	ENTRY(syz_io_uring_setup),
+	ENTRY(syz_io_uring_submit),
+	ENTRY(syz_memcpy_off),
+	ENTRY(syz_mount_image),
+	ENTRY(syz_open_dev),
+	ENTRY(syz_open_procfs),
+	ENTRY(syz_open_pts),
+	ENTRY(syz_pidfd_open),
+	ENTRY(syz_pkey_set),
+	ENTRY(syz_read_part_table),
 };
 
 pseudo_call pseudo_call_find(const char *name)

@@ -36,6 +36,8 @@ static _Noreturn void run_in_sandbox(const struct reproducer *reproducer, const 
 		give_up(directory);
 	if (reproducer->set_up_directory)
 		reproducer->set_up_directory();
+	if (reproducer->reset)
+		reproducer->reset(reproducer->effects);
 	int null = open("/dev/null", O_RDWR);
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		dup2(null, fd);

@@ -17,6 +17,7 @@ struct reproducer {
 	void (*set_up_machine)(void);
 	void (*set_up_network)(void);
 	void (*set_up_directory)(void);
+	void (*reset)(unsigned effects);
 };
 
 // Returns the exit code for main.

@@ -34,9 +34,7 @@ bool write_text(const char *path, const char *text)
 	if (fd < 0)
 		return false;
 	bool written = write(fd, text, strlen(text)) == (ssize_t)strlen(text);
-	int error = errno;
-	close(fd);
-	errno = error;
+	close_quietly(fd);
 	return written;
 }
 
@@ -66,6 +64,13 @@ bool reserve_fd(int fd, int number)
 	if (fd != number)
 		close(fd);
 	return moved;
+}
+
+void close_quietly(int fd)
+{
+	int error = errno;
+	close(fd);
+	errno = error;
 }
 
 void close_program_fds(void)

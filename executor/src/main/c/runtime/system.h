@@ -12,6 +12,7 @@
 #define FIRST_RESERVED_FD 200
 #define TUN_FD 200
 #define INITIAL_NETWORK_FD 201
+#define NETWORK_CHANGES_FD 202
 #define FD_LIMIT 256
 
 uint64_t now_micros(void);
@@ -28,5 +29,8 @@ bool read_text(int directory, const char *path, char *text, size_t size);
 
 // Gives a descriptor a number among the reserved ones, and closes the old number.
 bool reserve_fd(int fd, int number);
+
+// Leaves errno as it was.
+void close_quietly(int fd);
 
 void close_program_fds(void);

@@ -134,6 +134,7 @@ public final class CReproducer {
       machine.add("environment_set_up_machine(ignore_feature);");
       fields.add("set_up_network = environment_set_up_network");
       fields.add("set_up_directory = environment_set_up_directory");
+      fields.add("reset = environment_reset");
     }
     if (!machine.isEmpty()) {
       function("static void set_up_machine(void)", machine);
@@ -146,13 +147,14 @@ public final class CReproducer {
     function("int main(void)", main);
   }
 
-  /** Whether the program can reach network devices, loop devices or cgroups. */
+  /** Whether the program can reach network devices, loop devices, cgroups or binfmt_misc. */
   private boolean needsEnvironment(Set<Effect> effects) {
     return effects.contains(Effect.NETWORK)
         || effects.contains(Effect.MOUNTS)
         || program.calls().stream()
             .flatMap(call -> call.find(DataArg.class).stream())
-            .anyMatch(data -> data.text().contains("cgroup"));
+            .anyMatch(data -> data.text().contains("cgroup") || data.text().startsWith("/dev/loop"))
+        || program.calls().stream().anyMatch(call -> call.syscall().name().contains("binfmt"));
   }
 
   private void function(String signature, List<String> statements) {

@@ -8,5 +8,10 @@ public enum Feature {
   FAULT_INJECTION,
   LEAK_CHECK,
   NETWORK_NAMESPACES,
-  TUN
+  TUN,
+  LOOP_DEVICES,
+  CGROUPS,
+  BINFMT_MISC,
+  FUSE,
+  BTF
 }

@@ -1,5 +1,7 @@
 package syzdiff.executor.guest;
 
+import static java.util.Map.entry;
+
 import java.util.Map;
 import java.util.Optional;
 import syzdiff.prog.types.Syscall;
@@ -8,19 +10,88 @@ import syzdiff.prog.types.Syscall;
 public final class PseudoCalls {
   /** The header that declares each call. A reproducer takes it and the C file beside it. */
   private static final Map<String, String> HEADERS =
-      Map.of("syz_create_resource", "pseudo/values.h");
+      Map.ofEntries(
+          entry("syz_btf_id_by_name", "pseudo/btf.h"),
+          entry("syz_clone", "pseudo/process.h"),
+          entry("syz_clone3", "pseudo/process.h"),
+          entry("syz_create_resource", "pseudo/values.h"),
+          entry("syz_emit_ethernet", "pseudo/ethernet.h"),
+          entry("syz_extract_tcp_res", "pseudo/ethernet.h"),
+          entry("syz_fuse_handle_req", "pseudo/fuse.h"),
+          entry("syz_genetlink_get_family_id", "pseudo/sockets.h"),
+          entry("syz_init_net_socket", "pseudo/sockets.h"),
+          entry("syz_io_uring_complete", "pseudo/uring.h"),
+          entry("syz_io_uring_modify_offsets", "pseudo/uring.h"),
+          entry("syz_io_uring_setup", "pseudo/uring.h"),
+          entry("syz_io_uring_submit", "pseudo/uring.h"),
+          entry("syz_memcpy_off", "pseudo/values.h"),
+          entry("syz_mount_image", "pseudo/images.h"),
+          entry("syz_open_dev", "pseudo/open.h"),
+          entry("syz_open_procfs", "pseudo/open.h"),
+          entry("syz_open_pts", "pseudo/open.h"),
+          entry("syz_pidfd_open", "pseudo/process.h"),
+          entry("syz_pkey_set", "pseudo/values.h"),
+          entry("syz_read_part_table", "pseudo/images.h"));
+
+  /** What the other calls would need, by the start of their names. */
+  private static final Map<String, String> LACKING =
+      Map.of(
+          "syz_usb", "emulated USB devices",
+          "syz_kvm_", "set-up code for KVM guests",
+          "syz_80211_", "simulated Wi-Fi devices",
+          "syz_emit_vhci", "a virtual Bluetooth controller",
+          "syz_ublk_", "a ublk server",
+          "syz_socket_connect_nvme_tcp", "an NVMe target",
+          "syz_kfuzztest_run", "KFuzzTest targets",
+          "syz_execute_func", "generated machine code");
 
   private PseudoCalls() {}
 
   /** Why the agent cannot make this call; empty for real system calls and implemented ones. */
   public static Optional<String> unsupportedReason(Syscall call) {
-    return !call.isPseudo() || HEADERS.containsKey(call.callName())
-        ? Optional.empty()
-        : Optional.of("the agent does not implement " + call.callName());
+    if (!call.isPseudo()) {
+      return Optional.empty();
+    }
+    String name = call.callName();
+    if (!HEADERS.containsKey(name)) {
+      return Optional.of("the agent does not implement " + name + need(name));
+    }
+    // In older checkouts these calls pass the ring without its parameters.
+    return name.startsWith("syz_io_uring") && !passesRingParameters(call)
+        ? Optional.of("these descriptions have an older form of " + name + " than the agent")
+        : Optional.empty();
+  }
+
+  /** The feature of the guest without which this call can only fail. */
+  public static Optional<Feature> requiredFeature(Syscall call) {
+    return switch (call.callName()) {
+      case "syz_emit_ethernet", "syz_extract_tcp_res" -> Optional.of(Feature.TUN);
+      case "syz_read_part_table" -> Optional.of(Feature.LOOP_DEVICES);
+      case "syz_fuse_handle_req" -> Optional.of(Feature.FUSE);
+      case "syz_btf_id_by_name" -> Optional.of(Feature.BTF);
+      default -> Optional.empty();
+    };
   }
 
   /** The agent's header that declares a pseudo-call, as a path for {@link Agent#source}. */
   public static Optional<String> header(String callName) {
     return Optional.ofNullable(HEADERS.get(callName));
+  }
+
+  private static String need(String name) {
+    return LACKING.entrySet().stream()
+        .filter(family -> name.startsWith(family.getKey()))
+        .map(family -> ", which needs " + family.getValue())
+        .findFirst()
+        .orElse("");
+  }
+
+  private static boolean passesRingParameters(Syscall call) {
+    return call.args().size()
+        == switch (call.callName()) {
+          case "syz_io_uring_setup" -> 5;
+          case "syz_io_uring_complete" -> 2;
+          default -> 4;
+        };
   }
 }

@@ -1,0 +1,7 @@
+// Files through which the kernel is controlled or describes itself. Each function returns NULL,
+// or why the feature is missing.
+#pragma once
+
+const char *binfmt_misc_set_up(void);
+const char *fuse_set_up(void);
+const char *btf_check(void);

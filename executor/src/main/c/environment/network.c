@@ -1,0 +1,77 @@
+#include "environment/network.h"
+
+#include <errno.h>
+#include <linux/rtnetlink.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "environment/links.h"
+#include "environment/netdevices.h"
+#include "environment/tap.h"
+#include "runtime/system.h"
+
+#define LOOPBACK_INDEX 1
+#define LOOPBACK_MTU 65536
+
+// Bounds the work when something in the background keeps changing the devices.
+#define MAX_CHANGE_NOTICES 1000
+
+static void watch_devices(void)
+{
+	struct sockaddr_nl groups = {.nl_family = AF_NETLINK, .nl_groups = RTMGRP_LINK | RTMGRP_IPV4_IFADDR};
+	if (reserve_fd(socket(AF_NETLINK, SOCK_RAW | SOCK_NONBLOCK, NETLINK_ROUTE), NETWORK_CHANGES_FD))
+		(void)!bind(NETWORK_CHANGES_FD, (void *)&groups, sizeof(groups));
+}
+
+static bool take_change_notices(void)
+{
+	int count = 0;
+	char start;
+	while (count < MAX_CHANGE_NOTICES && (read(NETWORK_CHANGES_FD, &start, 1) >= 0 || errno == ENOBUFS))
+		count++;
+	return count > 0;
+}
+
+static void configure_loopback(int fd)
+{
+	struct netlink_message message;
+	links_begin_raising(&message, LOOPBACK_INDEX);
+	netlink_add_text(&message, IFLA_IFNAME, "lo");
+	netlink_add_number(&message, IFLA_MTU, LOOPBACK_MTU);
+	netlink_ask(fd, &message);
+	links_assign_ipv4(fd, LOOPBACK_INDEX, (const uint8_t[]){127, 0, 0, 1}, 8);
+}
+
+void network_populate(void)
+{
+	// ICMP sockets are off by default. A user namespace that maps one group refuses the wide range.
+	if (!write_text("/proc/sys/net/ipv4/ping_group_range", "0 65535"))
+		write_text("/proc/sys/net/ipv4/ping_group_range", "0 0");
+	// Programs use few ports, and one connection in TIME_WAIT would take a port from all for a minute.
+	write_text("/proc/sys/net/ipv4/tcp_max_tw_buckets", "0");
+	int fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
+	if (fd < 0)
+		return;
+	// All devices share one subnet, and the first to have it gets the traffic.
+	tap_create(fd);
+	netdevices_create(fd);
+	close(fd);
+	watch_devices();
+}
+
+void network_repair(void)
+{
+	bool tap_deleted = !tap_drain();
+	if (!take_change_notices() && !tap_deleted)
+		return;
+	int fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
+	if (fd < 0)
+		return;
+	configure_loopback(fd);
+	if (tap_deleted)
+		tap_create(fd);
+	else
+		tap_configure(fd);
+	close(fd);
+	take_change_notices();
+}

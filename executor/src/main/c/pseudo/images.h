@@ -1,0 +1,8 @@
+// Disk images, which programs carry in zlib format.
+#pragma once
+
+// Mounts an image, or no device at all if `size` is 0, and opens the new directory.
+long syz_mount_image(long type, long directory, long flags, long options, long enter, long size, long image);
+
+// Has the kernel read an image's partition table, and links ./file0, ./file1... to the partitions.
+long syz_read_part_table(long size, long image);
