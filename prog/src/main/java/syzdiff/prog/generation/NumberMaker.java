@@ -47,9 +47,10 @@ public final class NumberMaker {
     } else if (roll < 86) {
       return (1L << dice.below(bits)) + nudge();
     } else if (roll < 90) {
-      return (1L << (dice.oneIn(2) ? bits : Math.min(bits, Integer.SIZE)) - 1) + nudge();
+      int signBit = (dice.oneIn(2) ? bits : Math.min(bits, Integer.SIZE)) - 1;
+      return (1L << signBit) + nudge();
     } else if (roll < 96) {
-      return -1 - dice.small(4);
+      return -1L - dice.small(4);
     }
     return dice.nextLong() >>> dice.below(Long.SIZE);
   }

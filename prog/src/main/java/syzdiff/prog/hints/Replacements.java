@@ -41,7 +41,7 @@ final class Replacements {
   }
 
   static long low(long value, int width) {
-    return value & -1L >>> (Long.BYTES - width) * Byte.SIZE;
+    return value & (-1L >>> ((Long.BYTES - width) * Byte.SIZE));
   }
 
   private void add(long seen, long value, int width) {

@@ -14,12 +14,12 @@ public final class Bytes {
 
   public static void put(byte[] data, int offset, int width, long value) {
     for (int i = 0; i < width; i++) {
-      data[offset + i] = (byte) (value >>> i * Byte.SIZE);
+      data[offset + i] = (byte) (value >>> (i * Byte.SIZE));
     }
   }
 
   /** The low {@code width} bytes of the value in the opposite order. */
   public static long swap(long value, int width) {
-    return Long.reverseBytes(value) >>> (Long.BYTES - width) * Byte.SIZE;
+    return Long.reverseBytes(value) >>> ((Long.BYTES - width) * Byte.SIZE);
   }
 }
