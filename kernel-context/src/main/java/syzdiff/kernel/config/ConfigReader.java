@@ -20,7 +20,7 @@ public final class ConfigReader {
       name tag snapshot raw_cover run_fsck android_split_build dashboard_only_repro memory_dump
       strace_bin strace_bin_on_target execprog_bin_on_target executor_bin_on_target sandbox_arg
       workdir_template module_obj kernel_build_src kernel_subsystem email_addrs asset_storage
-      hub_client hub_addr hub_key hub_domain
+      hub_client hub_addr hub_key hub_domain max_crash_logs
       dashboard_client dashboard_addr dashboard_key dashboard_user_agent
       """
           .split("\\s+");
@@ -68,7 +68,6 @@ public final class ConfigReader {
             root.integer("fuzzing_vms", 0, 0, vm.count()),
             root.flag("preserve_corpus", true),
             root.flag("reproduce", true),
-            root.integer("max_crash_logs", 100, 1, Integer.MAX_VALUE),
             notices(file, root.ignored()));
     root.rejectOtherKeys();
     experimental.rejectOtherKeys();

@@ -35,7 +35,6 @@ public record KernelConfig(
     int fuzzingVms,
     boolean preserveCorpus,
     boolean reproduce,
-    int maxCrashLogs,
     List<String> notices) {
 
   public Path vmlinux() {

@@ -1,0 +1,243 @@
+package syzdiff.kernel.context;
+
+import syzdiff.executor.guest.Agent;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.BlockingQueue;
+import java.io.ByteArrayInputStream;
+import java.nio.channels.ByteChannel;
+import syzdiff.prog.program.Call;
+import java.util.Collections;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.Path;
+import syzdiff.prog.program.Program;
+import syzdiff.kernel.rpc.RpcServer;
+import syzdiff.executor.request.RunOptions;
+import java.util.stream.Stream;
+import syzdiff.prog.types.Target;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.UncheckedIOException;
+import syzdiff.kernel.vm.Vm;
+import io.grpc.stub.StreamObserver;
+import syzdiff.executor.wire.CallReport;
+import syzdiff.executor.wire.Command;
+import syzdiff.executor.wire.DispatchGrpc;
+import syzdiff.executor.wire.Execute;
+import syzdiff.executor.wire.Execution;
+import syzdiff.executor.wire.Hello;
+import syzdiff.executor.wire.Ready;
+import syzdiff.executor.wire.Reply;
+import com.google.protobuf.ByteString;
+import com.google.common.primitives.Bytes;
+import com.google.common.util.concurrent.Uninterruptibles;
+
+/** A VM whose guest does what a test's program tells it, through the number of its calls. */
+final class FakeVm implements Vm {
+  static final String OOPS_TITLE = "WARNING in lkdtm_WARNING";
+
+  /** Only programs with these options are scripts; the machine check's just succeed. */
+  static final RunOptions SCRIPTED = RunOptions.FUZZ;
+
+  enum Script {
+    SUCCEED,
+    OOPS,
+    ANSWER_THEN_OOPS,
+    FALL_SILENT,
+    BREAK_VM,
+    DROP_LINK,
+    FLOOD,
+    LEAK;
+
+    Program program(Target target) {
+      Call call = new Call(target.syscall("getpid").orElseThrow(), List.of());
+      return new Program(Collections.nCopies(ordinal() + 1, call));
+    }
+  }
+
+  final AtomicInteger boots = new AtomicInteger();
+  final AtomicInteger lives = new AtomicInteger();
+  volatile boolean oopsAtBoot;
+  volatile boolean refusesToStart;
+  volatile String agentVersion = Agent.version();
+  volatile List<Long> watched = List.of();
+
+  private final String name;
+  private volatile RpcServer rpc;
+  private volatile Life life;
+  private volatile Health health = Health.RUNNING;
+  private boolean saved;
+
+  FakeVm(String name) {
+    this.name = name;
+  }
+
+  FakeVm joinedTo(RpcServer server) {
+    rpc = server;
+    return this;
+  }
+
+  @Override
+  public InputStream boot() throws IOException {
+    if (refusesToStart) {
+      throw new IOException("QEMU did not start: invalid option");
+    }
+    boots.incrementAndGet();
+    return revive();
+  }
+
+  @Override
+  public Optional<InputStream> restore() {
+    return saved ? Optional.of(revive()) : Optional.empty();
+  }
+
+  private InputStream revive() {
+    lives.incrementAndGet();
+    health = Health.RUNNING;
+    life = new Life();
+    return life.console;
+  }
+
+  @Override
+  public Optional<ByteChannel> connect() {
+    if (oopsAtBoot) {
+      life.console.print(log("warning.log"));
+    } else {
+      life.join();
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public void save() {
+    saved = true;
+  }
+
+  @Override
+  public boolean restoresQuickly() {
+    return saved;
+  }
+
+  @Override
+  public Health health() {
+    return health;
+  }
+
+  @Override
+  public void stop() {
+    health = Health.BROKEN;
+  }
+
+  private static String log(String file) {
+    try {
+      return Files.readString(Path.of(System.getProperty("syzdiff.testdata"), "console", file));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static final class Console extends ByteArrayInputStream {
+    Console() {
+      super(new byte[0]);
+    }
+
+    synchronized void print(String text) {
+      buf = Bytes.concat(Arrays.copyOfRange(buf, pos, count), text.getBytes(UTF_8));
+      pos = 0;
+      count = buf.length;
+    }
+  }
+
+  private final class Life implements StreamObserver<Command> {
+    final Console console = new Console();
+    private final BlockingQueue<Optional<Command>> commands = new LinkedBlockingQueue<>();
+    private StreamObserver<Reply> replies;
+    private boolean dead;
+    private boolean oopsAtExit;
+    private String leaks = "";
+
+    void join() {
+      replies = DispatchGrpc.newStub(rpc.channel()).join(this);
+      reply(Reply.newBuilder().setHello(Hello.newBuilder().setVmName(name).setAgentVersion(agentVersion)));
+      Thread.ofPlatform().daemon().start(this::serve);
+    }
+
+    private void serve() {
+      Stream.generate(() -> Uninterruptibles.takeUninterruptibly(commands))
+          .takeWhile(command -> command.isPresent() && !dead)
+          .forEach(command -> obey(command.orElseThrow()));
+    }
+
+    private void obey(Command command) {
+      switch (command.getKindCase()) {
+        case SET_UP ->
+            reply(Reply.newBuilder().setReady(Ready.newBuilder().putFeatures("COVERAGE", "").putFeatures("LEAK_CHECK", "")));
+        case WATCH -> watched = command.getWatch().getPointsList();
+        case EXECUTE -> execute(command.getExecute());
+        case CHECK_LEAKS -> reply(Reply.newBuilder().setData(ByteString.copyFromUtf8(leaks)));
+        default -> reply(Reply.newBuilder().setRefusal("no such file"));
+      }
+    }
+
+    private void execute(Execute program) {
+      boolean scripted = program.getCollect() == Execute.Collect.NEW_SIGNAL;
+      Script script = scripted ? Script.values()[program.getCalls() - 1] : Script.SUCCEED;
+      switch (oopsAtExit ? Script.OOPS : script) {
+        case SUCCEED -> {}
+        case OOPS -> {
+          dead = true;
+          console.print(log("warning.log"));
+        }
+        case ANSWER_THEN_OOPS -> oopsAtExit = true;
+        case FALL_SILENT -> dead = true;
+        case BREAK_VM -> {
+          health = Health.BROKEN;
+          dropLink();
+        }
+        case DROP_LINK -> dropLink();
+        case FLOOD -> console.print("[    1.000000][    T1] nothing to see\n".repeat(100_000));
+        case LEAK ->
+            leaks =
+                """
+                unreferenced object 0xffff888003a1b000 (size 64):
+                  comm "init", pid 40, jiffies 4294893000
+                  backtrace (crc 0):
+                    [<ffffffff81234567>] kmalloc_trace+0x2a/0x90
+                    [<ffffffff81345678>] leaky_open+0x31/0x80
+                """;
+      }
+      if (!dead) {
+        CallReport call = CallReport.newBuilder().setState(CallReport.State.FINISHED).build();
+        reply(Reply.newBuilder().setExecution(Execution.newBuilder().addAllCalls(Collections.nCopies(program.getCalls(), call))));
+      }
+    }
+
+    private void dropLink() {
+      dead = true;
+      replies.onCompleted();
+    }
+
+    private void reply(Reply.Builder reply) {
+      replies.onNext(reply.build());
+    }
+
+    @Override
+    public void onNext(Command command) {
+      commands.add(Optional.of(command));
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      onCompleted();
+    }
+
+    @Override
+    public void onCompleted() {
+      commands.add(Optional.empty());
+    }
+  }
+}

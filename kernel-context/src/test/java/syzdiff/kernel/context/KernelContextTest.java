@@ -1,0 +1,275 @@
+package syzdiff.kernel.context;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import syzdiff.kernel.config.ConfigReader;
+import java.util.concurrent.CountDownLatch;
+import syzdiff.kernel.crash.CrashKind;
+import syzdiff.prog.syzlang.Descriptions;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.util.concurrent.FutureTask;
+import java.util.HashMap;
+import syzdiff.kernel.config.KernelConfig;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.Queue;
+import java.util.Random;
+import syzdiff.kernel.crash.Report;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import java.util.stream.Stream;
+import syzdiff.prog.types.Target;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import syzdiff.prog.error.UserException;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import syzdiff.kernel.context.FakeVm.Script;
+
+@Timeout(120)
+class KernelContextTest {
+  private static final Target TARGET = Descriptions.bundled();
+
+  @TempDir Path folder;
+  private final FakeVm vm = new FakeVm("test-0");
+  private final List<FakeVm> vms = List.of(vm, new FakeVm("test-1"));
+  private final BlockingQueue<Crash> crashes = new LinkedBlockingQueue<>();
+  private final Queue<Request> queue = new ConcurrentLinkedQueue<>();
+  private Duration silence = Duration.ofMinutes(1);
+  private KernelContext context;
+
+  @AfterEach
+  void close() {
+    context.close();
+  }
+
+  @Test
+  void aCrashIsReportedWithItsProgramsAndFuzzingGoesOnWithoutABoot() throws Exception {
+    start(Map.of());
+    Request before = submit(Script.SUCCEED);
+    Request guilty = submit(Script.OOPS);
+
+    Crash crash = crashes.take();
+
+    assertThat(crash.report().title()).isEqualTo(FakeVm.OOPS_TITLE);
+    assertThat(crash.lastPrograms()).containsExactly(before.program(), guilty.program());
+    assertThat(crash.log()).startsWith("last executing test programs:").contains("lkdtm_WARNING");
+    assertThat(guilty.await().outcome()).isEqualTo(Result.Outcome.CRASHED);
+    assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
+    assertThat(vm.boots).hasValue(1);
+  }
+
+  @Test
+  void everyRequestGetsAResultWhateverHappensToTheVm() throws Exception {
+    start(Map.of());
+    Random random = new Random(1);
+    List<Script> scripts =
+        List.of(Script.SUCCEED, Script.SUCCEED, Script.OOPS, Script.BREAK_VM, Script.DROP_LINK);
+    List<Request> requests =
+        Stream.generate(() -> submit(scripts.get(random.nextInt(scripts.size())))).limit(40).toList();
+
+    for (Request request : requests) {
+      assertThat(request.await().answered() && request.program().size() > 1).isFalse();
+    }
+  }
+
+  @Test
+  void aBrokenVmIsNotACrash() throws Exception {
+    start(Map.of());
+
+    assertThat(submit(Script.BREAK_VM).await().outcome()).isEqualTo(Result.Outcome.LOST);
+    assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
+    assertThat(crashes).isEmpty();
+  }
+
+  @Test
+  void aReportAfterAFloodIsFoundAndItsLogIsBounded() throws Exception {
+    start(Map.of());
+    submit(Script.FLOOD);
+    submit(Script.OOPS);
+
+    Crash crash = crashes.take();
+
+    assertThat(crash.report().title()).isEqualTo(FakeVm.OOPS_TITLE);
+    assertThat(crash.log().length()).isLessThan(1 << 20);
+  }
+
+  @Test
+  void aSuppressedCrashIsNotReported() throws Exception {
+    start(Map.of("suppressions", List.of("lkdtm_WARN")));
+
+    assertThat(submit(Script.OOPS).await().answered()).isFalse();
+    assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
+    assertThat(crashes).isEmpty();
+  }
+
+  @Test
+  void aTrialTellsTheKernelsFaultFromTheVms() throws Exception {
+    start(Map.of());
+    try (Machine machine = context.reserve()) {
+      assertThat(kindOf(run(machine, Script.OOPS))).isEqualTo(CrashKind.WARNING);
+      assertThat(kindOf(run(machine, Script.ANSWER_THEN_OOPS))).isEqualTo(CrashKind.WARNING);
+      assertThat(kindOf(run(machine, Script.DROP_LINK))).isEqualTo(CrashKind.LOST_CONNECTION);
+      assertThat(kindOf(run(machine, Script.LEAK))).isEqualTo(CrashKind.LEAK);
+      assertThat(run(machine, Script.BREAK_VM)).isInstanceOf(Trial.Failed.class);
+      assertThat(run(machine, Script.SUCCEED)).isInstanceOf(Trial.Survived.class);
+    }
+    assertThat(crashes).isEmpty();
+  }
+
+  @Test
+  void silenceIsACrash() throws Exception {
+    silence = Duration.ofSeconds(2);
+    start(Map.of());
+    try (Machine machine = context.reserve()) {
+      assertThat(kindOf(run(machine, Script.FALL_SILENT))).isEqualTo(CrashKind.NO_OUTPUT);
+    }
+  }
+
+  @Test
+  void restoringIsFreeUntilSomethingRunsAndRebootingIsReal() throws Exception {
+    start(Map.of());
+    try (Machine machine = context.reserve()) {
+      run(machine, Script.SUCCEED);
+      int lives = vm.lives.get();
+      int boot = machine.boot();
+
+      machine.restore();
+      machine.restore();
+      run(machine, Script.SUCCEED);
+      assertThat(vm.lives).hasValue(lives + 1);
+      assertThat(machine.boot()).isEqualTo(boot);
+
+      machine.reboot();
+      assertThat(vm.boots).hasValue(2);
+      assertThat(machine.boot()).isNotEqualTo(boot);
+    }
+    assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
+  }
+
+  @Test
+  void fuzzingVmsAreNeverLent() throws Exception {
+    start(Map.of("vm", Map.of("count", 2), "fuzzing_vms", 1));
+    FutureTask<Machine> second = new FutureTask<>(context::reserve);
+    try (Machine first = context.reserve()) {
+      Thread.startVirtualThread(second);
+      for (int i = 0; i < 10; i++) {
+        assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
+      }
+      assertThat(second).isNotDone();
+    }
+    second.get().close();
+  }
+
+  @Test
+  void theWatchedPointsSurviveACrash() throws Exception {
+    start(Map.of());
+    context.watch(new long[] {7, 9});
+    submit(Script.OOPS).await();
+    vm.watched = List.of();
+
+    submit(Script.SUCCEED).await();
+
+    assertThat(vm.watched).containsExactly(7L, 9L);
+  }
+
+  @Test
+  void closingAnswersWhatIsInFlightAndEndsReservations() throws Exception {
+    start(Map.of());
+    Request stuck = new Request(Script.FALL_SILENT.program(TARGET), FakeVm.SCRIPTED);
+    CountDownLatch taken = new CountDownLatch(1);
+    context.serve(
+        () -> {
+          boolean first = taken.getCount() > 0;
+          taken.countDown();
+          return first ? stuck : null;
+        });
+    taken.await();
+
+    context.close();
+
+    assertThat(stuck.await().outcome()).isEqualTo(Result.Outcome.LOST);
+    assertThatThrownBy(context::reserve).isInstanceOf(InterruptedException.class);
+    assertThat(crashes).isEmpty();
+  }
+
+  @Test
+  void anOopsAtBootIsTheKernelsFailure() {
+    vm.oopsAtBoot = true;
+
+    assertThatThrownBy(() -> start(Map.of()))
+        .isInstanceOfSatisfying(
+            BootException.class,
+            e -> assertThat(e.report().map(Report::title)).contains(FakeVm.OOPS_TITLE));
+    assertThat(vm.boots).hasValue(3);
+  }
+
+  @Test
+  void aQemuThatDoesNotStartIsTheUsersProblem() {
+    vm.refusesToStart = true;
+
+    assertThatThrownBy(() -> start(Map.of()))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("invalid option");
+  }
+
+  @Test
+  void anAgentOfAnotherVersionIsRefused() {
+    vm.agentVersion = "0ld";
+
+    assertThatThrownBy(() -> start(Map.of()))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("agent version 0ld");
+  }
+
+  @Test
+  void disablingAllCallsIsRefusedWithTheReasons() {
+    assertThatThrownBy(() -> start(Map.of("enable_syscalls", List.of("inotify_rm_watch"))))
+        .isInstanceOf(UserException.class)
+        .hasMessageContainingAll("all calls are disabled", "inotify_rm_watch: needs the resource");
+  }
+
+  @Test
+  void aKernelThatIsRebuiltDuringTheRunEndsIt() throws Exception {
+    start(Map.of());
+    submit(Script.SUCCEED).await();
+    Files.writeString(folder.resolve("vmlinux"), "another build");
+    submit(Script.OOPS);
+
+    assertThat(context.failure().get()).hasMessageContaining("vmlinux was replaced");
+  }
+
+  private void start(Map<String, Object> keys) throws Exception {
+    Map<String, Object> all = new HashMap<>(keys);
+    all.put("kernel_obj", folder.toString());
+    KernelConfig config = ConfigReader.of(folder.resolve("test.cfg"), all);
+    context = new KernelContext("test", config, new ContextOptions(false, true, folder), crashes::add);
+    Duration moment = Duration.ofMillis(50);
+    context.launch(
+        rpc -> index -> vms.get(index).joinedTo(rpc),
+        TARGET,
+        new Patience(moment, silence, moment, Duration.ofMinutes(1)));
+    context.awaitReady();
+    context.serve(queue::poll);
+  }
+
+  private Request submit(Script script) {
+    Request request = new Request(script.program(TARGET), FakeVm.SCRIPTED);
+    queue.add(request);
+    return request;
+  }
+
+  private static Trial run(Machine machine, Script script) throws InterruptedException {
+    return machine.run(List.of(script.program(TARGET)), FakeVm.SCRIPTED, Duration.ZERO, Duration.ZERO);
+  }
+
+  private static CrashKind kindOf(Trial trial) {
+    assertThat(trial).isInstanceOf(Trial.Crashed.class);
+    return ((Trial.Crashed) trial).crash().report().kind();
+  }
+}

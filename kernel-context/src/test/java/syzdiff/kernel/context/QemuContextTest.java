@@ -1,0 +1,108 @@
+package syzdiff.kernel.context;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import syzdiff.kernel.build.BuildSpec;
+import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.kernel.cache.Caches;
+import syzdiff.kernel.config.ConfigReader;
+import syzdiff.prog.syzlang.Descriptions;
+import java.time.Duration;
+import syzdiff.executor.guest.Feature;
+import java.nio.file.Files;
+import syzdiff.kernel.build.KernelBuilder;
+import syzdiff.kernel.config.KernelConfig;
+import java.util.List;
+import java.util.Map;
+import syzdiff.patchfocus.series.PatchReader;
+import java.nio.file.Path;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.text.ProgramText;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.patchfocus.series.Series;
+import syzdiff.kernel.setup.SetupCheck;
+import syzdiff.prog.text.Strictness;
+import syzdiff.prog.types.Syscall;
+import org.junit.jupiter.api.Tag;
+import syzdiff.prog.types.Target;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.TestInstance;
+
+/** One real VM, put through a crash and the faults of its QEMU. */
+@Tag("kernel")
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class QemuContextTest {
+  private static final Path TESTDATA = Path.of(System.getProperty("syzdiff.testdata"));
+  private static final Target TARGET = Descriptions.bundled();
+  private static final String TITLE = "KASAN: null-ptr-deref Read in unix_getname";
+
+  private KernelContext context;
+  private MachineReport report;
+
+  @BeforeAll
+  void boot(@TempDir Path folder) throws Exception {
+    Series series = PatchReader.read(List.of(TESTDATA.resolve("regressions/unix-getname.patch")));
+    BuiltKernel kernel =
+        new KernelBuilder(Caches.root(), progress -> {})
+            .build(BuildSpec.lean().plus(series.patches()));
+    KernelConfig config =
+        ConfigReader.of(folder.resolve("test.cfg"), Map.of("kernel_obj", kernel.obj().toString()));
+    assertThat(SetupCheck.brief(config)).isEmpty();
+    context =
+        KernelContext.start("test", config, TARGET, new ContextOptions(false, false), crash -> {});
+    report = context.awaitReady();
+  }
+
+  @AfterAll
+  void noQemuIsLeft() {
+    context.close();
+    assertThat(qemus()).isEmpty();
+  }
+
+  @Test
+  void theMachineCheckKnowsWhatTheKernelLacks() {
+    assertThat(report.features()).contains(Feature.COVERAGE, Feature.FAULT_INJECTION);
+    assertThat(report.calls().enabled()).extracting(Syscall::name).contains("futex", "socket$unix");
+    assertThat(report.unsupportedCalls().values())
+        .contains("the kernel has no bpf call", "the kernel has no sockets of family 10");
+  }
+
+  @Test
+  void aCrashGetsItsTitleAndTheNextTrialStartsClean() throws Exception {
+    try (Machine machine = context.reserve()) {
+      assertThat(run(machine, "regressions/unix-getname.syz"))
+          .isInstanceOfSatisfying(
+              Trial.Crashed.class,
+              crashed -> assertThat(crashed.crash().report().title()).isEqualTo(TITLE));
+      assertThat(run(machine, "ten-calls.syz")).isInstanceOf(Trial.Survived.class);
+    }
+  }
+
+  @org.junit.jupiter.params.ParameterizedTest
+  @org.junit.jupiter.params.provider.ValueSource(strings = {"KILL", "STOP"})
+  void aKilledOrFrozenQemuFailsTheTrialAndIsReplaced(String signal) throws Exception {
+    try (Machine machine = context.reserve()) {
+      assertThat(run(machine, "ten-calls.syz")).isInstanceOf(Trial.Survived.class);
+      for (ProcessHandle qemu : qemus()) {
+        new ProcessBuilder("sh", "-c", "kill -" + signal + " " + qemu.pid()).start().waitFor();
+      }
+      assertThat(run(machine, "ten-calls.syz")).isInstanceOf(Trial.Failed.class);
+      assertThat(run(machine, "ten-calls.syz")).isInstanceOf(Trial.Survived.class);
+    }
+  }
+
+  private static Trial run(Machine machine, String file) throws Exception {
+    Program program =
+        ProgramText.parse(TARGET, Files.readString(TESTDATA.resolve(file)), Strictness.LENIENT);
+    return machine.run(List.of(program), RunOptions.PLAIN, Duration.ZERO, Duration.ZERO);
+  }
+
+  private static List<ProcessHandle> qemus() {
+    return ProcessHandle.current()
+        .children()
+        .filter(child -> child.info().command().orElse("").contains("qemu"))
+        .toList();
+  }
+}

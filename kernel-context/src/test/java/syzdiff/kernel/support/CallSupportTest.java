@@ -1,0 +1,95 @@
+package syzdiff.kernel.support;
+
+import syzdiff.kernel.config.BuildOptions;
+import syzdiff.prog.program.Call;
+import syzdiff.executor.request.CallResult;
+import syzdiff.prog.program.DataArg;
+import syzdiff.prog.syzlang.Descriptions;
+import java.time.Duration;
+import syzdiff.executor.guest.GuestInfo;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import syzdiff.prog.program.NumberArg;
+import java.nio.file.Path;
+import syzdiff.prog.program.Program;
+import syzdiff.executor.request.ProgramExecutor;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.prog.types.Syscall;
+import syzdiff.prog.types.Target;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+class CallSupportTest {
+  private static final Target TARGET = Descriptions.bundled();
+  private static final GuestInfo INFO = new GuestInfo(Map.of(), "", 0);
+
+  private int programs;
+
+  @Test
+  void eachLackGivesItsReason() throws InterruptedException {
+    Map<String, String> reasons = new HashMap<>();
+    CallSupport.unsupported(TARGET, INFO, "", new ProbeAnswers(), this::kernel)
+        .forEach((call, reason) -> reasons.put(call.name(), reason));
+
+    assertThat(reasons)
+        .containsEntry("eventfd2", "the kernel has no eventfd2 call")
+        .containsEntry("socket$packet", "the kernel has no sockets of family 17")
+        .containsValue("the guest has no /dev/ptmx")
+        .doesNotContainKeys("futex", "socket$unix", "exit");
+  }
+
+  @Test
+  void aProbeThatGetsNoAnswerDisablesNothing() throws InterruptedException {
+    ProgramExecutor crashing = (program, options) -> Result.unanswered(Result.Outcome.CRASHED);
+
+    assertThat(CallSupport.unsupported(TARGET, INFO, "", new ProbeAnswers(), crashing).keySet())
+        .allMatch(Syscall::isPseudo);
+  }
+
+  @Test
+  void savedAnswersNeedNoGuest(@TempDir Path folder) throws InterruptedException {
+    ProbeAnswers first = new ProbeAnswers();
+    var expected = CallSupport.unsupported(TARGET, INFO, "", first, this::kernel);
+    first.save(folder.resolve("facts"));
+    ProbeAnswers second = new ProbeAnswers();
+    second.load(folder.resolve("facts"));
+    programs = 0;
+
+    assertThat(CallSupport.unsupported(TARGET, INFO, "", second, this::kernel)).isEqualTo(expected);
+    assertThat(programs).isZero();
+  }
+
+  @Test
+  void kasanFromAnOldCompilerHasABlindSpot() {
+    assertThat(Detectors.missing(new BuildOptions(Map.of("KASAN", "y"))))
+        .anyMatch(phrase -> phrase.contains("memcpy"))
+        .contains("KCSAN (data races)");
+    assertThat(
+            Detectors.missing(
+                new BuildOptions(Map.of("KASAN", "y", "CC_HAS_KASAN_MEMINTRINSIC_PREFIX", "y"))))
+        .noneMatch(phrase -> phrase.contains("KASAN"));
+  }
+
+  private Result kernel(Program program, RunOptions unused) {
+    programs++;
+    List<CallResult> calls =
+        program.calls().stream()
+            .map(call -> CallResult.plain(CallResult.State.FINISHED, errno(call), -1))
+            .toList();
+    return new Result(Result.Outcome.COMPLETED, calls, CallResult.NOT_RUN, Duration.ZERO);
+  }
+
+  private static int errno(Call call) {
+    long first = ((NumberArg) call.args().getFirst()).value();
+    return switch (call.syscall().name()) {
+      case "eventfd2" -> 38;
+      case "futex" -> first == -1 ? 38 : 14;
+      case "socket" -> first == 17 ? 97 : 0;
+      case "faccessat" -> call.find(DataArg.class).stream().anyMatch(path -> path.text().equals("/dev/ptmx")) ? 2 : 0;
+      case "exit" -> throw new AssertionError("exit must not be probed");
+      default -> 22;
+    };
+  }
+}

@@ -1,0 +1,58 @@
+package syzdiff.kernel.vm.qemu;
+
+import java.util.ArrayList;
+import syzdiff.kernel.config.ConfigReader;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import syzdiff.kernel.config.VmConfig;
+import static org.assertj.core.api.Assertions.assertThat;
+class QemuCommandTest {
+  @TempDir Path folder;
+
+  @Test
+  void theDefaultGuestHasNoNetwork() {
+    List<String> line = new ArrayList<>(command(Map.of(), Accelerator.TCG).machine(0, 0));
+    line.addAll(QemuCommand.agentGuest(folder, folder, folder));
+
+    assertThat(line).contains("-nodefaults").noneMatch(word -> word.matches("-(net|nic).*"));
+  }
+
+  @Test
+  void aDiskGuestReachesNothingAndIsReachedOnLoopbackOnly() throws IOException {
+    Path image = Files.createFile(folder.resolve("a,b.img"));
+    QemuCommand command =
+        command(
+            Map.of("image", image.toString(), "vm", Map.of("image_device", "drive if=virtio,file=")),
+            Accelerator.KVM);
+
+    assertThat(command.diskGuest(command.config().disk().orElseThrow(), 2222))
+        .contains("user,id=net0,restrict=on,hostfwd=tcp:127.0.0.1:2222-:22", "-snapshot")
+        .containsSequence("-drive", "if=virtio,file=" + folder + "/a,,b.img");
+  }
+
+  @Test
+  void theUsersKvmOptionsGoWhereKvmDoesNotWork() {
+    var keys = Map.of("vm", Map.of("qemu_args", "-enable-kvm -cpu host,migratable=off -name vm{{INDEX}}"));
+
+    assertThat(command(keys, Accelerator.TCG).machine(3, 0))
+        .containsSequence("-accel", "tcg")
+        .containsSequence("-name", "vm3")
+        .doesNotContain("-enable-kvm", "host,migratable=off");
+    assertThat(command(keys, Accelerator.KVM).machine(3, 0))
+        .containsOnlyOnce("-enable-kvm", "-cpu")
+        .doesNotContain("-accel");
+  }
+
+  private QemuCommand command(Map<String, ?> keys, Accelerator accelerator) {
+    Map<String, Object> all = new HashMap<>(keys);
+    all.put("kernel_obj", folder.toString());
+    VmConfig.Qemu vm = (VmConfig.Qemu) ConfigReader.of(folder.resolve("c.cfg"), all).vm();
+    return new QemuCommand(Path.of("qemu"), vm, vm.bootImage(folder), accelerator, true);
+  }
+}
