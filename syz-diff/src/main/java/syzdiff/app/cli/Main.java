@@ -18,7 +18,7 @@ public final class Main {
     int code = Verdict.ERROR.exitCode();
     try {
       code = run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), args);
-    } catch (Error e) {
+    } catch (RuntimeException | Error e) {
       // The JVM's own answer would be exit code 1, which accuses the patch.
       System.err.println("syz-diff: " + e);
     } finally {
