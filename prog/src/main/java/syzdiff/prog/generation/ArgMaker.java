@@ -61,7 +61,7 @@ public final class ArgMaker {
     this.syscall = syscall;
     this.dice = dice;
     this.sloppy = sloppy;
-    numbers = new NumberMaker(dice, dictionary);
+    numbers = new NumberMaker(dice, dictionary, owner.isMakingCreator());
     buffers = new BufferMaker(dice, dictionary, numbers, owner, syscall);
     resources = new ResourceMaker(dice, owner, syscall);
   }

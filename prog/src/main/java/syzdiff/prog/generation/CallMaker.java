@@ -15,6 +15,8 @@ import syzdiff.prog.program.Allocator;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.FileNames;
 import syzdiff.prog.random.Dice;
+import syzdiff.prog.types.IntType;
+import syzdiff.prog.types.ProcType;
 import syzdiff.prog.types.Resource;
 import syzdiff.prog.types.Syscall;
 
@@ -86,7 +88,7 @@ final class CallMaker {
       return Optional.empty();
     }
     underWay.add(kind);
-    BitSet made = addCreator(chooseCreator(candidates)).definedVariables();
+    BitSet made = addCreator(chooseCreator(kind, candidates)).definedVariables();
     underWay.removeLast();
     List<Variable> fitting =
         scope.open(kind).stream().filter(variable -> made.get(variable.number())).toList();
@@ -108,12 +110,15 @@ final class CallMaker {
   }
 
   /** Each creator in a chain may fail, so those that need nothing new are preferred. */
-  private Syscall chooseCreator(List<Syscall> candidates) {
+  private Syscall chooseCreator(Resource kind, List<Syscall> candidates) {
+    // For a general kind, which creator to use is the chooser's business: it sets the subject.
+    boolean specific = !draft.generator().usable().isGeneral(kind);
     Syscall best = null;
     int bestCost = Integer.MAX_VALUE;
     for (int i = 0; i < CREATOR_DRAWS; i++) {
       Syscall call = draft.generator().chooser().among(dice, candidates);
-      int cost = call.inputs().stream().mapToInt(this::cost).sum() + (isVague(call) ? 1 : 0);
+      boolean risky = specific ? hasFreeNumbers(call) : isVague(call);
+      int cost = call.inputs().stream().mapToInt(this::cost).sum() + (risky ? 1 : 0);
       if (cost == 0 || (cost == 1 && dice.oneIn(3))) {
         return call;
       }
@@ -123,6 +128,11 @@ final class CallMaker {
       }
     }
     return requireNonNull(best);
+  }
+
+  private static boolean hasFreeNumbers(Syscall creator) {
+    return creator.args().stream()
+        .anyMatch(arg -> arg.type() instanceof IntType || arg.type() instanceof ProcType);
   }
 
   /** A plain socket call, say, has to guess a family and protocol that go together. */

@@ -19,8 +19,11 @@ public final class NumberMaker {
 
   private final Dice dice;
   private final Dictionary dictionary;
+  private final boolean cautious;
 
-  NumberMaker(Dice dice, Dictionary dictionary) {
+  /** {@code cautious} is for calls that have to succeed: small integers and few flags. */
+  NumberMaker(Dice dice, Dictionary dictionary, boolean cautious) {
+    this.cautious = cautious;
     this.dice = dice;
     this.dictionary = dictionary;
   }
@@ -35,7 +38,7 @@ public final class NumberMaker {
     if (!dictionary.integers().isEmpty() && dice.oneIn(7)) {
       return dice.pick(dictionary.integers()) + nudge();
     }
-    int roll = dice.below(100);
+    int roll = dice.below(cautious ? 74 : 100);
     if (roll < 22) {
       return 0;
     } else if (roll < 48) {
@@ -106,13 +109,13 @@ public final class NumberMaker {
 
   private long flags(FlagsType type) {
     if (!type.isBitmask()) {
-      return dice.oneIn(type.flags().size() < 3 ? 8 : 30) ? 0 : flag(type);
+      return !cautious && dice.oneIn(20) ? 0 : flag(type);
     }
     long selector = type.selectorMask();
     // A long list is mostly of events or requests, where asking for none is an error.
     int count = dice.oneIn(type.flags().size() > 10 ? 10 : 4) ? 0 : dice.pick(FLAG_COUNTS);
     long value = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < (cautious ? Math.min(count, 2) : count); i++) {
       value |= flag(type) & ~selector;
     }
     if (selector == 0) {
