@@ -16,7 +16,7 @@ import syzdiff.prog.syzlang.Declaration.Member;
  * What a C compiler needs in order to give values to the constants of one description file.
  *
  * @param headers the paths of its {@code include} lines
- * @param defines the C expression of each {@code define}
+ * @param defines the C expression of each defined name
  * @param names its call numbers, and the names that it uses as constants: those that begin with a
  *     capital or an underscore, and are neither declared in the folder nor template parameters
  */
