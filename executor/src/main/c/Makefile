@@ -3,6 +3,8 @@
 OUT ?= ../../../target/agent
 CFLAGS = -std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -I. -pthread \
 	-U_FORTIFY_SOURCE -fno-pie -fno-strict-aliasing -fno-tree-loop-distribute-patterns
+# Under KASAN each mapping adds a millisecond to a fork, so there are as few segments as can be.
+LDFLAGS = -static -no-pie -s -Wl,-z,noseparate-code,-z,norelro
 
 # The agent has no part of repro/, which only reproducers use.
 SOURCES := $(sort $(wildcard agent/*.c runtime/*.c pseudo/*.c environment/*.c))
@@ -16,5 +18,5 @@ endif
 
 $(OUT)/agent:
 	@mkdir -p $(OUT)
-	@$(CC) $(CFLAGS) -DAGENT_VERSION='"$(VERSION)"' -static -no-pie -s -o $@ $(SOURCES)
+	@$(CC) $(CFLAGS) -DAGENT_VERSION='"$(VERSION)"' $(LDFLAGS) -o $@ $(SOURCES)
 	@echo $(VERSION) > $(OUT)/version

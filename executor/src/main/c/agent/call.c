@@ -11,6 +11,8 @@ bool call_prepare(struct caller *caller)
 {
 	enum trace_mode from = caller->mode, to = kcov_mode(caller->board->request.collect);
 	caller->mode = to;
+	if (to != TRACE_OFF && !caller->trace->counter && !kcov_map_counter(caller->trace))
+		return false;
 	return from == to || kcov_switch(caller->trace, from, to);
 }
 
@@ -43,7 +45,8 @@ static bool touches_our_fds(const struct call *call)
 // A call may keep half of the room that is left, so that a long one does not blind the rest.
 static uint32_t end_of_trace(const struct trace *trace, enum trace_mode mode, uint32_t start)
 {
-	uint64_t end = *trace->counter, limit = start + (kcov_capacity(trace, mode) - start) / 2;
+	uint64_t end = trace->words ? trace->words[0] : *trace->counter;
+	uint64_t limit = start + (kcov_capacity(trace, mode) - start) / 2;
 	return end < start ? start : end < limit ? end : limit;
 }
 

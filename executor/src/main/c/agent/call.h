@@ -9,7 +9,7 @@ struct caller {
 	struct board *board;
 	uint32_t thread;
 	// NULL in a guest without coverage.
-	const struct trace *trace;
+	struct trace *trace;
 	enum trace_mode mode;
 };
 

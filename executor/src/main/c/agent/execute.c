@@ -55,7 +55,7 @@ static void reply_call(const struct lane *lane, enum collect collect, const stru
 
 static void reply_background(enum collect collect)
 {
-	uint64_t count = remote_trace && kcov_mode(collect) == TRACE_POINTS ? *remote_trace->counter : 0;
+	uint64_t count = remote_trace && kcov_mode(collect) == TRACE_POINTS ? remote_trace->words[0] : 0;
 	if (count && count > kcov_capacity(remote_trace, TRACE_POINTS))
 		count = kcov_capacity(remote_trace, TRACE_POINTS);
 	reply_result(count ? REPORTED_FINISHED : REPORTED_NOT_RUN, 0, 0, 0);
@@ -98,7 +98,7 @@ const char *execute_program(const uint8_t *payload, size_t length)
 	if (!lane->traced)
 		request.collect = COLLECT_NOTHING;
 	if (remote_trace)
-		*remote_trace->counter = 0;
+		remote_trace->words[0] = 0;
 	uint64_t start = now_micros();
 	enum outcome outcome;
 	for (int attempt = 0;; attempt++) {

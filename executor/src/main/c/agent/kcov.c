@@ -6,14 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/support.h"
 #include "runtime/system.h"
 
 #define PAGE 4096
 
 // In words. Later threads are only used while earlier ones are blocked, so they see fewer calls.
 #define FIRST_TRACE_SIZE (512 << 10)
-#define SMALLEST_TRACE_SIZE (32 << 10)
+#define SECOND_TRACE_SIZE (128 << 10)
+#define LATER_TRACE_SIZE (32 << 10)
 #define REMOTE_TRACE_SIZE (64 << 10)
 
 enum trace_mode kcov_mode(enum collect collect)
@@ -45,28 +45,28 @@ static bool open_trace(struct trace *trace, uint32_t size)
 	return true;
 }
 
+bool kcov_map_counter(struct trace *trace)
+{
+	// KCOV maps a whole trace or nothing.
+	char *words = mmap(NULL, bytes_of(trace), PROT_READ | PROT_WRITE, MAP_SHARED, trace->fd, 0);
+	if (words == MAP_FAILED)
+		return false;
+	munmap(words + PAGE, bytes_of(trace) - PAGE);
+	trace->counter = (uint64_t *)words;
+	return true;
+}
+
 bool kcov_open(struct trace traces[MAX_THREADS], int first_fd)
 {
-	// KCOV maps a whole trace or nothing, so each mapping is laid over all but the first page of
-	// the one before.
-	size_t span = MAX_THREADS * PAGE + FIRST_TRACE_SIZE * sizeof(uint64_t);
 	if (traces[0].counter)
-		munmap((void *)traces[0].counter, MAX_THREADS * PAGE);
-	char *counters = allocate_private(span);
+		munmap((void *)traces[0].counter, PAGE);
 	for (int i = 0; i < MAX_THREADS; i++) {
-		struct trace *trace = &traces[i];
-		uint32_t size = FIRST_TRACE_SIZE >> i;
-		if (!open_trace(trace, size > SMALLEST_TRACE_SIZE ? size : SMALLEST_TRACE_SIZE) ||
-		    !reserve_fd(trace->fd, first_fd + i))
+		uint32_t size = i == 0 ? FIRST_TRACE_SIZE : i <= 2 ? SECOND_TRACE_SIZE : LATER_TRACE_SIZE;
+		if (!open_trace(&traces[i], size) || !reserve_fd(traces[i].fd, first_fd + i))
 			return false;
-		trace->fd = first_fd + i;
-		trace->counter = mmap(counters + i * PAGE, bytes_of(trace), PROT_READ | PROT_WRITE,
-				      MAP_SHARED | MAP_FIXED, trace->fd, 0);
-		if (trace->counter == MAP_FAILED)
-			return false;
+		traces[i].fd = first_fd + i;
 	}
-	munmap(counters + MAX_THREADS * PAGE, span - MAX_THREADS * PAGE);
-	return true;
+	return kcov_map_counter(&traces[0]);
 }
 
 bool kcov_switch(const struct trace *trace, enum trace_mode from, enum trace_mode to)
@@ -84,10 +84,7 @@ bool kcov_open_remote(struct trace *trace)
 		.area_size = REMOTE_TRACE_SIZE,
 		.common_handle = kcov_remote_handle(KCOV_SUBSYSTEM_COMMON, getpid()),
 	};
-	if (!open_trace(trace, REMOTE_TRACE_SIZE) || ioctl(trace->fd, KCOV_REMOTE_ENABLE, &remote) != 0)
-		return false;
-	trace->counter = trace->words;
-	return true;
+	return open_trace(trace, REMOTE_TRACE_SIZE) && ioctl(trace->fd, KCOV_REMOTE_ENABLE, &remote) == 0;
 }
 
 uint32_t kcov_capacity(const struct trace *trace, enum trace_mode mode)

@@ -13,9 +13,10 @@ enum trace_mode { TRACE_OFF, TRACE_POINTS, TRACE_COMPARISONS };
 struct trace {
 	int fd;
 	uint32_t size;
-	// The first word counts the entries that follow.
+	// The first word counts the entries that follow. NULL in a worker.
 	uint64_t *words;
-	// That word again, in a one-page mapping that is cheap to inherit.
+	// That word as a worker sees it. Only the first thread's is inherited, since every mapping makes
+	// a fork dearer; the others are NULL until kcov_map_counter.
 	volatile uint64_t *counter;
 };
 
@@ -23,6 +24,8 @@ enum trace_mode kcov_mode(enum collect collect);
 
 // Opens, or replaces, a trace for each thread of a worker. Sets errno on failure.
 bool kcov_open(struct trace traces[MAX_THREADS], int first_fd);
+
+bool kcov_map_counter(struct trace *trace);
 
 // Attaches the trace to the calling thread, which had it in mode `from`.
 bool kcov_switch(const struct trace *trace, enum trace_mode from, enum trace_mode to);

@@ -32,8 +32,9 @@ static void on_child_event(int signal)
 
 bool lanes_set_up(bool traced)
 {
+	struct board *boards = allocate_shared(LANES * sizeof(struct board));
 	for (int i = 0; i < LANES; i++) {
-		lanes[i].board = allocate_shared(sizeof(struct board));
+		lanes[i].board = &boards[i];
 		lanes[i].first_fd = FIRST_KCOV_FD + i * MAX_THREADS;
 	}
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = on_child_event}, NULL);

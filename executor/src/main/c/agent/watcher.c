@@ -1,6 +1,7 @@
 #include "agent/watcher.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -46,9 +47,23 @@ void watcher_end(void)
 // The state letter of a thread (R, S, D...), or 0 if it is gone.
 static char state_letter(pid_t thread)
 {
-	char path[48], stat[64];
-	snprintf(path, sizeof(path), "%d/task/%d/stat", thread, thread);
-	read_text(world_proc(), path, stat, sizeof(stat));
+	// Opening the file costs ten times as much as reading it again.
+	static struct {
+		pid_t thread;
+		int fd;
+	} opened[2 * MAX_THREADS];
+	int i = thread % COUNT(opened);
+	char stat[64] = "";
+	if (opened[i].thread != thread || pread(opened[i].fd, stat, sizeof(stat) - 1, 0) < 0) {
+		char path[48];
+		snprintf(path, sizeof(path), "%d/task/%d/stat", thread, thread);
+		if (opened[i].thread)
+			close(opened[i].fd);
+		opened[i].thread = thread;
+		opened[i].fd = openat(world_proc(), path, O_RDONLY);
+		if (read(opened[i].fd, stat, sizeof(stat) - 1) < 0)
+			return 0;
+	}
 	// The state follows the thread's name, which may itself hold parentheses.
 	const char *name_end = strrchr(stat, ')');
 	return name_end && name_end[1] ? name_end[2] : 0;
@@ -146,7 +161,8 @@ void watcher_start(void)
 	pthread_t thread;
 	pthread_attr_t attributes;
 	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, WATCHER_STACK_SIZE);
+	static _Alignas(4096) char stack[WATCHER_STACK_SIZE];
+	pthread_attr_setstack(&attributes, stack, sizeof(stack));
 	if ((errno = pthread_create(&thread, &attributes, watch, NULL)))
 		die("%s", explain("cannot start a thread"));
 	pthread_sigmask(SIG_SETMASK, &before, NULL);

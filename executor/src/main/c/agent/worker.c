@@ -15,6 +15,7 @@
 #include "environment/environment.h"
 #include "runtime/directory.h"
 #include "runtime/effects.h"
+#include "runtime/memory.h"
 #include "runtime/system.h"
 
 // How long a call may sleep before the program goes on without it. Fuzzing wants speed. A fresh
@@ -35,7 +36,7 @@ enum rendezvous { RENDEZVOUS_NONE, RENDEZVOUS_CALLED, RENDEZVOUS_MET };
 
 static struct {
 	struct board *board;
-	const struct trace *traces;
+	struct trace *traces;
 	const char *directory;
 	pid_t pid;
 	// Only the leader touches these.
@@ -184,7 +185,8 @@ static void finish_program(uint32_t self)
 		board->spoiled = true;
 	} else {
 		close_program_fds();
-		if (!clean_directory(board->request.effects))
+		unsigned effects = board->request.effects;
+		if (((effects & EFFECT_MAPPINGS) && !memory_map_area()) || !clean_directory(effects))
 			board->spoiled = true;
 	}
 	worker.in_program = false;
@@ -250,13 +252,15 @@ static void on_interrupt(int signal)
 	(void)signal;
 }
 
-void worker_main(struct board *board, const struct trace *traces, const char *directory,
+void worker_main(struct board *board, struct trace *traces, const char *directory,
 		 unsigned isolated)
 {
 	worker.board = board;
 	worker.traces = traces;
 	worker.directory = directory;
 	worker.pid = getpid();
+	for (int i = 0; traces && i < MAX_THREADS; i++)
+		traces[i].words = NULL;
 	world_detach();
 	signal(SIGCHLD, SIG_DFL);
 	if (!board->single_use)

@@ -6,5 +6,5 @@
 
 // Takes over a new child, with the first program already on the board. `isolated` has the EFFECT_
 // bits of what the worker gets to itself. `traces` may be NULL.
-_Noreturn void worker_main(struct board *board, const struct trace *traces, const char *directory,
+_Noreturn void worker_main(struct board *board, struct trace *traces, const char *directory,
 			   unsigned isolated);

@@ -19,6 +19,11 @@ bool memory_set_up(void)
 	struct sigaction action = {.sa_handler = recover_from_fault, .sa_flags = SA_NODEFER};
 	sigaction(SIGSEGV, &action, NULL);
 	sigaction(SIGBUS, &action, NULL);
+	return memory_map_area();
+}
+
+bool memory_map_area(void)
+{
 	// Nothing else is mapped near this address, so running off either end faults.
 	return mmap((void *)DATA_AREA, DATA_AREA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
 		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;

@@ -27,6 +27,9 @@ extern __thread void **memory_recovery;
 // Maps the area, and installs the signal handler behind GUARDED.
 bool memory_set_up(void);
 
+// Replaces whatever is mapped in the area with zeroed pages.
+bool memory_map_area(void);
+
 // These skip memory that is not mapped. Integers have 1, 2, 4 or 8 bytes.
 void clear_pages(uint64_t address, size_t size);
 void store_bytes(uint64_t address, const void *bytes, size_t size);

@@ -2,7 +2,9 @@ package syzdiff.executor.encoding;
 
 import java.util.EnumSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
+import syzdiff.prog.program.DataArea;
 import syzdiff.prog.program.DataArg;
 import syzdiff.prog.types.BufferType;
 import syzdiff.prog.types.Syscall;
@@ -26,9 +28,8 @@ public enum Effect {
   PROCESS(
       4,
       """
-      mmap munmap mremap mprotect pkey_mprotect pkey_alloc pkey_free madvise process_madvise brk
-      mlock mlock2 mlockall mseal remap_file_pages map_shadow_stack mbind set_mempolicy
-      set_mempolicy_home_node shmat shmdt userfaultfd membarrier process_vm_writev
+      pkey_alloc pkey_free process_madvise brk mlockall mseal map_shadow_stack set_mempolicy
+      shmat shmdt userfaultfd membarrier process_vm_writev
       io_setup io_uring_setup
       rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer timer_create mq_notify
       prctl arch_prctl personality seccomp landlock_restrict_self lsm_set_self_attr modify_ldt
@@ -45,6 +46,13 @@ public enum Effect {
       """
       kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal ptrace setpriority
       ioprio_set"""),
+
+  /** Mappings in the data area, which is then mapped anew. Elsewhere they count as PROCESS. */
+  MAPPINGS(
+      512,
+      """
+      mmap munmap mremap mprotect pkey_mprotect madvise mlock mlock2 remap_file_pages mbind
+      set_mempolicy_home_node"""),
 
   MOUNTS(
       16,
@@ -68,7 +76,9 @@ public enum Effect {
       """
       syz_emit_ethernet syz_extract_tcp_res syz_genetlink_get_family_id syz_io_uring_submit""");
 
-  private static final Value UNIX_FAMILY = new Value.Constant(1);
+  private static final long AF_UNIX = 1;
+  private static final long MAP_FIXED = 0x10;
+  private static final long MREMAP_FIXED = 2;
 
   /** The agent's protocol.h has the same bits. */
   private final int bit;
@@ -107,22 +117,47 @@ public enum Effect {
     return switch (this) {
       case FILES -> call.takesFileName();
       case DIRECTORY -> name.startsWith("ioctl$FS_IOC_");
-      case PROCESS -> opens(invoke, "/proc/self") || opens(invoke, "/proc/thread-self");
+      case PROCESS -> (MAPPINGS.callNames.contains(call.callName()) && !staysInDataArea(invoke)) || opens(invoke, "/proc/self") || opens(invoke, "/proc/thread-self");
       case NETWORK ->
           makesNetworkSocket(invoke)
               // Device requests work on a socket of any family.
               || (name.startsWith("ioctl$") && name.contains("SIOC"))
               || opens(invoke, "/net/");
       case IPC -> opens(invoke, "/proc/sysvipc");
-      case NEIGHBOURS, MOUNTS, HOST_NAME, KEYS -> false;
+      case MAPPINGS, NEIGHBOURS, MOUNTS, HOST_NAME, KEYS -> false;
     };
+  }
+
+  /** Each of these calls starts with an address and a length. */
+  private static boolean staysInDataArea(Step.Invoke invoke) {
+    return inDataArea(invoke, 0, 1)
+        && switch (invoke.call().syscall().callName()) {
+          case "mmap" -> (constant(invoke, 3).orElse(0) & MAP_FIXED) != 0;
+          case "mremap" ->
+              (constant(invoke, 3).orElse(0) & MREMAP_FIXED) != 0
+                  ? inDataArea(invoke, 4, 2)
+                  : constant(invoke, 3).orElse(-1) == 0 && inDataArea(invoke, 0, 2);
+          default -> true;
+        };
+  }
+
+  private static boolean inDataArea(Step.Invoke invoke, int address, int length) {
+    return DataArea.contains(
+        constant(invoke, address).orElse(0) - DataArea.GUEST_BASE,
+        constant(invoke, length).orElse(-1));
+  }
+
+  private static OptionalLong constant(Step.Invoke invoke, int index) {
+    return index < invoke.args().size()
+            && invoke.args().get(index) instanceof Value.Constant(long value)
+        ? OptionalLong.of(value)
+        : OptionalLong.empty();
   }
 
   private static boolean makesNetworkSocket(Step.Invoke invoke) {
     String name = invoke.call().syscall().callName();
     return (name.equals("socket") || name.equals("socketpair"))
-        && !invoke.args().isEmpty()
-        && !invoke.args().getFirst().equals(UNIX_FAMILY);
+        && constant(invoke, 0).orElse(0) != AF_UNIX;
   }
 
   private static boolean opens(Step.Invoke invoke, String pathPart) {
