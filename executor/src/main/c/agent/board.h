@@ -59,6 +59,10 @@ struct board {
 	atomic_uint ticket;
 	uint32_t ticket_thread, ticket_call, ticket_grace_micros;
 
+	// Futexes between the supervisor and the nursery, and what the next child gets to itself.
+	atomic_uint births, newborn;
+	uint32_t birth_isolated;
+
 	struct thread_slot threads[MAX_THREADS];
 	char failure[128];
 	struct request request;

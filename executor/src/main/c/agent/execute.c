@@ -7,19 +7,21 @@
 #include "agent/feedback.h"
 #include "agent/lane.h"
 #include "agent/link.h"
+#include "agent/nursery.h"
 #include "agent/world.h"
 #include "runtime/effects.h"
 #include "runtime/system.h"
 
 // Bound the state that builds up unnoticed: IPC objects and keys; addresses, routes and devices.
 #define PROGRAMS_PER_WORKER 400
-#define PROGRAMS_PER_NETWORK 1000
+#define PROGRAMS_PER_NETWORK 250
 
 // A new worker can fail for want of memory that the kernel is still freeing.
 #define START_ATTEMPTS 4
 #define START_RETRY_MICROS 200000
 
-#define SPOILS_WORKER (EFFECT_PROCESS | EFFECT_NEIGHBOURS | EFFECT_MOUNTS | EFFECT_HOST_NAME)
+#define SPOILS_WORKER \
+	(EFFECT_PROCESS | EFFECT_ADDRESS_SPACE | EFFECT_NEIGHBOURS | EFFECT_MOUNTS | EFFECT_HOST_NAME)
 
 static const struct trace *remote_trace;
 
@@ -78,6 +80,8 @@ static const char *expire_old_state(const struct request *request)
 		     ++network_programs % PROGRAMS_PER_NETWORK == 0;
 	if (renew || reused->programs >= PROGRAMS_PER_WORKER || (request->effects & EFFECT_NEIGHBOURS))
 		lane_retire(reused);
+	if (renew)
+		nursery_close();
 	return renew ? world_renew_network() : NULL;
 }
 
@@ -85,7 +89,7 @@ const char *execute_program(const uint8_t *payload, size_t length)
 {
 	struct request request;
 	if (length <= sizeof(request) || length - sizeof(request) > MAX_CODE)
-		return "the program is larger than 24 MiB, or empty";
+		return "the program is larger than 4 MiB, or empty";
 	memcpy(&request, payload, sizeof(request));
 	if (request.calls > MAX_CALLS)
 		return "the program has more than 256 calls";

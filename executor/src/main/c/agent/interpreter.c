@@ -22,7 +22,7 @@
 #include "runtime/formats.h"
 #include "runtime/memory.h"
 
-#define MAX_VARIABLES 4096
+#define MAX_VARIABLES 1024
 
 enum operation { OP_END, OP_CLEAR, OP_STORE, OP_COPY, OP_CHECKSUM, OP_SYSCALL, OP_PSEUDO_CALL };
 enum encoding { NATIVE, SWAPPED, DECIMAL, HEX, OCTAL };

@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 #include "agent/call.h"
+#include "agent/nursery.h"
 #include "agent/support.h"
 #include "agent/watcher.h"
 #include "agent/worker.h"
 #include "agent/world.h"
 #include "runtime/directory.h"
+#include "runtime/effects.h"
 #include "runtime/system.h"
 
 // A killed worker that lives longer is stuck in the kernel, and left to the hung task detector.
@@ -95,9 +97,12 @@ void lane_retire(struct lane *lane)
 static void start_worker(struct lane *lane, unsigned isolated)
 {
 	struct board *board = lane->board;
-	// A worker that would not die still holds its traces.
-	if (lane->programs == UINT32_MAX && lane->traced && !kcov_open(lane->traces, lane->first_fd))
-		die("%s", explain("cannot reopen KCOV"));
+	// A worker that would not die still holds its traces, and perhaps the nursery's memory.
+	if (lane->programs == UINT32_MAX) {
+		nursery_close();
+		if (lane->traced && !kcov_open(lane->traces, lane->first_fd))
+			die("%s", explain("cannot reopen KCOV"));
+	}
 	lane->programs = 0;
 	memset(board->threads, 0, sizeof(board->threads));
 	board->threads[0].state = THREAD_BUSY;
@@ -105,9 +110,11 @@ static void start_worker(struct lane *lane, unsigned isolated)
 	board->spoiled = false;
 	board->failure[0] = 0;
 	snprintf(lane->directory, sizeof(lane->directory), WORK_ROOT "/%d", (int)(lane - lanes));
-	pid_t pid = fork();
+	struct trace *traces = lane->traced ? lane->traces : NULL;
+	bool borrows = board->single_use && !(board->request.effects & EFFECT_ADDRESS_SPACE);
+	pid_t pid = borrows ? nursery_start_worker(board, traces, lane->directory, isolated) : fork();
 	if (pid == 0)
-		worker_main(board, lane->traced ? lane->traces : NULL, lane->directory, isolated);
+		worker_main(board, traces, lane->directory, isolated);
 	if (pid < 0)
 		snprintf(board->failure, sizeof(board->failure), "%s", explain("cannot fork"));
 	lane->pid = pid < 0 ? 0 : pid;
@@ -126,8 +133,6 @@ static void post(struct board *board, const struct request *request, const void 
 
 static enum outcome await_program(struct lane *lane, uint64_t micros)
 {
-	// Asking about the worker takes a system call, so it waits for a sign that some child changed.
-	static unsigned checked[LANES];
 	struct board *board = lane->board;
 	for (uint64_t now = now_micros(), deadline = now + micros; now < deadline; now = now_micros()) {
 		unsigned events = board->events;
@@ -135,8 +140,9 @@ static enum outcome await_program(struct lane *lane, uint64_t micros)
 			return OUTCOME_COMPLETED;
 		if (board->stuck)
 			return OUTCOME_TIMED_OUT;
-		if (checked[lane - lanes] != child_events) {
-			checked[lane - lanes] = child_events;
+		// Asking takes a system call, so it waits for a sign that some child has changed.
+		if (lane->child_events_seen != child_events) {
+			lane->child_events_seen = child_events;
 			if (has_changed(lane->pid, WEXITED | WSTOPPED))
 				return board->finished ? OUTCOME_COMPLETED : OUTCOME_EXITED;
 		}

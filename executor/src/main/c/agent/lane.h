@@ -11,7 +11,7 @@ struct lane {
 	int first_fd;
 	// Zero while there is no worker.
 	pid_t pid;
-	unsigned programs;
+	unsigned programs, child_events_seen;
 	char directory[32];
 };
 

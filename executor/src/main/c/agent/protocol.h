@@ -6,7 +6,7 @@
 #define FRAME_MAGIC 0xd1ff5a79u
 #define MAX_PAYLOAD (32u << 20)
 #define MAX_CALLS 256
-#define MAX_CODE (24u << 20)
+#define MAX_CODE (4u << 20)
 
 // The header and HELLO never change, so that any runner can learn any agent's version.
 struct frame {

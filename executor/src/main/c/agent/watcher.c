@@ -18,7 +18,7 @@
 // An uninterruptible sleep, as for an RCU grace period, nearly always ends soon and by itself.
 #define UNINTERRUPTIBLE_GRACE_MICROS 300000
 
-#define WATCHER_STACK_SIZE (64 << 10)
+#define WATCHER_STACK_SIZE (32 << 10)
 
 enum activity { GONE, ASLEEP, UNINTERRUPTIBLE, ACTIVE };
 

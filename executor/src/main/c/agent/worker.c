@@ -29,8 +29,6 @@
 #define INTERRUPT_ATTEMPTS 20
 #define INTERRUPT_WAIT_MICROS 1000
 
-#define STACK_SIZE (256 << 10)
-
 // The steps by which an async call and the leader after it set off together.
 enum rendezvous { RENDEZVOUS_NONE, RENDEZVOUS_CALLED, RENDEZVOUS_MET };
 
@@ -47,7 +45,7 @@ static struct {
 	atomic_bool ending;
 } worker;
 
-static _Alignas(4096) char stacks[MAX_THREADS][STACK_SIZE];
+_Alignas(4096) char worker_stacks[MAX_THREADS][STACK_SIZE];
 
 static _Noreturn void fail(const char *what)
 {
@@ -77,7 +75,7 @@ static bool keep_spare_thread(void)
 		pthread_t thread;
 		pthread_attr_t attributes;
 		pthread_attr_init(&attributes);
-		pthread_attr_setstack(&attributes, stacks[i], STACK_SIZE);
+		pthread_attr_setstack(&attributes, worker_stacks[i], STACK_SIZE);
 		slot->state = THREAD_IDLE;
 		if (pthread_create(&thread, &attributes, serve, (void *)i) == 0)
 			return true;
@@ -181,7 +179,11 @@ static void finish_program(uint32_t self)
 	struct board *board = worker.board;
 	worker.ending = true;
 	call_abandon_all(board, worker.traces);
-	if (board->single_use || board->spoiled || !interrupt_others(self)) {
+	if (board->single_use) {
+		board->spoiled = board->finished = true;
+		_exit(0);
+	}
+	if (board->spoiled || !interrupt_others(self)) {
 		board->spoiled = true;
 	} else {
 		close_program_fds();

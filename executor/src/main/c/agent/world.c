@@ -21,7 +21,7 @@
 
 static struct {
 	enum sandbox sandbox;
-	int proc;
+	int proc, outer_pids, inner_pids;
 	bool has_pids, has_networks, has_storage;
 } world;
 
@@ -50,6 +50,7 @@ static _Noreturn void keep_namespace(int ready)
 
 static const char *create_pid_namespace(void)
 {
+	world.outer_pids = open("/proc/self/ns/pid", O_RDONLY);
 	world.has_pids = unshare(CLONE_NEWPID) == 0;
 	if (!world.has_pids)
 		return getpid() == 1 ? NULL : explain("over ssh the kernel needs CONFIG_PID_NS=y");
@@ -63,6 +64,7 @@ static const char *create_pid_namespace(void)
 	errno = TEMP_FAILURE_RETRY(read(ready[0], &error, 1)) < 0 ? errno : error;
 	const char *failure = errno ? explain("cannot mount /proc for the sandbox") : NULL;
 	close(ready[0]);
+	world.inner_pids = open("/proc/1/ns/pid", O_RDONLY);
 	return failure;
 }
 
@@ -124,6 +126,16 @@ int world_proc(void)
 bool world_has_networks(void)
 {
 	return world.has_networks;
+}
+
+pid_t world_fork_outside(void)
+{
+	if (world.has_pids && setns(world.outer_pids, CLONE_NEWPID) != 0)
+		return -1;
+	pid_t child = fork();
+	if (world.has_pids && setns(world.inner_pids, CLONE_NEWPID) != 0)
+		die("%s", explain("cannot return to the sandbox's PID namespace"));
+	return child;
 }
 
 void world_purge(void)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "runtime/sandbox.h"
 
@@ -19,6 +20,9 @@ bool world_has_networks(void);
 // Each serves the workers that are started afterwards.
 const char *world_renew_network(void);
 const char *world_renew_storage(void);
+
+// Forks a child that is outside, like the supervisor, and whose own children are born inside.
+pid_t world_fork_outside(void);
 
 // Kills every process inside.
 void world_purge(void);

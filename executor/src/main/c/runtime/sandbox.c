@@ -1,6 +1,5 @@
 #include "runtime/sandbox.h"
 
-#include <grp.h>
 #include <linux/capability.h>
 #include <linux/keyctl.h>
 #include <net/if.h>
@@ -93,7 +92,8 @@ bool sandbox_enter(enum sandbox sandbox)
 	signal(SIGIO, SIG_IGN);
 	if (sandbox != SANDBOX_SETUID)
 		return drop_capabilities();
-	// Without being dumpable again, the process could not open its own files in /proc.
-	return setgroups(0, NULL) == 0 && setresgid(NOBODY, NOBODY, NOBODY) == 0 &&
-	       setresuid(NOBODY, NOBODY, NOBODY) == 0 && prctl(PR_SET_DUMPABLE, 1) == 0;
+	// The C library's wrappers would signal threads that only its parent has. Without being
+	// dumpable again, the process could not open its own files in /proc.
+	return syscall(SYS_setgroups, 0, NULL) == 0 && syscall(SYS_setresgid, NOBODY, NOBODY, NOBODY) == 0 &&
+	       syscall(SYS_setresuid, NOBODY, NOBODY, NOBODY) == 0 && prctl(PR_SET_DUMPABLE, 1) == 0;
 }

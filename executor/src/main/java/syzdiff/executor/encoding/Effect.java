@@ -28,17 +28,23 @@ public enum Effect {
   PROCESS(
       4,
       """
-      pkey_alloc pkey_free process_madvise brk mlockall mseal map_shadow_stack set_mempolicy
-      shmat shmdt userfaultfd membarrier process_vm_writev
-      io_setup io_uring_setup
       rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer timer_create mq_notify
-      prctl arch_prctl personality seccomp landlock_restrict_self lsm_set_self_attr modify_ldt
+      prctl arch_prctl personality seccomp landlock_restrict_self lsm_set_self_attr set_mempolicy
       set_thread_area set_tid_address set_robust_list rseq ioperm iopl
       setrlimit prlimit64 sched_setaffinity sched_setattr sched_setparam sched_setscheduler
       setuid setgid setreuid setregid setresuid setresgid setfsuid setfsgid setgroups capset
       setsid setpgid umask chdir fchdir chroot unshare setns
-      fork vfork clone clone3 execve execveat exit exit_group
-      syz_clone syz_clone3 syz_open_procfs syz_io_uring_setup syz_pkey_set syz_execute_func"""),
+      execve execveat exit exit_group syz_pkey_set"""),
+
+  /** State of the address space, so that it cannot serve another process. */
+  ADDRESS_SPACE(
+      1024,
+      """
+      brk mlockall mseal pkey_alloc pkey_free map_shadow_stack shmat shmdt userfaultfd membarrier
+      process_madvise process_vm_writev ptrace modify_ldt io_setup io_uring_setup
+      fork vfork clone clone3
+      syz_clone syz_clone3 syz_open_procfs syz_io_uring_setup syz_execute_func syz_mount_image
+      syz_read_part_table"""),
 
   /** Other processes in the sandbox. */
   NEIGHBOURS(
@@ -47,7 +53,7 @@ public enum Effect {
       kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal ptrace setpriority
       ioprio_set"""),
 
-  /** Mappings in the data area, which is then mapped anew. Elsewhere they count as PROCESS. */
+  /** Mappings in the data area, which is then mapped anew. Elsewhere they count as ADDRESS_SPACE. */
   MAPPINGS(
       512,
       """
@@ -76,6 +82,11 @@ public enum Effect {
       """
       syz_emit_ethernet syz_extract_tcp_res syz_genetlink_get_family_id syz_io_uring_submit""");
 
+  /** PR_SET_MM, PR_SET_THP_DISABLE, PR_SET_MDWE and PR_SET_MEMORY_MERGE. */
+  private static final Set<Long> ADDRESS_SPACE_PRCTLS = Set.of(35L, 41L, 65L, 67L);
+
+  private static final long LAST_KNOWN_PRCTL = 73;
+  private static final long ARCH_MAP_VDSO = 0x2001;
   private static final long AF_UNIX = 1;
   private static final long MAP_FIXED = 0x10;
   private static final long MREMAP_FIXED = 2;
@@ -117,14 +128,23 @@ public enum Effect {
     return switch (this) {
       case FILES -> call.takesFileName();
       case DIRECTORY -> name.startsWith("ioctl$FS_IOC_");
-      case PROCESS -> (MAPPINGS.callNames.contains(call.callName()) && !staysInDataArea(invoke)) || opens(invoke, "/proc/self") || opens(invoke, "/proc/thread-self");
+      case ADDRESS_SPACE -> configuresAddressSpace(invoke) || (MAPPINGS.callNames.contains(call.callName()) && !staysInDataArea(invoke)) || opens(invoke, "/proc/self") || opens(invoke, "/proc/thread-self");
       case NETWORK ->
           makesNetworkSocket(invoke)
               // Device requests work on a socket of any family.
               || (name.startsWith("ioctl$") && name.contains("SIOC"))
               || opens(invoke, "/net/");
       case IPC -> opens(invoke, "/proc/sysvipc");
-      case MAPPINGS, NEIGHBOURS, MOUNTS, HOST_NAME, KEYS -> false;
+      case PROCESS, MAPPINGS, NEIGHBOURS, MOUNTS, HOST_NAME, KEYS -> false;
+    };
+  }
+
+  private static boolean configuresAddressSpace(Step.Invoke invoke) {
+    long option = constant(invoke, 0).orElse(Long.MAX_VALUE);
+    return switch (invoke.call().syscall().callName()) {
+      case "prctl" -> option > LAST_KNOWN_PRCTL || ADDRESS_SPACE_PRCTLS.contains(option);
+      case "arch_prctl" -> option >= ARCH_MAP_VDSO;
+      default -> false;
     };
   }
 

@@ -6,7 +6,10 @@ import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import syzdiff.executor.request.CallResult;
+import syzdiff.executor.wire.Execute;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -42,6 +45,10 @@ import syzdiff.prog.error.UserException;
 public final class GuestSession {
   /** A leak scan under emulation is the slowest command, at tens of seconds. */
   private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+  // As in the agent's protocol.h.
+  private static final int MAX_CALLS = 256;
+  private static final int MAX_CODE_BYTES = 4 << 20;
 
   private final Hello hello;
   private final Pipeline pipeline;
@@ -79,10 +86,18 @@ public final class GuestSession {
     return Messages.info(expect(KindCase.READY, reply).getReady());
   }
 
-  /** Queues a program behind those already sent. Its request is completed by a reply or abort. */
+  /**
+   * Queues a program behind those already sent. Its request is completed by a reply or by abort. A
+   * program too large for the agent is answered at once, with none of its calls run.
+   */
   public void submit(Request request) {
-    Command command =
-        Command.newBuilder().setExecute(Messages.execute(request, environment)).build();
+    Execute execute = Messages.execute(request, environment);
+    if (execute.getCalls() > MAX_CALLS || execute.getCode().size() > MAX_CODE_BYTES) {
+      List<CallResult> calls = Collections.nCopies(execute.getCalls(), CallResult.NOT_RUN);
+      request.complete(new Result(Outcome.EXITED, calls, CallResult.NOT_RUN, Duration.ZERO));
+      return;
+    }
+    Command command = Command.newBuilder().setExecute(execute).build();
     if (!pipeline.send(command, new Run(request))) {
       request.complete(Result.unanswered(Outcome.LOST));
     }
