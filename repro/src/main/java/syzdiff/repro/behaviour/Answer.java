@@ -27,10 +27,7 @@ record Answer(CallResult.State state, int errno, @Nullable Long value) {
 
   static Answer of(Syscall call, CallResult result) {
     boolean stable =
-
-        result.succeeded()
-            && call.result() == null
-            && STABLE_VALUES.contains(call.callName());
+        result.succeeded() && call.result() == null && STABLE_VALUES.contains(call.callName());
     int errno = result.state() == CallResult.State.FINISHED ? result.errno() : 0;
     return new Answer(result.state(), errno, stable ? Long.valueOf(result.value()) : null);
   }

@@ -77,7 +77,8 @@ final class Backlog {
   }
 
   private synchronized Comparator<Group> urgency() {
-    return Comparator.comparing((Group group) -> !group.reachedPatch()).thenComparingInt(this::flakes);
+    return Comparator.comparing((Group group) -> !group.reachedPatch())
+        .thenComparingInt(this::flakes);
   }
 
   private synchronized int flakes(Group group) {

@@ -71,7 +71,8 @@ public final class BehaviourChecker implements AutoCloseable {
     for (Difference difference : differences) {
       Program upToCall = new Program(program.calls().subList(0, difference.call() + 1));
       if (changes.countIfKnown(difference)
-          || backlog.offer(new Mismatch(upToCall, difference, reachedPatch, lab.clock().seconds()))) {
+          || backlog.offer(
+              new Mismatch(upToCall, difference, reachedPatch, lab.clock().seconds()))) {
         return;
       }
     }
@@ -83,7 +84,8 @@ public final class BehaviourChecker implements AutoCloseable {
     reportSupport(Side.BASE, patched.unsupportedCalls(), base.unsupportedCalls());
   }
 
-  private void reportSupport(Side having, Map<Syscall, String> otherLacks, Map<Syscall, String> lacks) {
+  private void reportSupport(
+      Side having, Map<Syscall, String> otherLacks, Map<Syscall, String> lacks) {
     Map<String, String> reasons = new TreeMap<>();
     otherLacks.forEach((call, why) -> reasons.put(call.name(), why));
     lacks.keySet().forEach(call -> reasons.remove(call.name()));
@@ -120,7 +122,8 @@ public final class BehaviourChecker implements AutoCloseable {
 
   private boolean confirm(Mismatch mismatch) throws InterruptedException {
     boolean pairIsKnown = changes.withPairOf(mismatch.difference()).isPresent();
-    Optional<Confirmation.Confirmed> change = new Confirmation(lab, reruns).confirm(mismatch, pairIsKnown);
+    Optional<Confirmation.Confirmed> change =
+        new Confirmation(lab, reruns).confirm(mismatch, pairIsKnown);
     log.debug("{}: {}", mismatch.difference().title(), change.isPresent() ? "confirmed" : "flaky");
     counters.rerun(change.isPresent());
     change.ifPresent(confirmed -> changes.add(confirmed, mismatch.seenSeconds()));

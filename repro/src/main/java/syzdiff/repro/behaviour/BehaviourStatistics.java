@@ -21,7 +21,8 @@ public record BehaviourStatistics(
    * @param mismatches at first sight
    * @param states how it has ended on either kernel, sorted
    */
-  public record CallStatistics(String call, long occurrences, long mismatches, List<String> states) {}
+  public record CallStatistics(
+      String call, long occurrences, long mismatches, List<String> states) {}
 
   /** A table, with the calls that mismatch most often first. */
   public String text() {
@@ -32,15 +33,14 @@ public record BehaviourStatistics(
     text.append("call\toccurrences\tmismatches\tstates\n");
     calls.stream()
         .sorted(Comparator.comparingLong(CallStatistics::mismatches).reversed())
-        .forEach(
-            call ->
-                text.append(
-                    "%s\t%d\t%d\t%s\n"
-                        .formatted(
-                            call.call(),
-                            call.occurrences(),
-                            call.mismatches(),
-                            String.join(", ", call.states()))));
+        .forEach(call ->
+            text.append(
+                "%s\t%d\t%d\t%s\n"
+                    .formatted(
+                        call.call(),
+                        call.occurrences(),
+                        call.mismatches(),
+                        String.join(", ", call.states()))));
     return text.toString();
   }
 }

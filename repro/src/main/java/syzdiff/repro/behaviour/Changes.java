@@ -62,7 +62,8 @@ final class Changes {
     String title = difference.title();
     Optional<Finding> host = change.reachesPatch() ? withPairOf(difference) : Optional.empty();
     if (host.isPresent()) {
-      lab.findings().update(host.get().id(), f -> f.addTitles(List.of(title)).addCrashes(Side.PATCHED, 1));
+      lab.findings()
+          .update(host.get().id(), f -> f.addTitles(List.of(title)).addCrashes(Side.PATCHED, 1));
       findingIds.put(title, host.get().id());
       return;
     }
@@ -80,7 +81,8 @@ final class Changes {
                 tally.boots(),
                 change.reachesPatch() ? THROUGH_PATCH : ".");
     String source =
-        CReproducer.source(change.program(), recipe.reproOptions(lab.environment()), lab.environment());
+        CReproducer.source(
+            change.program(), recipe.reproOptions(lab.environment()), lab.environment());
     publish(
         title,
         Finding.builder(title, firstSeenSeconds)
@@ -90,22 +92,31 @@ final class Changes {
             .runs(Side.BASE, new Tally(0, tally.runs(), tally.boots()), 0)
             .reproducer(reproducer)
             .calls(change.rows()),
-        Map.of("repro.prog", reproducer.fileText(), "repro.c", source, "patched_report", table(change.rows())));
+        Map.of(
+            "repro.prog",
+            reproducer.fileText(),
+            "repro.c",
+            source,
+            "patched_report",
+            table(change.rows())));
   }
 
   /** Reports the calls that one kernel has and the other lacks, each with why it lacks them. */
   void addSupport(Side having, Map<String, String> reasonsByCall) {
-    String title = "behaviour change: calls that only %s supports".formatted(having == Side.BASE ? "base" : "the patched kernel");
+    String title =
+        "behaviour change: calls that only %s supports"
+            .formatted(having == Side.BASE ? "base" : "the patched kernel");
     List<CallRow> rows = new ArrayList<>();
-    reasonsByCall.forEach(
-        (call, why) ->
-            rows.add(
-                having == Side.PATCHED
-                    ? new CallRow(call, "supported", why, true)
-                    : new CallRow(call, why, "supported", true)));
+    reasonsByCall.forEach((call, why) ->
+        rows.add(
+            having == Side.PATCHED
+                ? new CallRow(call, "supported", why, true)
+                : new CallRow(call, why, "supported", true)));
     String names = String.join(", ", Iterables.limit(reasonsByCall.keySet(), NAMED_CALLS));
     String more = rows.size() > NAMED_CALLS ? " and " + (rows.size() - NAMED_CALLS) + " more" : "";
-    String reason = "The machine check found %s%s on the %s kernel only.".formatted(names, more, having.label());
+    String reason =
+        "The machine check found %s%s on the %s kernel only."
+            .formatted(names, more, having.label());
     double now = lab.clock().seconds();
     publish(
         title,
@@ -139,10 +150,9 @@ final class Changes {
 
   private static String table(List<CallRow> rows) {
     return rows.stream()
-        .map(
-            row ->
-                "%s %s\n      patched: %s\n      base:    %s\n"
-                    .formatted(row.differs() ? "[!]" : "[=]", row.call(), row.patched(), row.base()))
+        .map(row ->
+            "%s %s\n      patched: %s\n      base:    %s\n"
+                .formatted(row.differs() ? "[!]" : "[=]", row.call(), row.patched(), row.base()))
         .collect(Collectors.joining());
   }
 }

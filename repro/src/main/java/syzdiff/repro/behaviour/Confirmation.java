@@ -36,8 +36,8 @@ final class Confirmation {
   private static final int TRIES = 3;
 
   /**
-   * Further boots for a difference with no changed code on its way. If each boot tossed a coin, both
-   * kernels would repeat themselves in all of these once in 256 times.
+   * Further boots for a difference with no changed code on its way. If each boot tossed a coin,
+   * both kernels would repeat themselves in all of these once in 256 times.
    */
   private static final int BOOTS_WITHOUT_REACH = 4;
 
@@ -47,7 +47,11 @@ final class Confirmation {
    * @param tally the runs on each kernel
    */
   record Confirmed(
-      Program program, Difference difference, boolean reachesPatch, List<CallRow> rows, Tally tally) {}
+      Program program,
+      Difference difference,
+      boolean reachesPatch,
+      List<CallRow> rows,
+      Tally tally) {}
 
   private record Pair<T>(T patched, T base) {}
 
@@ -57,6 +61,7 @@ final class Confirmation {
 
   private final Lab lab;
   private final int reruns;
+  private final Set<Integer> patchedBoots = new HashSet<>();
   private int minimisingRuns;
 
   Confirmation(Lab lab, int reruns) {
@@ -108,7 +113,8 @@ final class Confirmation {
 
   private Optional<Confirmed> fromSavedStates(
       Program program, int call, String title, boolean pairIsKnown) throws InterruptedException {
-    Result covered = lab.patched().executor().run(program, Recipe.CLEAN.withCollect(Collect.COVERAGE));
+    Result covered =
+        lab.patched().executor().run(program, Recipe.CLEAN.withCollect(Collect.COVERAGE));
     boolean reaches = covered.answered() && lab.patch().reachedBy().test(covered);
     int boots = 1 + (reaches ? (pairIsKnown ? 0 : 1) : BOOTS_WITHOUT_REACH);
     List<Pair<Result>> runs = new ArrayList<>();
@@ -133,7 +139,7 @@ final class Confirmation {
             Iterables.getOnlyElement(differences),
             reaches,
             rows(program, runs),
-            new Tally(runs.size(), runs.size(), boots)));
+            new Tally(runs.size(), runs.size(), patchedBoots.size())));
   }
 
   /** Holds one VM and waits for no other, so it cannot deadlock with the repro loop. */
@@ -150,6 +156,9 @@ final class Confirmation {
             bench.run(Recipe.once(program)) instanceof Trial.Survived survived
                 ? survived.results().getFirst()
                 : Result.unanswered(Result.Outcome.CRASHED));
+      }
+      if (side == Side.PATCHED) {
+        patchedBoots.add(bench.boot());
       }
     }
     return results;

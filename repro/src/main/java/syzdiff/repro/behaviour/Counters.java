@@ -41,7 +41,8 @@ final class Counters {
         counts.states.add(Answer.of(call, base.calls().get(index)).ending());
       }
     }
-    differences.forEach(difference -> countsOf(program.call(difference.call()).syscall()).mismatches++);
+    differences.forEach(
+        difference -> countsOf(program.call(difference.call()).syscall()).mismatches++);
   }
 
   private ForCall countsOf(Syscall call) {
@@ -58,11 +59,10 @@ final class Counters {
 
   synchronized BehaviourStatistics snapshot() {
     List<BehaviourStatistics.CallStatistics> rows = new ArrayList<>();
-    calls.forEach(
-        (call, counts) ->
-            rows.add(
-                new BehaviourStatistics.CallStatistics(
-                    call.name(), counts.occurrences, counts.mismatches, List.copyOf(counts.states))));
+    calls.forEach((call, counts) ->
+        rows.add(
+            new BehaviourStatistics.CallStatistics(
+                call.name(), counts.occurrences, counts.mismatches, List.copyOf(counts.states))));
     rows.sort(Comparator.comparing(BehaviourStatistics.CallStatistics::call));
     return new BehaviourStatistics(programs, mismatching, flaky, confirmed, rows);
   }

@@ -30,7 +30,9 @@ record Difference(int call, String callName, Answer patched, Answer base) {
     return "behaviour change in " + callName + ": " + pair();
   }
 
-  /** The differences between two runs of a program, in order, among the calls that can be compared. */
+  /**
+   * The differences between two runs of a program, in order, among the calls that can be compared.
+   */
   static List<Difference> between(Program program, Result patched, Result base) {
     List<Difference> differences = new ArrayList<>();
     if (patched.calls().size() != program.size() || base.calls().size() != program.size()) {

@@ -5,7 +5,9 @@ import java.util.stream.IntStream;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Program;
 
-/** Injected faults. Their numbers count allocations, so they shift with the kernel and its state. */
+/**
+ * Injected faults. Their numbers count allocations, so they shift with the kernel and its state.
+ */
 public final class Faults {
   private Faults() {}
 

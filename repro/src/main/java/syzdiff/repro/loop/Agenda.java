@@ -80,7 +80,8 @@ final class Agenda {
         entries.remove(next.get().title());
         return next.get().title();
       }
-      double soonest = entries.values().stream().mapToDouble(this::startOf).min().orElse(Double.MAX_VALUE);
+      double soonest =
+          entries.values().stream().mapToDouble(this::startOf).min().orElse(Double.MAX_VALUE);
       wait((long) Math.min(Integer.MAX_VALUE, Math.ceil((soonest - now) * 1000) + 1));
     }
   }
@@ -92,7 +93,9 @@ final class Agenda {
     return ending ? -Double.MAX_VALUE : Math.max(entry.due(), restUntil);
   }
 
-  /** Ends a piece of work, and leaves the VM to fuzzing for a while; for longer before spare work. */
+  /**
+   * Ends a piece of work, and leaves the VM to fuzzing for a while; for longer before spare work.
+   */
   synchronized void done(double restSeconds, double spareRestSeconds) {
     working = false;
     restUntil = clock.seconds() + restSeconds;

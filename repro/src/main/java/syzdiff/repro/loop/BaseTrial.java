@@ -71,7 +71,8 @@ final class BaseTrial {
         onBase = new OnBase(again.check(), again.variants().plus(onBase.variants()));
       }
     }
-    journal.note("on base: " + onBase.check().tally() + ", " + onBase.variants().runs() + " variants");
+    journal.note(
+        "on base: " + onBase.check().tally() + ", " + onBase.variants().runs() + " variants");
     return conclude(reliability, onBase);
   }
 
@@ -92,10 +93,12 @@ final class BaseTrial {
     List<Report> reports = reliability.seen().stream().map(Crash::report).toList();
     Map<Boolean, List<Crash>> variants =
         onBase.variants().crashes().stream()
-            .collect(Collectors.partitioningBy(crash -> lab.patch().sameBug(reports, crash.report())));
+            .collect(
+                Collectors.partitioningBy(crash -> lab.patch().sameBug(reports, crash.report())));
     List<Crash> alike = variants.getOrDefault(true, List.of());
     List<Crash> unrelated = variants.getOrDefault(false, List.of());
-    unrelated.forEach(crash -> journal.note("a variant crashed base with " + crash.report().title()));
+    unrelated.forEach(
+        crash -> journal.note("a variant crashed base with " + crash.report().title()));
     Tally patched = reliability.tally();
     Tally base = onBase.check().tally();
     String onPatched =
@@ -135,7 +138,9 @@ final class BaseTrial {
               "%s, and base in 0 of %d runs over %s%s",
               onPatched,
               base.runs(),
-              base.boots() == 1 ? "one boot, as its VM cannot be rebooted" : base.boots() + " boots",
+              base.boots() == 1
+                  ? "one boot, as its VM cannot be rebooted"
+                  : base.boots() + " boots",
               aside);
     }
     return new Conclusion(

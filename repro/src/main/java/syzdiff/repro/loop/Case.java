@@ -3,6 +3,7 @@ package syzdiff.repro.loop;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +31,11 @@ final class Case {
   private static final String FACTS_FILE = "facts.json";
   private static final JsonMapper JSON =
       JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build();
+
+  /** As in syzkaller. A crash that keeps coming earns further attempts, ever more rarely. */
+  private static final int MAX_ATTEMPTS = 6;
+
+  private static final Duration FIRST_RETRY = Duration.ofSeconds(10);
 
   final String title;
 
@@ -72,8 +78,12 @@ final class Case {
     resumed.storedFacts = resumed.facts;
     String crashLog = lab.findings().file(finding.id(), "patched_crash_log").orElse("");
     if (!resumed.facts.patched().isEmpty()) {
-      List<Program> programs = ExecutionLog.parse(lab.target(), crashLog).stream().map(ExecutionLog.Entry::program).toList();
-      resumed.latest = new Crash(resumed.facts.patched().getFirst(), programs, crashLog, Instant.EPOCH);
+      List<Program> programs =
+          ExecutionLog.parse(lab.target(), crashLog).stream()
+              .map(ExecutionLog.Entry::program)
+              .toList();
+      resumed.latest =
+          new Crash(resumed.facts.patched().getFirst(), programs, crashLog, Instant.EPOCH);
     }
     return Optional.of(resumed);
   }
@@ -99,6 +109,25 @@ final class Case {
     return facts.outcome().kind() == Outcome.Kind.BASE_SURVIVED
         && !facts.seenOnBase()
         && facts.patched().getFirst().kind() != CrashKind.AGENT_FAILURE;
+  }
+
+  Agenda.Urgency urgency() {
+    Report report = facts.patched().getFirst();
+    if (facts.seenOnBase()) {
+      return Agenda.Urgency.SHARED;
+    }
+    if (Investigation.namesNoBug(report) || report.kind().isHang()) {
+      return Agenda.Urgency.VAGUE;
+    }
+    return facts.patchOnStack() ? Agenda.Urgency.IN_PATCH : Agenda.Urgency.NEW;
+  }
+
+  /** Counts an attempt that settled nothing, and gives the delay before the next, if there is one. */
+  Optional<Duration> failedAttempt() {
+    failedAttempts++;
+    return failedAttempts < MAX_ATTEMPTS && (!facts.seenOnBase() || facts.patchOnStack())
+        ? Optional.of(FIRST_RETRY.multipliedBy(1L << (failedAttempts - 1)))
+        : Optional.empty();
   }
 
   int crashes(Side side) {
@@ -143,7 +172,8 @@ final class Case {
     storeFacts();
     Finding old = draft.build();
     Status status = ruling.get().status();
-    Double decided = status == old.status() ? old.decidedSeconds() : Double.valueOf(lab.clock().seconds());
+    Double decided =
+        status == old.status() ? old.decidedSeconds() : Double.valueOf(lab.clock().seconds());
     for (Side side : Side.values()) {
       draft.evidence(side, draft.on(side).withExposure(exposure.apply(side)));
       draft.addTitles(facts.titles(side));

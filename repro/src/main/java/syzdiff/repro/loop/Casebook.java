@@ -21,11 +21,6 @@ import syzdiff.repro.lab.Recipe;
  * work that they call for on the agenda. Thread-safe.
  */
 final class Casebook {
-  /** As in syzkaller. A crash that keeps coming earns further attempts, ever more rarely. */
-  private static final int MAX_ATTEMPTS = 6;
-
-  private static final Duration FIRST_RETRY = Duration.ofSeconds(10);
-
   /** What an investigation starts from. */
   record Assignment(Crash crash, Facts facts, int attempt, boolean recurred) {}
 
@@ -230,23 +225,13 @@ final class Casebook {
       addBaseCrash(subject, conclusion.onBase());
     }
     if (!kind.concludes() && !subject.isBaseOnly()) {
-      retry(subject);
+      subject.failedAttempt().ifPresent(delay -> agenda.add(title, Agenda.Urgency.SPARE, delay));
     }
     publish(subject);
     for (Crash crash : conclusion.reproduced()) {
       mergeIntoAccused(crash.report().title(), title);
     }
     return true;
-  }
-
-  @GuardedBy("this")
-  private void retry(Case subject) {
-    subject.failedAttempts++;
-    if (subject.failedAttempts < MAX_ATTEMPTS
-        && (!subject.facts.seenOnBase() || subject.facts.patchOnStack())) {
-      Duration delay = FIRST_RETRY.multipliedBy(1L << (subject.failedAttempts - 1));
-      agenda.add(subject.title, Agenda.Urgency.SPARE, delay);
-    }
   }
 
   /** Changes a case, if it exists, and publishes it. */
@@ -271,24 +256,15 @@ final class Casebook {
   }
 
   private void schedule(Case subject) {
-    Report report = subject.facts.patched().getFirst();
-    boolean vague = report.corrupted() || report.kind().isSynthetic() || report.kind().isHang();
-    Agenda.Urgency urgency;
-    if (subject.facts.seenOnBase()) {
-      urgency = Agenda.Urgency.SHARED;
-    } else if (vague) {
-      urgency = Agenda.Urgency.VAGUE;
-    } else {
-      urgency = subject.facts.patchOnStack() ? Agenda.Urgency.IN_PATCH : Agenda.Urgency.NEW;
-    }
-    agenda.add(subject.title, urgency, Duration.ZERO);
+    agenda.add(subject.title, subject.urgency(), Duration.ZERO);
   }
 
   @GuardedBy("this")
   private Optional<Case> hostOf(String title) {
     return cases.values().stream()
         .filter(Case::isAccused)
-        .filter(host -> host.title.equals(title) || host.draft.build().otherTitles().contains(title))
+        .filter(
+            host -> host.title.equals(title) || host.draft.build().otherTitles().contains(title))
         .findFirst();
   }
 
@@ -306,6 +282,8 @@ final class Casebook {
     subject.publish(
         lab,
         side ->
-            earlierExposure.getOrDefault(side, Exposure.NONE).plus(lab.kernel(side).exposure().get()));
+            earlierExposure
+                .getOrDefault(side, Exposure.NONE)
+                .plus(lab.kernel(side).exposure().get()));
   }
 }

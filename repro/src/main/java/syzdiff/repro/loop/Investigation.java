@@ -43,7 +43,8 @@ final class Investigation implements Bench.Control {
   private final Journal journal;
   private final double deadline;
 
-  Investigation(Lab lab, Casebook casebook, Agenda agenda, Dice dice, Casebook.Assignment assignment) {
+  Investigation(
+      Lab lab, Casebook casebook, Agenda agenda, Dice dice, Casebook.Assignment assignment) {
     this.lab = lab;
     this.casebook = casebook;
     this.agenda = agenda;
@@ -123,13 +124,16 @@ final class Investigation implements Bench.Control {
         if (!mergesAway(probe)) {
           List<Report> known =
               Stream.concat(Stream.of(crash), probe.seen().stream()).map(Crash::report).toList();
-          settle(new BaseTrial(lab, this, dice, journal).run(patched, recipe, this::isWanted, known));
+          settle(
+              new BaseTrial(lab, this, dice, journal).run(patched, recipe, this::isWanted, known));
         }
       }
     }
   }
 
-  /** One bug often has several titles, so any new report will do; a known bug is only in the way. */
+  /**
+   * One bug often has several titles, so any new report will do; a known bug is only in the way.
+   */
   private boolean isWanted(Report report) {
     return isOwn(report) || !(report.kind().isSynthetic() || casebook.isBystander(report));
   }
@@ -139,7 +143,8 @@ final class Investigation implements Bench.Control {
   }
 
   private boolean mergesAway(Probe probe) {
-    return probe.seen().stream().anyMatch(c -> casebook.mergeIntoAccused(title, c.report().title()));
+    return probe.seen().stream()
+        .anyMatch(c -> casebook.mergeIntoAccused(title, c.report().title()));
   }
 
   private Conclusion withoutReproducer(Recipe last, Optional<Crash> lastOnBase)
@@ -162,7 +167,9 @@ final class Investigation implements Bench.Control {
         outcome, recipe, Tally.NONE, new Tally(1, 1, 1), 0, List.of(), onBase, List.of());
   }
 
-  /** A verdict holds only for the crashes that the reproducer gave, so it goes under their title. */
+  /**
+   * A verdict holds only for the crashes that the reproducer gave, so it goes under their title.
+   */
   private void settle(Conclusion conclusion) throws InterruptedException {
     List<Crash> reproduced = conclusion.reproduced();
     boolean own = reproduced.isEmpty() || reproduced.stream().anyMatch(c -> isOwn(c.report()));
@@ -174,7 +181,8 @@ final class Investigation implements Bench.Control {
     if (!own && !casebook.mergeIntoAccused(title, subject)) {
       record(
           title,
-          Conclusion.of(Outcome.of(NOT_REPRODUCED, "its programs gave another crash (%s)", subject)));
+          Conclusion.of(
+              Outcome.of(NOT_REPRODUCED, "its programs gave another crash (%s)", subject)));
     }
     Recipe recipe = conclusion.recipe();
     if (!recorded || recipe == null || reproduced.isEmpty()) {
@@ -204,7 +212,8 @@ final class Investigation implements Bench.Control {
     }
     try (Bench base = new Bench(lab, Side.BASE, this)) {
       Optional<Crash> found = base.crashOf(recipe);
-      journal.note("on base, " + found.map(c -> c.report().title()).orElse("no crash") + ": " + recipe);
+      journal.note(
+          "on base, " + found.map(c -> c.report().title()).orElse("no crash") + ": " + recipe);
       return found;
     }
   }

@@ -16,7 +16,9 @@ import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Lab;
 import syzdiff.repro.lab.Recipe;
 
-/** Runs a reproducer that the user gave on both kernels, to show whether the patch fixes its bug. */
+/**
+ * Runs a reproducer that the user gave on both kernels, to show whether the patch fixes its bug.
+ */
 final class KnownReproducer {
   /** What the user's reproducer gets to show a crash in, before it counts as showing none. */
   private static final List<Duration> REPEATS =
@@ -46,7 +48,8 @@ final class KnownReproducer {
   }
 
   /** The check of an accusation, with the kernels changing places. */
-  private static KnownResult checkFix(Lab lab, Casebook casebook, Bench patched, Recipe given, Report known)
+  private static KnownResult checkFix(
+      Lab lab, Casebook casebook, Bench patched, Recipe given, Report known)
       throws InterruptedException {
     Reliability onBase;
     try (Bench base = new Bench(lab, Side.BASE, Bench.Control.NONE)) {

@@ -40,7 +40,11 @@ public final class Recheck {
    *     kernel may use either
    */
   public static Answer of(
-      Finding finding, Findings findings, Target target, MachinePool pool, Map<String, String> renames)
+      Finding finding,
+      Findings findings,
+      Target target,
+      MachinePool pool,
+      Map<String, String> renames)
       throws InterruptedException {
     Reproducer reproducer = finding.reproducer();
     if (reproducer == null) {
@@ -52,10 +56,9 @@ public final class Recheck {
             report.title().equals(finding.title())
                 || finding.otherTitles().contains(report.title())
                 || known.stream()
-                    .anyMatch(
-                        ours ->
-                            BugMatcher.same(ours, report, renames)
-                                || BugMatcher.same(ours, report, Map.of()));
+                    .anyMatch(ours ->
+                        BugMatcher.same(ours, report, renames)
+                            || BugMatcher.same(ours, report, Map.of()));
     Recipe recipe = Recipe.of(target, reproducer);
     SurvivalCheck check = new SurvivalCheck(recipe, sameBug);
     try (Bench bench = Bench.alone(pool)) {
@@ -65,7 +68,9 @@ public final class Recheck {
       if (crash.isPresent()) {
         return sameBug.test(crash.get().report()) ? Answer.SHOWS : Answer.UNKNOWN;
       }
-      return Variants.sweepFaults(bench, recipe, sameBug).isPresent() ? Answer.SHOWS : Answer.SURVIVES;
+      return Variants.sweepFaults(bench, recipe, sameBug).isPresent()
+          ? Answer.SHOWS
+          : Answer.SURVIVES;
     } catch (AbandonedException e) {
       return Answer.UNKNOWN;
     }

@@ -44,7 +44,8 @@ public final class ReproLoop implements AutoCloseable {
   private final Thread worker;
   private final AtomicInteger arriving = new AtomicInteger();
   private final ExecutorService intake =
-      Executors.newSingleThreadExecutor(Thread.ofPlatform().name("crash intake").daemon().factory());
+      Executors.newSingleThreadExecutor(
+          Thread.ofPlatform().name("crash intake").daemon().factory());
 
   private ReproLoop(Lab lab, boolean reproduce) {
     this.lab = lab;

@@ -13,7 +13,9 @@ record Ruling(Status status, String reason) {
   /** The failing function and its nearest callers; deeper frames only tell how it was entered. */
   private static final int TELLING_FRAMES = 3;
 
-  /** Empty for what is no finding: a failure of the agent, unless the patch demonstrably causes it. */
+  /**
+   * Empty for what is no finding: a failure of the agent, unless the patch demonstrably causes it.
+   */
   static Optional<Ruling> of(Facts facts, Map<String, String> renames, Exposure onBase) {
     Report first = (facts.patched().isEmpty() ? facts.base() : facts.patched()).getFirst();
     Outcome outcome = facts.outcome();
@@ -26,7 +28,8 @@ record Ruling(Status status, String reason) {
       String evidence = outcome.detail().isEmpty() ? "" : ": " + outcome.detail();
       return Optional.of(
           new Ruling(
-              Status.BASE_ONLY, "Seen on base only, so the patch may have fixed it" + evidence + "."));
+              Status.BASE_ONLY,
+              "Seen on base only, so the patch may have fixed it" + evidence + "."));
     }
     return Optional.of(facts.seenOnBase() ? onBoth(facts, renames) : onPatched(outcome, onBase));
   }
@@ -52,10 +55,12 @@ record Ruling(Status status, String reason) {
       return ruling(Status.AFFECTS_BOTH, "Base has it too", outcome);
     }
     if (kind == Outcome.Kind.BASE_SURVIVED && facts.throughChangedCode()) {
-      return suspected("Base has shown a like crash, but this one runs through changed code", outcome);
+      return suspected(
+          "Base has shown a like crash, but this one runs through changed code", outcome);
     }
     if (!facts.patchOnStack()) {
-      return new Ruling(Status.AFFECTS_BOTH, "Seen on both kernels, with no changed code on its stack.");
+      return new Ruling(
+          Status.AFFECTS_BOTH, "Seen on both kernels, with no changed code on its stack.");
     }
     if (kind == Outcome.Kind.OPEN) {
       return new Ruling(

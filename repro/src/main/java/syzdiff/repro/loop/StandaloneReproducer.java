@@ -44,7 +44,9 @@ final class StandaloneReproducer {
     Program program = recipe.programs().getFirst();
     ReproOptions options = recipe.reproOptions(lab.environment());
     try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
-      keep(CReproducer.source(program, options, lab.environment()), Reproducer.Standalone.UNCONFIRMED);
+      keep(
+          CReproducer.source(program, options, lab.environment()),
+          Reproducer.Standalone.UNCONFIRMED);
       // A new process has a cold address space and caches, so a single pass may miss.
       for (ReproOptions variant : new LinkedHashSet<>(List.of(options, options.withRepeat(true)))) {
         String source = CReproducer.source(program, variant, lab.environment());

@@ -13,7 +13,9 @@ import syzdiff.repro.lab.Recipe;
 public final class Reach {
   private Reach() {}
 
-  /** A run that crashes returns no coverage, so this tries ever longer beginnings of each program. */
+  /**
+   * A run that crashes returns no coverage, so this tries ever longer beginnings of each program.
+   */
   public static boolean reachesPatch(Lab lab, Bench patched, List<Program> programs)
       throws InterruptedException {
     RunOptions covered = Recipe.CLEAN.withCollect(Collect.COVERAGE);

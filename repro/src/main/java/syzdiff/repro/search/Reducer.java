@@ -30,7 +30,9 @@ public final class Reducer {
   /** Makes a flaky crash show in most trials. */
   private static final Duration AMPLIFY = Duration.ofMillis(500);
 
-  /** Simple arguments are a courtesy, and each costs a crash, so the verdict waits for only a few. */
+  /**
+   * Simple arguments are a courtesy, and each costs a crash, so the verdict waits for only a few.
+   */
   private static final int ARGUMENT_CRASHES = 6;
 
   private static final double ARGUMENT_SECONDS = 8;
@@ -89,7 +91,8 @@ public final class Reducer {
     // Positions count from the end: the culprit is most likely among the last programs.
     List<Program> newestFirst = recipe.programs().reversed();
     Function<List<Integer>, Recipe> keeping =
-        positions -> recipe.withPrograms(positions.reversed().stream().map(newestFirst::get).toList());
+        positions ->
+            recipe.withPrograms(positions.reversed().stream().map(newestFirst::get).toList());
     // From the saved state, since a bug that needs several programs lives on what they leave.
     Recipe fewer =
         keeping.apply(

@@ -16,7 +16,8 @@ class BacklogTest {
   private static Mismatch mismatch(int errno, boolean reachedPatch) {
     Answer success = new Answer(CallResult.State.FINISHED, 0, null);
     Answer failure = new Answer(CallResult.State.FINISHED, errno, null);
-    return new Mismatch(Program.EMPTY, new Difference(0, "read", failure, success), reachedPatch, 0);
+    return new Mismatch(
+        Program.EMPTY, new Difference(0, "read", failure, success), reachedPatch, 0);
   }
 
   @Test

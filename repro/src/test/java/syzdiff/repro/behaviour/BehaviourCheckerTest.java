@@ -49,7 +49,10 @@ class BehaviourCheckerTest {
     try (BehaviourChecker checker = BehaviourChecker.start(fakes.lab(), 3)) {
       for (Program program : programs) {
         checker.compare(
-            program, fakes.patched.run(program, RunOptions.FUZZ), fakes.base.run(program, RunOptions.FUZZ), true);
+            program,
+            fakes.patched.run(program, RunOptions.FUZZ),
+            fakes.base.run(program, RunOptions.FUZZ),
+            true);
       }
       checker.finish(Duration.ofMinutes(1));
       return checker.statistics();
@@ -66,7 +69,8 @@ class BehaviourCheckerTest {
 
     Finding finding = fakes.only();
     assertThat(finding.status()).isEqualTo(Status.BEHAVIOUR_CHANGE);
-    assertThat(finding.title()).isEqualTo("behaviour change in write: EMSGSIZE where base gives EINVAL");
+    assertThat(finding.title())
+        .isEqualTo("behaviour change in write: EMSGSIZE where base gives EINVAL");
     assertThat(finding.otherTitles()).singleElement().asString().contains("writev");
     assertThat(finding.calls())
         .map(CallRow::patched, CallRow::base, CallRow::differs)
@@ -81,19 +85,22 @@ class BehaviourCheckerTest {
     fakes.patched.answer = answering("read", run -> returns(4));
     fakes.base.answer = answering("read", run -> returns(8));
     fuzz(program("eventfd", "read"));
-    fakes.patched.answer = answering("read", run -> CallResult.plain(CallResult.State.UNFINISHED, 0, 0));
+    fakes.patched.answer =
+        answering("read", run -> CallResult.plain(CallResult.State.UNFINISHED, 0, 0));
     fuzz(program("eventfd", "read"));
 
     assertThat(fakes.findings.all())
         .map(finding -> finding.calls().getLast())
         .map(CallRow::patched, CallRow::base)
-        .containsExactlyInAnyOrder(tuple("returns 4", "returns 8"), tuple("no return", "returns 8"));
+        .containsExactlyInAnyOrder(
+            tuple("returns 4", "returns 8"), tuple("no return", "returns 8"));
   }
 
   @Test
   void discardsAMismatchThatARerunDoesNotRepeat() throws Exception {
     AtomicInteger runs = new AtomicInteger();
-    fakes.patched.answer = answering("write", run -> runs.incrementAndGet() == 4 ? returns(0) : fails(EINVAL));
+    fakes.patched.answer =
+        answering("write", run -> runs.incrementAndGet() == 4 ? returns(0) : fails(EINVAL));
 
     assertThat(fuzz(program("eventfd", "write")).flaky()).isEqualTo(1);
     assertThat(fakes.findings.all()).isEmpty();
@@ -120,7 +127,10 @@ class BehaviourCheckerTest {
   void doesNotCompareIdsOrWhatFollowsAFaultOrARace() throws Exception {
     fakes.patched.answer = (run, call) -> run.has("getpid") ? returns(77) : fails(EINVAL);
     BehaviourStatistics statistics =
-        fuzz(program("getpid"), program("pipe() (fail_nth: 1)", "read"), program("pipe() (async)", "read"));
+        fuzz(
+            program("getpid"),
+            program("pipe() (fail_nth: 1)", "read"),
+            program("pipe() (async)", "read"));
 
     assertThat(statistics.programs()).isEqualTo(3);
     assertThat(statistics.mismatching()).isZero();
@@ -131,11 +141,13 @@ class BehaviourCheckerTest {
     Syscall read = Fakes.TARGET.syscall("read").orElseThrow();
     Syscall pipe = Fakes.TARGET.syscall("pipe").orElseThrow();
     try (BehaviourChecker checker = BehaviourChecker.start(fakes.lab(), 3)) {
-      checker.compareSupport(lacking(Map.of(read, "ENOSYS", pipe, "ENOSYS")), lacking(Map.of(pipe, "ENOSYS")));
+      checker.compareSupport(
+          lacking(Map.of(read, "ENOSYS", pipe, "ENOSYS")), lacking(Map.of(pipe, "ENOSYS")));
     }
 
     assertThat(fakes.only().title()).contains("only base supports");
-    assertThat(fakes.only().calls()).containsExactly(new CallRow("read", "ENOSYS", "supported", true));
+    assertThat(fakes.only().calls())
+        .containsExactly(new CallRow("read", "ENOSYS", "supported", true));
   }
 
   private static MachineReport lacking(Map<Syscall, String> calls) {

@@ -17,7 +17,8 @@ class CertaintyTest {
   void theBoundMatchesItsClosedForms() {
     double alpha = 0.005 / 3;
     assertThat(Certainty.lowestRate(7, 7)).isCloseTo(Math.pow(alpha, 1.0 / 7), within(1e-6));
-    assertThat(Certainty.lowestRate(1, 40)).isCloseTo(1 - Math.pow(1 - alpha, 1.0 / 40), within(1e-6));
+    assertThat(Certainty.lowestRate(1, 40))
+        .isCloseTo(1 - Math.pow(1 - alpha, 1.0 / 40), within(1e-6));
   }
 
   @Test

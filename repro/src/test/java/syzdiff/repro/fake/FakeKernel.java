@@ -33,7 +33,8 @@ public final class FakeKernel implements MachinePool, ProgramExecutor {
    * @param earlier the names of the calls since the state was last restored, before this program
    * @param reserved false on the VM that fuzzes
    */
-  public record Run(Program program, List<String> earlier, RunOptions options, int boot, boolean reserved) {
+  public record Run(
+      Program program, List<String> earlier, RunOptions options, int boot, boolean reserved) {
     /** Whether the program makes these calls in this order, with any others in between. */
     public boolean has(String... names) {
       Iterator<String> calls = program.syscalls().stream().map(Syscall::name).iterator();
@@ -97,7 +98,8 @@ public final class FakeKernel implements MachinePool, ProgramExecutor {
     private Report pending;
 
     @Override
-    public Trial run(List<Program> programs, RunOptions options, Duration repeatFor, Duration linger) {
+    public Trial run(
+        List<Program> programs, RunOptions options, Duration repeatFor, Duration linger) {
       trials.incrementAndGet();
       if (breaks.getAsBoolean()) {
         restore();

@@ -43,7 +43,15 @@ public final class Fakes {
 
   public Lab lab() {
     return new Lab(
-        patched.kernel(), base.kernel(), TARGET, Environment.DEFAULT, patch, mutation, Dice.seeded(1), clock, findings);
+        patched.kernel(),
+        base.kernel(),
+        TARGET,
+        Environment.DEFAULT,
+        patch,
+        mutation,
+        Dice.seeded(1),
+        clock,
+        findings);
   }
 
   /** A program of the named calls, with default arguments. A name may be a whole line. */

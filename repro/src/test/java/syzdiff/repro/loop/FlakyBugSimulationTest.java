@@ -28,8 +28,19 @@ class FlakyBugSimulationTest {
   private static final Program HARMLESS = Fakes.program("getpid");
 
   @ParameterizedTest(name = "patched {0}, base {1}")
-  @CsvSource({"1, 0.1", "0.8, 0.1", "0.5, 0.1", "0.3, 0.1", "0.2, 0.1", "0.15, 0.075", "0.1, 0.05", "0.1, 0.1", "0.3, 0.9"})
-  void accusesAtMostOneInAHundredBugsThatBaseHasToo(double onPatched, double onBase) throws Exception {
+  @CsvSource({
+    "1, 0.1",
+    "0.8, 0.1",
+    "0.5, 0.1",
+    "0.3, 0.1",
+    "0.2, 0.1",
+    "0.15, 0.075",
+    "0.1, 0.05",
+    "0.1, 0.1",
+    "0.3, 0.9"
+  })
+  void accusesAtMostOneInAHundredBugsThatBaseHasToo(double onPatched, double onBase)
+      throws Exception {
     assertThat(accusations(onPatched, onBase)).isLessThanOrEqualTo(BUGS / 100);
   }
 
@@ -50,14 +61,18 @@ class FlakyBugSimulationTest {
     int accusations = 0;
     long baseRuns = 0;
     for (int i = 0; i < BUGS; i++) {
-      BaseTrial trial = new BaseTrial(lab, Bench.Control.NONE, lab.dice(), new Journal(lab.clock(), ""));
+      BaseTrial trial =
+          new BaseTrial(lab, Bench.Control.NONE, lab.dice(), new Journal(lab.clock(), ""));
       try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
-        Conclusion conclusion = trial.run(patched, Recipe.once(PROGRAM).patient(), BUG::equals, List.of(BUG));
+        Conclusion conclusion =
+            trial.run(patched, Recipe.once(PROGRAM).patient(), BUG::equals, List.of(BUG));
         accusations += conclusion.outcome().kind() == Outcome.Kind.BASE_SURVIVED ? 1 : 0;
         baseRuns += conclusion.base().runs();
       }
     }
-    System.out.printf("patched %s, base %s: %d of %d accused, %d runs on base each%n", onPatched, onBase, accusations, BUGS, baseRuns / BUGS);
+    System.out.printf(
+        "patched %s, base %s: %d of %d accused, %d runs on base each%n",
+        onPatched, onBase, accusations, BUGS, baseRuns / BUGS);
     return accusations;
   }
 }

@@ -41,7 +41,8 @@ class ReproLoopTest {
   private static final Report BUG = warning("victim", "caller");
   private static final Report IN_PATCH = warning("changed", "caller");
   private static final Report OTHER = warning("elsewhere", "stranger");
-  private static final Report LOST = Report.synthetic(CrashKind.LOST_CONNECTION, "lost connection", "");
+  private static final Report LOST =
+      Report.synthetic(CrashKind.LOST_CONNECTION, "lost connection", "");
 
   private final Fakes fakes = new Fakes();
   private final FakeKernel patched = fakes.patched;
@@ -134,7 +135,15 @@ class ReproLoopTest {
     base.answer =
         (run, call) ->
             new CallResult(
-                CallResult.State.FINISHED, false, Faults.number(run.program(), call) <= 20, 0, 0, new int[0], new long[0], new long[0], List.of());
+                CallResult.State.FINISHED,
+                false,
+                Faults.number(run.program(), call) <= 20,
+                0,
+                0,
+                new int[0],
+                new long[0],
+                new long[0],
+                List.of());
     hit(Side.PATCHED, BUG, program("pipe() (fail_nth: 2)"));
 
     assertThat(fakes.only().status()).isEqualTo(Status.AFFECTS_BOTH);
@@ -254,12 +263,11 @@ class ReproLoopTest {
   void aMergedTitleComesBackWhenTheAccusationIsWithdrawn() throws Exception {
     patched.crashOn(OTHER, "read");
     CountDownLatch merged = new CountDownLatch(1);
-    fakes.findings.addListener(
-        finding -> {
-          if (finding.otherTitles().contains(BUG.title())) {
-            merged.countDown();
-          }
-        });
+    fakes.findings.addListener(finding -> {
+      if (finding.otherTitles().contains(BUG.title())) {
+        merged.countDown();
+      }
+    });
     try (ReproLoop loop = ReproLoop.start(fakes.lab(), true)) {
       loop.crashed(Side.PATCHED, crash(BUG, program("read")));
       merged.await();

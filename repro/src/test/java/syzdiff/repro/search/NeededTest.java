@@ -19,7 +19,8 @@ class NeededTest {
     Dice dice = Dice.seeded(7);
     for (int i = 0; i < 500; i++) {
       int size = dice.between(1, 40);
-      Set<Integer> needed = new TreeSet<>(Stream.generate(() -> dice.below(size)).limit(dice.between(1, 5)).toList());
+      Set<Integer> needed =
+          new TreeSet<>(Stream.generate(() -> dice.below(size)).limit(dice.between(1, 5)).toList());
 
       assertThat(Needed.among(size, stride, kept -> kept.containsAll(needed)))
           .containsExactlyElementsOf(needed);
@@ -29,7 +30,8 @@ class NeededTest {
   @Test
   void crashesOnceForEachNeededItemAndOnceToConfirm() throws Exception {
     AtomicInteger crashes = new AtomicInteger();
-    Needed.among(40, 0.01, kept -> kept.containsAll(List.of(5, 17, 33)) && crashes.incrementAndGet() > 0);
+    Needed.among(
+        40, 0.01, kept -> kept.containsAll(List.of(5, 17, 33)) && crashes.incrementAndGet() > 0);
     assertThat(crashes).hasValue(4);
   }
 

@@ -25,7 +25,16 @@ public final class Workdir implements FindingStore, AutoCloseable {
 
   /** What speaks of one pair of kernels. The corpus does not: it is of use to the next pair. */
   private static final List<String> VERDICT_ENTRIES =
-      List.of(CrashFolders.NAME, "result.json", "details.json", "report.html", "report.md", "report.eml", "report.sarif", "junit.xml", "patchwork.json");
+      List.of(
+          CrashFolders.NAME,
+          "result.json",
+          "details.json",
+          "report.html",
+          "report.md",
+          "report.eml",
+          "report.sarif",
+          "junit.xml",
+          "patchwork.json");
 
   private final Path root;
   private final WorkdirLock lock;

@@ -27,7 +27,10 @@ class WorkdirTest {
           .addTitles(List.of("other"))
           .evidence(Side.BASE, new Evidence(0, new Exposure(5, 2), new Tally(0, 51, 2), 24))
           .reproducer(new Reproducer("getpid()\n", "#{}", 1, Reproducer.Standalone.CONFIRMED))
-          .frames(List.of(new StackFrame("f", "fs/pipe.c", 3, true, true), new StackFrame("g", null, 0, false, false)))
+          .frames(
+              List.of(
+                  new StackFrame("f", "fs/pipe.c", 3, true, true),
+                  new StackFrame("g", null, 0, false, false)))
           .calls(List.of(new CallRow("getpid()", "EPERM", "success", true)))
           .build();
 
@@ -51,7 +54,9 @@ class WorkdirTest {
   void theSamePairCarriesOnWithItsFindings() throws Exception {
     Path folder = store("pair");
     assertThat(load("pair")).containsExactly(FINDING);
-    assertThat(folder.resolve("finding.json")).content().contains("\"patched-only\"", "\"first_seen_s\"");
+    assertThat(folder.resolve("finding.json"))
+        .content()
+        .contains("\"patched-only\"", "\"first_seen_s\"");
   }
 
   @Test
@@ -96,7 +101,9 @@ class WorkdirTest {
   void refusesANewerFormatAndLeavesItAlone() throws Exception {
     Path folder = store("pair");
     Files.writeString(root.resolve("store.json"), "{\"format\": 2}");
-    assertThatThrownBy(() -> load("pair")).isInstanceOf(UserException.class).hasMessageContaining("format 2");
+    assertThatThrownBy(() -> load("pair"))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("format 2");
     assertThat(folder).exists();
   }
 
@@ -144,12 +151,14 @@ class WorkdirTest {
   @Test
   void aFailedWriteNamesTheFileAndLeavesNothingBehind() throws Exception {
     Path occupied = Files.createDirectories(root.resolve("result.json/inside")).getParent();
-    assertThatThrownBy(() -> AtomicFiles.write(occupied, "{}")).hasMessageStartingWith("cannot write " + occupied);
+    assertThatThrownBy(() -> AtomicFiles.write(occupied, "{}"))
+        .hasMessageStartingWith("cannot write " + occupied);
     assertThat(root.toFile().list()).containsExactly("result.json");
   }
 
   @Test
   void aFullDiskIsExplained() {
-    assertThat(AtomicFiles.explain(new IOException("No space left on device"))).contains("free some space");
+    assertThat(AtomicFiles.explain(new IOException("No space left on device")))
+        .contains("free some space");
   }
 }
