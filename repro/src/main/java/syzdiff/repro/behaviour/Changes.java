@@ -133,7 +133,7 @@ final class Changes {
 
   /** Brings the findings' counts up to date. */
   void flush() {
-    for (String id : uncounted.keySet()) {
+    for (String id : List.copyOf(uncounted.keySet())) {
       Integer count = uncounted.remove(id);
       if (count != null) {
         lab.findings().update(id, finding -> withExposure(finding).addCrashes(Side.PATCHED, count));

@@ -1,6 +1,5 @@
 package syzdiff.repro.behaviour;
 
-import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -136,7 +135,7 @@ final class Confirmation {
     return Optional.of(
         new Confirmed(
             program,
-            Iterables.getOnlyElement(differences),
+            differences.iterator().next(),
             reaches,
             rows(program, runs),
             new Tally(runs.size(), runs.size(), patchedBoots.size())));

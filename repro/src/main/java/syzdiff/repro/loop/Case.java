@@ -122,7 +122,9 @@ final class Case {
     return facts.patchOnStack() ? Agenda.Urgency.IN_PATCH : Agenda.Urgency.NEW;
   }
 
-  /** Counts an attempt that settled nothing, and gives the delay before the next, if there is one. */
+  /**
+   * Counts an attempt that settled nothing, and gives the delay before the next, if there is one.
+   */
   Optional<Duration> failedAttempt() {
     failedAttempts++;
     return failedAttempts < MAX_ATTEMPTS && (!facts.seenOnBase() || facts.patchOnStack())

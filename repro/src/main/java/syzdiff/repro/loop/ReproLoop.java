@@ -176,7 +176,9 @@ public final class ReproLoop implements AutoCloseable {
   public void close() {
     worker.interrupt();
     intake.shutdown();
-    Uninterruptibles.awaitTerminationUninterruptibly(intake, STOP_LIMIT);
+    if (!Uninterruptibles.awaitTerminationUninterruptibly(intake, STOP_LIMIT)) {
+      log.warn("{} crashes are still being recorded", arriving.get());
+    }
     Uninterruptibles.joinUninterruptibly(worker, STOP_LIMIT);
     casebook.end();
     lab.findings().flush();
