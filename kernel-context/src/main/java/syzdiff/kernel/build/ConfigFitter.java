@@ -1,5 +1,7 @@
 package syzdiff.kernel.build;
 
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,6 +11,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.Collection;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import syzdiff.patchfocus.series.Series;
+import syzdiff.patchfocus.series.Hunk;
+import syzdiff.patchfocus.series.ChangedLine;
+import syzdiff.patchfocus.source.SourceTree;
+import syzdiff.patchfocus.source.Kconfig;
+import syzdiff.patchfocus.source.Condition;
 import syzdiff.kernel.kconfig.KconfigRules;
 import syzdiff.kernel.kconfig.KernelConfiguration;
 import syzdiff.patchfocus.series.FileChange;
@@ -17,24 +28,29 @@ import syzdiff.patchfocus.series.Patch;
 /** Extends a config until it builds the files that some patches change. */
 final class ConfigFitter {
   private final KernelConfiguration start;
-  private final List<String> files;
+  private final Series series;
 
   ConfigFitter(KernelConfiguration start, List<Patch> patches) {
     this.start = start;
-    files =
-        patches.stream()
-            .flatMap(patch -> patch.files().stream())
-            .filter(change -> change.newPath() != null)
-            .map(FileChange::path)
-            .distinct()
-            .toList();
+    series = Series.of(patches);
   }
 
   /** Whether the base kernel in this entry of the cache shows that nothing needs turning on. */
   boolean isSatisfiedBy(Path entry) {
-    KernelConfiguration built = KernelConfiguration.read(entry.resolve(".config"));
-    return files.stream().noneMatch(file -> file.matches("(.*/)?(Kconfig|Makefile|Kbuild)[^/]*"))
-        && needs(entry.resolve(Workshop.SOURCE)).keySet().stream().allMatch(built::isBuiltIn);
+    ListMultimap<String, Integer> oldLines = LinkedListMultimap.create();
+    for (FileChange change : series.changes()) {
+      if (change.path().matches("(.*/)?(Kconfig|Makefile|Kbuild)[^/]*")) {
+        return false;
+      }
+      for (Hunk hunk : change.hunks()) {
+        if (hunk.newSide().stream().anyMatch(line -> line.matches("\\s*#.*CONFIG_.*"))) {
+          return false;
+        }
+        IntStream.range(0, hunk.oldSide().size())
+            .forEach(i -> oldLines.put(change.path(), hunk.oldStart() + i));
+      }
+    }
+    return needs(entry.resolve(Workshop.SOURCE), entry, oldLines.asMap()).isEmpty();
   }
 
   FittedConfig fit(Kbuild kbuild) throws IOException, InterruptedException {
@@ -42,7 +58,10 @@ final class ConfigFitter {
     KconfigRules rules = KconfigRules.of(kbuild.tree());
     Map<String, String> added = new LinkedHashMap<>();
     List<String> failures = new ArrayList<>();
-    for (Map.Entry<String, String> need : needs(kbuild.tree()).entrySet()) {
+    Map<String, Collection<Integer>> newLines =
+        Maps.transformValues(
+            series.changedLines(), lines -> lines.stream().map(ChangedLine::line).toList());
+    for (Map.Entry<String, String> need : needs(kbuild.tree(), kbuild.obj(), newLines).entrySet()) {
       String option = need.getKey();
       if (resolved.isBuiltIn(option)) {
         continue;
@@ -81,14 +100,27 @@ final class ConfigFitter {
         .map(lost -> "it would turn off CONFIG_" + lost);
   }
 
-  /** From each option to the first file that needs it. */
-  private Map<String, String> needs(Path tree) {
+  /** From each option that is not built in to the first file whose lines need it. */
+  private static Map<String, String> needs(
+      Path tree, Path obj, Map<String, Collection<Integer>> lines) {
+    SourceTree source = new SourceTree(tree);
+    Kconfig config = Kconfig.read(obj.resolve(".config"));
     Map<String, String> needs = new LinkedHashMap<>();
-    for (String file : files) {
-      for (String option : List.<String>of()) {
-        needs.putIfAbsent(option, file);
-      }
-    }
+    lines.forEach(
+        (file, numbers) -> {
+          if (!file.matches(".*\\.[chS]") || numbers.isEmpty()) {
+            return;
+          }
+          Stream<String> guards =
+              numbers.stream()
+                  .flatMap(line -> source.file(file).conditions(line).stream())
+                  .flatMap(condition -> condition.unmet(config).stream())
+                  .filter(Condition.Need::on)
+                  .map(Condition.Need::option);
+          Stream.concat(source.buildOptions(file, config).stream(), guards)
+              .filter(option -> !config.isOn(option) || config.isModule(option))
+              .forEach(option -> needs.putIfAbsent(option.replaceFirst("^CONFIG_", ""), file));
+        });
     return needs;
   }
 }

@@ -64,6 +64,8 @@ public final class KernelBuilder {
   /**
    * Turns on the options that the files changed by {@code patches} need, with their dependencies.
    * Build both kernels with the config that this returns. It compiles no kernel.
+   *
+   * @param patches at least one
    */
   public FittedConfig fit(BuildSpec base, List<Patch> patches) throws InterruptedException {
     Toolchain.require(base.compiler(), Toolchain.searchPath());

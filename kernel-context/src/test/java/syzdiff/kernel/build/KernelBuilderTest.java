@@ -9,6 +9,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -29,9 +31,12 @@ import syzdiff.prog.error.UserException;
 class KernelBuilderTest {
   private static final String MAKEFILE =
       """
+      # As Kbuild does, distrust an object that has no record.
+      $(if $(O),$(shell cd $(O) && for o in a.o b.o; do test -e .$$o.cmd || rm -f $$o; done))
       tinyconfig:
       \t@echo CONFIG_X86=y > $(O)/.config
       olddefconfig:
+      \t@sed -i /CONFIG_PICKY=/d $(O)/.config
       mrproper:
       \t@rm .config
       bzImage: $(O)/a.o $(O)/b.o
@@ -119,6 +124,46 @@ class KernelBuilderTest {
   }
 
   @Test
+  void aConfigIsFittedToTheChangedFilesAsFarAsKconfigAgrees() throws Exception {
+    Files.writeString(
+        tree.resolve("Kconfig"),
+        """
+        config BUS
+          bool "Bus"
+        config DRIVER
+          bool "Driver"
+          depends on BUS
+        config FOREIGN
+          bool "Foreign"
+          depends on ARM
+        config PICKY
+          bool "Picky"
+        """);
+    Path drivers = Files.createDirectory(tree.resolve("drivers"));
+    List<Patch> patches = new ArrayList<>();
+    StringBuilder rules = new StringBuilder();
+    for (String name : List.of("DRIVER", "FOREIGN", "PICKY")) {
+      rules.append("obj-$(CONFIG_%s) += %s.o\n".formatted(name, name));
+      Files.writeString(drivers.resolve(name + ".c"), "int old;\n");
+      patches.addAll(patch("drivers/" + name + ".c", "int old;", "int fresh;"));
+    }
+    Files.writeString(drivers.resolve("Makefile"), rules);
+    builder.build(base);
+
+    progress.clear();
+    assertThat(builder.fit(base, patch("a.c", "echo a", "echo A")).kconfig()).isEqualTo(base.kconfig());
+    assertThat(progress).isEmpty();
+
+    FittedConfig fitted = builder.fit(base, patches);
+    assertThat(fitted.enabled()).containsExactly("CONFIG_BUS", "CONFIG_DRIVER");
+    assertThat(fitted.kconfig().options()).containsOnlyKeys("A", "BUS", "DRIVER");
+    assertThat(fitted.failures())
+        .satisfiesExactly(
+            why -> assertThat(why).contains("CONFIG_FOREIGN", "drivers/FOREIGN.c", "dependencies"),
+            why -> assertThat(why).contains("CONFIG_PICKY", "leaves it off"));
+  }
+
+  @Test
   void aTarballBuildsAndAnythingElseIsNamed() throws Exception {
     Path tarball = temp.resolve("linux.tar.xz");
     Command.check("tar", "-cJf", tarball.toString(), "-C", temp.toString(), "linux");
@@ -186,6 +231,19 @@ class KernelBuilderTest {
       endless.cancel(true);
     }
     assertThat(vmlinux(base)).isEqualTo("ab");
+  }
+
+  @Test
+  void anObjectThatAKilledBuildWasWritingIsDiscarded() throws Exception {
+    Map<String, Integer> seconds =
+        Map.of("whole.o", 1, ".whole.o.cmd", 2, ".cut.o.cmd", 2, "cut.o", 99, ".last.o.cmd", 98);
+    for (Map.Entry<String, Integer> file : seconds.entrySet()) {
+      Files.setLastModifiedTime(
+          Files.createFile(temp.resolve(file.getKey())),
+          FileTime.from(file.getValue(), TimeUnit.SECONDS));
+    }
+    ObjectFolders.repair(temp);
+    assertThat(temp.toFile().list()).containsExactlyInAnyOrder("linux", "whole.o", ".whole.o.cmd");
   }
 
   @Test
