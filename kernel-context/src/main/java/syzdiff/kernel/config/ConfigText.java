@@ -95,6 +95,6 @@ final class ConfigText {
         .lines()
         .filter(line -> !line.isBlank() && !line.startsWith(" "))
         .collect(Collectors.joining(": "))
-        .replaceAll(" ?\\((start marker|for \\w+ starting) at .*", "");
+        .replaceAll("( ?\\((start marker|for \\w+ starting) at |: enable `).*", "");
   }
 }

@@ -2,7 +2,6 @@ package syzdiff.kernel.support;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import syzdiff.executor.guest.Feature;
 import syzdiff.executor.guest.GuestInfo;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,7 +32,7 @@ public final class CallSupport {
     Map<Syscall, List<Need>> needs = new LinkedHashMap<>();
     for (Syscall call : target.syscalls()) {
       PseudoCalls.unsupportedReason(call)
-          .or(() -> missingFeature(call, info))
+          .or(() -> PseudoCalls.requiredFeature(call).map(info.missing()::get))
           .or(
               () ->
                   Needs.fileSystem(call)
@@ -69,13 +68,5 @@ public final class CallSupport {
       open = next;
     }
     return lacking;
-  }
-
-  private static Optional<String> missingFeature(Syscall call, GuestInfo info) {
-    return switch (call.callName()) {
-      case "syz_emit_ethernet", "syz_extract_tcp_res" ->
-          Optional.ofNullable(info.missing().get(Feature.TUN));
-      default -> Optional.empty();
-    };
   }
 }

@@ -1,5 +1,6 @@
 package syzdiff.kernel.support;
 
+import java.util.Collections;
 import java.util.ArrayList;
 import syzdiff.prog.types.BufferType;
 import syzdiff.prog.types.ConstType;
@@ -35,10 +36,13 @@ final class Needs {
   static List<Need> of(Syscall call) {
     List<Need> needs = new ArrayList<>();
     if (!call.isPseudo() && !NOT_PROBED.contains(call.callName())) {
-      needs.add(implemented(call));
+      needs.add(implemented(call.callName(), call.number()));
     }
     switch (call.callName()) {
-      case "socket", "socketpair", "syz_init_net_socket" -> socket(call).ifPresent(needs::add);
+      case "syz_io_uring_setup" -> needs.add(implemented("io_uring_setup", 425));
+      case "syz_pidfd_open" -> needs.add(implemented("pidfd_open", 434));
+      case "syz_clone3" -> needs.add(implemented("clone3", 435));
+      case "socket", "syz_init_net_socket" -> socket(call).ifPresent(needs::add);
       case "open", "syz_open_dev" -> file(call, 0).ifPresent(needs::add);
       case "openat" -> file(call, 1).ifPresent(needs::add);
       default -> {}
@@ -58,15 +62,15 @@ final class Needs {
   }
 
   /** Some calls, such as futex, also give ENOSYS for an unknown operation; hence two tries. */
-  private static Need implemented(Syscall call) {
+  private static Need implemented(String call, long number) {
     return new Need(
-        List.of(Probe.of(call, -1L, -1L, -1L, -1L, -1L, -1L), Probe.of(call, 0L, 0L, 0L, 0L, 0L, 0L)),
+        Stream.of(-1L, 0L).map(all -> new Probe(call, number, Collections.nCopies(6, all), "")).toList(),
         Set.of(ENOSYS),
-        "the kernel has no " + call.callName() + " call");
+        "the kernel has no " + call + " call");
   }
 
   private static Optional<Need> socket(Syscall call) {
-    if (call.callName().equals("socketpair") || constant(call, 0).isEmpty()) {
+    if (constant(call, 0).isEmpty()) {
       return Optional.empty();
     }
     long family = constant(call, 0).get();

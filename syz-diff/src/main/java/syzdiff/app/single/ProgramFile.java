@@ -1,5 +1,6 @@
 package syzdiff.app.single;
 
+import syzdiff.app.text.UserFiles;
 import java.nio.file.Files;
 import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -15,11 +16,7 @@ import syzdiff.prog.error.UserException;
 /** A program's text, and what to call it. */
 public record ProgramFile(String name, String text) {
   public static ProgramFile read(Path file) {
-    try {
-      return new ProgramFile(file.toString(), Files.readString(file, ISO_8859_1));
-    } catch (IOException e) {
-      throw new UserException("cannot read the program " + file + ": " + e, e);
-    }
+    return new ProgramFile(file.toString(), UserFiles.readText(file, "the program"));
   }
 
   /** The one program, or all of them if the text is an execution log. */

@@ -1,5 +1,7 @@
 package syzdiff.app.single;
 
+import syzdiff.executor.guest.Feature;
+import java.util.Map;
 import java.util.ArrayList;
 import java.util.Collections;
 import syzdiff.prog.text.CommentedProgram;
@@ -31,6 +33,10 @@ import syzdiff.prog.error.UserException;
 public final class TestRun implements SingleKernel.Job {
   /** A test passes or fails when so many runs agree, which is a majority of three. */
   private static final int AGREEING_RUNS = 2;
+
+  /** Tests reach these features through plain files, so no call of theirs is disabled. */
+  private static final Map<String, Feature> PATHS =
+      Map.of("./cgroup", Feature.CGROUPS, "binfmt", Feature.BINFMT_MISC);
 
   private final SingleKernel kernel;
   private final List<ProgramFile> tests;
@@ -66,7 +72,7 @@ public final class TestRun implements SingleKernel.Job {
     EnabledCalls possible = EnabledCalls.resolve(kernel.target(), report.unsupportedCalls());
     try (Machine machine = kernel.context().reserve()) {
       for (ProgramFile test : tests) {
-        Outcome outcome = run(test, possible, machine);
+        Outcome outcome = run(test, report, possible, machine);
         statuses.add(outcome.status());
         out.printf("%s %s%s%n", outcome.status(), test.name(), PlainText.line(outcome.detail()));
       }
@@ -79,7 +85,7 @@ public final class TestRun implements SingleKernel.Job {
     return !statuses.contains(Status.FAIL);
   }
 
-  private Outcome run(ProgramFile file, EnabledCalls possible, Machine machine)
+  private Outcome run(ProgramFile file, MachineReport report, EnabledCalls possible, Machine machine)
       throws InterruptedException {
     Optional<String> unmet = Requirements.of(file.text()).unmet(properties);
     if (unmet.isPresent()) {
@@ -94,6 +100,12 @@ public final class TestRun implements SingleKernel.Job {
     for (Syscall call : test.program().syscalls()) {
       if (possible.disabled().containsKey(call)) {
         return new Outcome(Status.SKIP, ": " + call.name() + ": " + possible.disabled().get(call));
+      }
+    }
+    for (Map.Entry<String, Feature> path : PATHS.entrySet()) {
+      String lack = report.missingFeatures().get(path.getValue());
+      if (lack != null && file.text().contains(path.getKey())) {
+        return new Outcome(Status.SKIP, ": " + lack);
       }
     }
     int passes = 0;

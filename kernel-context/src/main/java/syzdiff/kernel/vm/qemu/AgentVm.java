@@ -1,5 +1,6 @@
 package syzdiff.kernel.vm.qemu;
 
+import com.google.common.io.Closeables;
 import java.util.ArrayList;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.FileChannel;
@@ -23,7 +24,7 @@ final class AgentVm implements Vm {
   private final List<String> machine;
   private final StateCache cache;
   private volatile @Nullable Running running;
-  private @Nullable SocketChannel agent;
+  private volatile @Nullable SocketChannel agent;
   private boolean saved;
   private boolean shared;
 
@@ -126,8 +127,10 @@ final class AgentVm implements Vm {
       current.qemu().kill();
       try {
         current.stateFile().close();
+        // Usually a runner has closed it, but not if the guest was lost before it had one.
+        Closeables.close(agent, false);
       } catch (IOException e) {
-        log.debug("cannot close the VM's state file", e);
+        log.debug("cannot close the VM's files", e);
       }
     }
   }
