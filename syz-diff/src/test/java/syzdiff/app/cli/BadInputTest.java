@@ -1,0 +1,67 @@
+package syzdiff.app.cli;
+
+import org.junit.jupiter.api.BeforeEach;
+import picocli.CommandLine;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class BadInputTest {
+  @TempDir Path folder;
+  private Path config;
+
+  @BeforeEach
+  void writeConfig() throws IOException {
+    config = Files.writeString(folder.resolve("k.cfg"), "{\"kernel_obj\": \"%s\"}".formatted(folder));
+  }
+
+  @Test
+  void aMissingConfigIsNamed() {
+    Invocation.of("-base", folder.resolve("absent.cfg"), "-new", config).assertError("absent.cfg");
+  }
+
+  @Test
+  void aMalformedConfigIsNamed() throws IOException {
+    Path broken = Files.writeString(folder.resolve("broken.cfg"), "{\"kernel_obj\": ");
+    Invocation.of("--base=" + config, "--new", broken).assertError("broken.cfg");
+  }
+
+  @Test
+  void aMalformedPatchIsNamed() throws IOException {
+    Path patch = Files.writeString(folder.resolve("x.diff"), "no diff here\n");
+    Invocation.of("-base", config, "-new", config, "-patch", patch).assertError("x.diff");
+  }
+
+  @Test
+  void aFolderWithNoKernelIsNamed() {
+    Invocation.of("-base", config, "-new", config).assertError("vmlinux");
+  }
+
+  @Test
+  void usageMistakesSayWhatIsExpected() {
+    Invocation.of().assertError("-base and -new");
+    Invocation.of("-tim", "1m").assertError("-time");
+    Invocation.of("-time", "10 minutes").assertError("such as 90s");
+    Invocation.of("-base", config, "-new", config, "-min-coverage", "50").assertError("from 0 to 1");
+    Invocation.of("review", "-src", folder, "-workdir", folder).assertError("-patch FILE or -range");
+    Invocation.of("serve", "-workdir", folder).assertError("has no result.json");
+  }
+
+  @Test
+  void durationsAreReadAsGoWritesThem() {
+    assertThat(Stream.of("90", "1.5m", "1h30m", "250ms").map(Durations::parse))
+        .containsExactly(Duration.ofSeconds(90), Duration.ofSeconds(90), Duration.ofMinutes(90), Duration.ofMillis(250));
+  }
+
+  @Test
+  void everyCommandHasHelp() {
+    for (String command : new CommandLine(new SyzDiffCommand()).getSubcommands().keySet()) {
+      assertThat(Invocation.of(command, "--help").out()).contains("syz-diff " + command);
+    }
+  }
+}
