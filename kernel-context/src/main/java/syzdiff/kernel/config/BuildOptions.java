@@ -1,15 +1,17 @@
 package syzdiff.kernel.config;
 
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
+
 /** The options that a kernel was built with, from the {@code .config} in its build directory. */
 public record BuildOptions(Map<String, String> values) {
   private static final Pattern LINE = Pattern.compile("CONFIG_(\\w+)=(.*)");
@@ -21,7 +23,8 @@ public record BuildOptions(Map<String, String> values) {
           lines
               .map(LINE::matcher)
               .filter(Matcher::matches)
-              .collect(Collectors.toUnmodifiableMap(m -> m.group(1), m -> m.group(2), (a, b) -> b)));
+              .collect(
+                  Collectors.toUnmodifiableMap(m -> m.group(1), m -> m.group(2), (a, b) -> b)));
     } catch (IOException | UncheckedIOException e) {
       return new BuildOptions(Map.of());
     }

@@ -6,9 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import syzdiff.prog.error.UserException;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
-import syzdiff.prog.error.UserException;
+
 /**
  * The config's lists of calls. A pattern {@code p} matches {@code p} and each {@code p$variant}; a
  * trailing {@code *} matches by prefix.

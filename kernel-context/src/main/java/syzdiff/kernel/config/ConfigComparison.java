@@ -1,13 +1,14 @@
 package syzdiff.kernel.config;
 
 import java.util.ArrayList;
-import java.util.stream.Collectors;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+
 /** Finds differences between two configs that could be mistaken for the effect of the patch. */
 public final class ConfigComparison {
   private static final int OPTIONS_SHOWN = 8;
@@ -18,15 +19,14 @@ public final class ConfigComparison {
     List<String> warnings = new ArrayList<>();
     Map<String, Object> baseSettings = settings(base);
     settings(patched)
-        .forEach(
-            (key, value) -> {
-              Object other = baseSettings.get(key);
-              if (other != null && !other.equals(value)) {
-                warnings.add(
-                    "the configs differ in %s (base: %s, patched: %s), which can pass for an effect of the patch"
-                        .formatted(key, brief(other), brief(value)));
-              }
-            });
+        .forEach((key, value) -> {
+          Object other = baseSettings.get(key);
+          if (other != null && !other.equals(value)) {
+            warnings.add(
+                "the configs differ in %s (base: %s, patched: %s), which can pass for an effect of the patch"
+                    .formatted(key, brief(other), brief(value)));
+          }
+        });
     List<String> options = differingOptions(base, patched);
     if (!options.isEmpty()) {
       warnings.add(

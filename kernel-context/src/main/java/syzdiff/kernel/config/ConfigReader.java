@@ -1,17 +1,18 @@
 package syzdiff.kernel.config;
 
-import syzdiff.kernel.crash.CrashFilters;
-import syzdiff.prog.syzlang.DescriptionSet;
-import syzdiff.executor.guest.Environment;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
+import syzdiff.executor.guest.Environment;
 import syzdiff.executor.guest.Sandbox;
+import syzdiff.kernel.crash.CrashFilters;
 import syzdiff.prog.error.UserException;
+import syzdiff.prog.syzlang.DescriptionSet;
+
 /** Reads configs. A wrong one gets a single {@link UserException} that lists every mistake. */
 public final class ConfigReader {
   /** syzkaller's keys for its dashboard, hub, mail and other jobs that are not this one. */

@@ -1,23 +1,24 @@
 package syzdiff.kernel.config;
 
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.nio.file.NoSuchFileException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import syzdiff.prog.error.UserException;
+
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import syzdiff.prog.error.UserException;
 
 /** Turns a config file into a tree. JSON starts with a brace; anything else is read as YAML. */
 final class ConfigText {

@@ -1,10 +1,11 @@
 package syzdiff.kernel.config;
 
-import syzdiff.patchfocus.focus.AreaFilter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import syzdiff.patchfocus.focus.AreaFilter;
+
 /** Reads {@code experimental.focus_areas} and its older form, {@code cover_filter}. */
 final class FocusKeys {
   private FocusKeys() {}

@@ -1,16 +1,17 @@
 package syzdiff.kernel.config;
 
-import syzdiff.patchfocus.focus.AreaFilter;
-import syzdiff.kernel.crash.CrashFilters;
-import syzdiff.prog.syzlang.DescriptionSet;
-import syzdiff.executor.guest.Environment;
 import com.google.common.net.HostAndPort;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
+import syzdiff.executor.guest.Environment;
+import syzdiff.kernel.crash.CrashFilters;
+import syzdiff.patchfocus.focus.AreaFilter;
+import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
+
 /**
  * Everything that a config file says about one kernel, with the defaults filled in. Paths are
  * absolute.

@@ -1,22 +1,23 @@
 package syzdiff.kernel.config;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import com.google.common.net.HostAndPort;
-import java.util.stream.IntStream;
-import java.nio.file.InvalidPathException;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.net.HostAndPort;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One object of a config, read key by key. A wrong value is noted and replaced by the default, so

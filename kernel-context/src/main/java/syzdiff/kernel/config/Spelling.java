@@ -1,9 +1,10 @@
 package syzdiff.kernel.config;
 
 import java.util.Collection;
-import java.util.stream.IntStream;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
+
 /** Guesses which word a misspelt one was meant to be. */
 final class Spelling {
   private Spelling() {}

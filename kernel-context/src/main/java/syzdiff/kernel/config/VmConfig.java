@@ -1,10 +1,11 @@
 package syzdiff.kernel.config;
 
-import com.google.common.net.InetAddresses;
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
+
 /** Where the kernel runs: the config's {@code type} and {@code vm} keys. */
 public sealed interface VmConfig {
   int count();
@@ -21,7 +22,8 @@ public sealed interface VmConfig {
    * @param device how QEMU attaches it: {@code hda}, or the start of a {@code -drive} option
    * @param discardWrites whether the image file stays as it is
    */
-  record Disk(Path image, String device, boolean discardWrites, String networkDevice, Login login) {}
+  record Disk(
+      Path image, String device, boolean discardWrites, String networkDevice, Login login) {}
 
   /**
    * Local QEMU VMs.

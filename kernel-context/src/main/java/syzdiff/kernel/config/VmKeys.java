@@ -1,11 +1,11 @@
 package syzdiff.kernel.config;
 
-import java.util.ArrayList;
+import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import com.google.common.base.Splitter;
 import java.util.stream.Stream;
 
 /** Reads the {@code type} and {@code vm} keys, and those beside them that say how to log in. */
@@ -72,14 +72,13 @@ final class VmKeys {
       return Optional.empty();
     }
     return root.existingPath("image")
-        .map(
-            image ->
-                new VmConfig.Disk(
-                    image,
-                    vm.text("image_device", "hda"),
-                    vm.flag("snapshot", true),
-                    vm.text("network_device", "e1000"),
-                    login(root)));
+        .map(image ->
+            new VmConfig.Disk(
+                image,
+                vm.text("image_device", "hda"),
+                vm.flag("snapshot", true),
+                vm.text("network_device", "e1000"),
+                login(root)));
   }
 
   private static VmConfig.Login login(Section root) {

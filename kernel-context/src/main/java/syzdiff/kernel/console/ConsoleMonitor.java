@@ -1,12 +1,14 @@
 package syzdiff.kernel.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayOutputStream;
-import java.util.function.Consumer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import syzdiff.kernel.crash.ReportParser;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * Follows the console during one life of a guest, in bounded memory however much it prints. It
  * keeps the recent lines; once a report starts it keeps those and the report. Thread-safe.

@@ -1,4 +1,6 @@
-/** Watches a VM's console for the start and the end of a crash report. See {@link ConsoleMonitor}. */
+/**
+ * Watches a VM's console for the start and the end of a crash report. See {@link ConsoleMonitor}.
+ */
 @NullMarked
 package syzdiff.kernel.console;
 

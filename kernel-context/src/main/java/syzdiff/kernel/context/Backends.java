@@ -1,15 +1,16 @@
 package syzdiff.kernel.context;
 
-import syzdiff.kernel.vm.Backend;
-import syzdiff.kernel.vm.ExternalBackend;
 import java.io.IOException;
-import syzdiff.kernel.vm.ssh.IsolatedBackend;
-import syzdiff.kernel.config.KernelConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import syzdiff.kernel.vm.qemu.QemuBackend;
-import syzdiff.kernel.rpc.RpcServer;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
+import syzdiff.kernel.rpc.RpcServer;
+import syzdiff.kernel.vm.Backend;
+import syzdiff.kernel.vm.ExternalBackend;
+import syzdiff.kernel.vm.qemu.QemuBackend;
+import syzdiff.kernel.vm.ssh.IsolatedBackend;
+
 /** Picks the back end that a config's {@code type} names. */
 final class Backends {
   private static final Logger log = LoggerFactory.getLogger(Backends.class);

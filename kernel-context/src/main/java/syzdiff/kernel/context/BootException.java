@@ -1,8 +1,9 @@
 package syzdiff.kernel.context;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import syzdiff.kernel.crash.Report;
+
 /** A kernel did not boot, in several tries. */
 public final class BootException extends Exception {
   private static final long serialVersionUID = 1;

@@ -1,7 +1,8 @@
 package syzdiff.kernel.context;
 
-import syzdiff.kernel.cache.Caches;
 import java.nio.file.Path;
+import syzdiff.kernel.cache.Caches;
+
 /**
  * Choices from the command line that bear on a kernel context.
  *

@@ -2,8 +2,9 @@ package syzdiff.kernel.context;
 
 import java.time.Instant;
 import java.util.List;
-import syzdiff.prog.program.Program;
 import syzdiff.kernel.crash.Report;
+import syzdiff.prog.program.Program;
+
 /**
  * A crash of a VM, with what led to it.
  *

@@ -1,19 +1,22 @@
 package syzdiff.kernel.context;
 
-import syzdiff.kernel.crash.CrashFilters;
-import syzdiff.kernel.crash.CrashKind;
+import java.nio.file.Path;
 import java.time.Duration;
-import syzdiff.executor.rpc.Executed;
-import syzdiff.prog.text.ExecutionLog;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.function.Supplier;
+import syzdiff.executor.rpc.Executed;
+import syzdiff.kernel.crash.CrashFilters;
+import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Report;
 import syzdiff.kernel.crash.ReportParser;
-import java.util.function.Supplier;
 import syzdiff.kernel.crash.Symbolizer;
-/** Turns a dead guest's console and last programs into a {@link Crash}, under a config's filters. */
+import syzdiff.prog.text.ExecutionLog;
+
+/**
+ * Turns a dead guest's console and last programs into a {@link Crash}, under a config's filters.
+ */
 final class Crashes {
   private static final String AGENT_PREFIX = "syz-diff agent: ";
   private static final int CONSOLE_TAIL = 4096;
@@ -38,11 +41,10 @@ final class Crashes {
   Optional<Report> reportIn(String console) {
     return parser
         .parse(console)
-        .map(
-            report ->
-                report.title().contains("Attempted to kill init")
-                    ? synthetic(CrashKind.AGENT_FAILURE, lastWords(console), console)
-                    : report);
+        .map(report ->
+            report.title().contains("Attempted to kill init")
+                ? synthetic(CrashKind.AGENT_FAILURE, lastWords(console), console)
+                : report);
   }
 
   static Report synthetic(CrashKind kind, String detail, String console) {
@@ -57,7 +59,8 @@ final class Crashes {
   }
 
   GuestLost lost(Report report, String console, List<Executed> history) {
-    Report detailed = symbolizer.map(s -> s.get().symbolize(report, (f, l) -> false)).orElse(report);
+    Report detailed =
+        symbolizer.map(s -> s.get().symbolize(report, (f, l) -> false)).orElse(report);
     return parser.isSuppressed(detailed, console)
         ? new GuestLost("the config suppresses the crash \"" + report.title() + "\"")
         : new GuestLost(crash(report, console, history));
@@ -68,10 +71,9 @@ final class Crashes {
     List<ExecutionLog.Entry> entries =
         history.stream()
             .filter(run -> !run.program().isEmpty())
-            .map(
-                run ->
-                    new ExecutionLog.Entry(
-                        Duration.between(run.started(), now), 0, run.id(), run.program()))
+            .map(run ->
+                new ExecutionLog.Entry(
+                    Duration.between(run.started(), now), 0, run.id(), run.program()))
             .toList();
     return new Crash(
         report,

@@ -1,16 +1,17 @@
 package syzdiff.kernel.context;
 
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import syzdiff.prog.error.UserException;
+
 /** Shares the VMs between fuzzing and those who reserve them. Knows nothing of what either does. */
 final class Dispatcher implements MachinePool {
   /** A borrower often comes straight back, and then fuzzing in between would waste two restores. */

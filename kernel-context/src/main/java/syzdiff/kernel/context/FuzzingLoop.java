@@ -1,14 +1,15 @@
 package syzdiff.kernel.context;
 
+import com.google.common.base.Stopwatch;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Optional;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Source;
-import com.google.common.base.Stopwatch;
+
 /** The life of one VM: it runs what the source gives, except while it is lent out. */
 final class FuzzingLoop {
   private static final Logger log = LoggerFactory.getLogger(FuzzingLoop.class);

@@ -1,36 +1,38 @@
 package syzdiff.kernel.context;
 
-import java.util.Arrays;
-import syzdiff.executor.rpc.BinaryRun;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import syzdiff.kernel.console.ConsoleMonitor;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import syzdiff.executor.guest.Feature;
-import java.util.concurrent.FutureTask;
-import syzdiff.executor.guest.GuestInfo;
-import syzdiff.executor.rpc.GuestSession;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.concurrent.atomic.LongAdder;
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
-import syzdiff.prog.program.Program;
-import syzdiff.kernel.crash.Report;
-import syzdiff.executor.request.Request;
-import syzdiff.executor.request.Result;
-import syzdiff.executor.request.RunOptions;
-import syzdiff.executor.runner.Runner;
-import syzdiff.executor.rpc.RunnerService;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.executor.guest.Feature;
+import syzdiff.executor.guest.GuestInfo;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.executor.rpc.BinaryRun;
+import syzdiff.executor.rpc.GuestSession;
+import syzdiff.executor.rpc.RunnerService;
+import syzdiff.executor.runner.Runner;
+import syzdiff.kernel.console.ConsoleMonitor;
+import syzdiff.kernel.crash.Report;
 import syzdiff.kernel.vm.Vm;
-import static java.util.Objects.requireNonNull;
+import syzdiff.prog.program.Program;
+
 /**
  * One life of a guest, from a boot or a restore until it is lost or discarded. One thread uses it.
  * Every method that waits also watches the console, and throws if the guest is lost meanwhile.
@@ -113,13 +115,12 @@ final class Guest {
       session.join().watch(wanted);
     }
     watched = wanted;
-    request.whenDone(
-        result -> {
-          if (result.answered() && !request.program().isEmpty()) {
-            programs.increment();
-          }
-          results.release();
-        });
+    request.whenDone(result -> {
+      if (result.answered() && !request.program().isEmpty()) {
+        programs.increment();
+      }
+      results.release();
+    });
     try {
       session.join().submit(request);
     } catch (RuntimeException e) {

@@ -1,8 +1,10 @@
 package syzdiff.kernel.context;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A guest's life ended before its owner wanted it to. */
 final class GuestLost extends Exception {
   private static final long serialVersionUID = 1;

@@ -1,19 +1,20 @@
 package syzdiff.kernel.context;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import syzdiff.kernel.crash.CrashKind;
-import java.time.Duration;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.time.Instant;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Report;
-import syzdiff.prog.error.UserException;
 import syzdiff.kernel.vm.Vm;
+import syzdiff.prog.error.UserException;
+
 /**
  * One VM, and the guest that lives in it just now. It belongs to one thread at a time: its fuzzing
  * loop, or whoever reserved it. {@link #status} and {@link #close} are for any thread.
@@ -78,7 +79,8 @@ final class Instance {
         discard();
         log.debug("{}: boot {} failed: {}", name, attempt, e.reason());
         // Each try at a silent kernel takes the whole time limit.
-        boolean silent = e.crash().filter(c -> c.report().kind() == CrashKind.NO_OUTPUT).isPresent();
+        boolean silent =
+            e.crash().filter(c -> c.report().kind() == CrashKind.NO_OUTPUT).isPresent();
         if (attempt >= (silent ? 2 : BOOT_TRIES)) {
           throw bootFailure(e);
         }

@@ -1,26 +1,28 @@
 package syzdiff.kernel.context;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
-import syzdiff.kernel.vm.Backend;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import syzdiff.executor.guest.Environment;
 import java.util.concurrent.ExecutionException;
-import java.io.IOException;
-import syzdiff.kernel.config.KernelConfig;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import syzdiff.kernel.rpc.RpcServer;
+import syzdiff.executor.guest.Environment;
 import syzdiff.executor.request.Source;
-import syzdiff.prog.types.Target;
-import syzdiff.prog.error.UserException;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
-import static java.util.Objects.requireNonNull;
+import syzdiff.kernel.rpc.RpcServer;
+import syzdiff.kernel.vm.Backend;
+import syzdiff.prog.error.UserException;
+import syzdiff.prog.types.Target;
+
 /**
  * One kernel and its VMs. They run whatever is {@linkplain #serve served} to them, report their
  * crashes and recover from them, and can be {@linkplain #reserve reserved}. Thread-safe.
@@ -159,7 +161,9 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     MachineReport report =
         MachineCheck.run(instances.getFirst(), config, target, backend.factsFile(), options.cold());
     for (Instance instance : instances) {
-      spawn(instance.name(), new FuzzingLoop(instance, dispatcher, () -> source.next(), onCrash)::run);
+      spawn(
+          instance.name(),
+          new FuzzingLoop(instance, dispatcher, () -> source.next(), onCrash)::run);
     }
     ready.complete(report);
   }

@@ -1,13 +1,14 @@
 package syzdiff.kernel.context;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
-import syzdiff.kernel.config.KernelConfig;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import syzdiff.prog.error.UserException;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
+import syzdiff.prog.error.UserException;
+
 /** Notices that a kernel or an image is rebuilt during a run, which would spoil its results. */
 final class KernelStamp {
   private final Map<Path, String> stamps = new LinkedHashMap<>();
@@ -26,13 +27,12 @@ final class KernelStamp {
   }
 
   void verify() {
-    stamps.forEach(
-        (file, stamp) -> {
-          if (!stamp.equals(stamp(file))) {
-            throw new UserException(
-                file + " was replaced or removed during the run. Start again, or fuzz a copy of it.");
-          }
-        });
+    stamps.forEach((file, stamp) -> {
+      if (!stamp.equals(stamp(file))) {
+        throw new UserException(
+            file + " was replaced or removed during the run. Start again, or fuzz a copy of it.");
+      }
+    });
   }
 
   private static String stamp(Path file) {

@@ -2,8 +2,9 @@ package syzdiff.kernel.context;
 
 import java.time.Duration;
 import java.util.List;
-import syzdiff.prog.program.Program;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.prog.program.Program;
+
 /**
  * A VM that is taken out of fuzzing, for one thread's use. It starts in the saved state, and goes
  * back there by itself after a crash or a failure. Its crashes are reported only as {@link Trial}s.

@@ -1,32 +1,34 @@
 package syzdiff.kernel.context;
 
-import java.util.HexFormat;
-import syzdiff.patchfocus.binary.KernelBinary;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import syzdiff.kernel.config.BuildOptions;
-import syzdiff.kernel.support.CallSupport;
-import java.util.stream.Collectors;
-import syzdiff.kernel.support.Detectors;
-import syzdiff.prog.types.EnabledCalls;
-import syzdiff.executor.guest.Feature;
-import syzdiff.executor.guest.GuestInfo;
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
 import java.util.HashMap;
-import syzdiff.kernel.config.KernelConfig;
+import java.util.HexFormat;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import syzdiff.kernel.support.ProbeAnswers;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.executor.guest.Feature;
+import syzdiff.executor.guest.GuestInfo;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
-import java.util.Set;
+import syzdiff.kernel.config.BuildOptions;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.config.VmConfig;
+import syzdiff.kernel.support.CallSupport;
+import syzdiff.kernel.support.Detectors;
+import syzdiff.kernel.support.ProbeAnswers;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.prog.error.UserException;
+import syzdiff.prog.types.EnabledCalls;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
-import syzdiff.prog.error.UserException;
-import syzdiff.kernel.config.VmConfig;
-import static java.util.Objects.requireNonNull;
+
 /** Finds out what a freshly started guest can do. */
 final class MachineCheck {
   private static final Logger log = LoggerFactory.getLogger(MachineCheck.class);
@@ -88,14 +90,18 @@ final class MachineCheck {
   private static void requireSameBuild(KernelConfig config, byte[] notesOfGuest) {
     String notes = HexFormat.of().formatHex(notesOfGuest);
     if (notes.contains(BUILD_ID_NOTE)
-        && KernelBinary.open(config.vmlinux()).buildId().filter(id -> !notes.contains(id)).isPresent()) {
+        && KernelBinary.open(config.vmlinux())
+            .buildId()
+            .filter(id -> !notes.contains(id))
+            .isPresent()) {
       throw new UserException(
           "%s: the kernel that boots is not %s, as their build ids differ. Correct kernel_obj, or boot the image of that build."
               .formatted(config.file(), config.vmlinux()));
     }
   }
 
-  private static byte[] read(Instance instance, String path) throws BootException, InterruptedException {
+  private static byte[] read(Instance instance, String path)
+      throws BootException, InterruptedException {
     try {
       return instance.guest().readFile(path);
     } catch (GuestLost lost) {

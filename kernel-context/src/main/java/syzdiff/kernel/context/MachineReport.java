@@ -1,11 +1,12 @@
 package syzdiff.kernel.context;
 
-import syzdiff.prog.types.EnabledCalls;
-import syzdiff.executor.guest.Feature;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import syzdiff.executor.guest.Feature;
+import syzdiff.prog.types.EnabledCalls;
 import syzdiff.prog.types.Syscall;
+
 /**
  * What the machine check found out about a kernel.
  *

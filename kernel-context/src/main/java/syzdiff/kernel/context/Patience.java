@@ -1,6 +1,7 @@
 package syzdiff.kernel.context;
 
 import java.time.Duration;
+
 /**
  * How long to wait for a guest. The usual values allow for a host with far more work than cores.
  *

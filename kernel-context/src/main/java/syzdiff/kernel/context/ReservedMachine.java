@@ -1,19 +1,21 @@
 package syzdiff.kernel.context;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.concurrent.CountDownLatch;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Stopwatch;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import syzdiff.prog.program.Program;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
-import com.google.common.base.Stopwatch;
 import syzdiff.prog.error.UserException;
-import static java.util.Objects.requireNonNull;
+import syzdiff.prog.program.Program;
+
 /** An {@link Instance} on loan. */
 final class ReservedMachine implements Machine {
   private static final Logger log = LoggerFactory.getLogger(ReservedMachine.class);
@@ -40,35 +42,33 @@ final class ReservedMachine implements Machine {
   @Override
   public Trial run(List<Program> programs, RunOptions options, Duration repeatFor, Duration linger)
       throws InterruptedException {
-    return trial(
-        (guest, clock) -> {
-          List<Request> round;
-          int rounds = 0;
-          do {
-            round = programs.stream().map(program -> new Request(program, options)).toList();
-            submit(guest, round);
-            rounds++;
-          } while (!programs.isEmpty() && clock.elapsed().compareTo(repeatFor) < 0);
-          finish(guest, linger);
-          List<Result> results = new ArrayList<>();
-          for (Request request : round) {
-            results.add(request.await());
-          }
-          if (!results.stream().allMatch(Result::answered)) {
-            throw new GuestLost("a program could not be sent to the guest");
-          }
-          return new Trial.Survived(results, rounds, clock.elapsed());
-        });
+    return trial((guest, clock) -> {
+      List<Request> round;
+      int rounds = 0;
+      do {
+        round = programs.stream().map(program -> new Request(program, options)).toList();
+        submit(guest, round);
+        rounds++;
+      } while (!programs.isEmpty() && clock.elapsed().compareTo(repeatFor) < 0);
+      finish(guest, linger);
+      List<Result> results = new ArrayList<>();
+      for (Request request : round) {
+        results.add(request.await());
+      }
+      if (!results.stream().allMatch(Result::answered)) {
+        throw new GuestLost("a program could not be sent to the guest");
+      }
+      return new Trial.Survived(results, rounds, clock.elapsed());
+    });
   }
 
   @Override
   public Trial runBinary(byte[] binary, Duration limit) throws InterruptedException {
-    return trial(
-        (guest, clock) -> {
-          guest.runBinary(binary, limit);
-          finish(guest, Duration.ZERO);
-          return new Trial.Survived(List.of(), 1, clock.elapsed());
-        });
+    return trial((guest, clock) -> {
+      guest.runBinary(binary, limit);
+      finish(guest, Duration.ZERO);
+      return new Trial.Survived(List.of(), 1, clock.elapsed());
+    });
   }
 
   @Override

@@ -3,6 +3,7 @@ package syzdiff.kernel.context;
 import java.time.Duration;
 import java.util.List;
 import syzdiff.executor.request.Result;
+
 /** What came of running something on a reserved {@link Machine}. */
 public sealed interface Trial {
   /**

@@ -1,6 +1,7 @@
 package syzdiff.kernel.context;
 
 import java.time.Instant;
+
 /**
  * What one VM is doing, for display.
  *

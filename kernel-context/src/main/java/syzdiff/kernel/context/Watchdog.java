@@ -1,17 +1,18 @@
 package syzdiff.kernel.context;
 
-import java.util.function.BooleanSupplier;
-import syzdiff.kernel.console.ConsoleMonitor;
-import syzdiff.kernel.crash.CrashKind;
 import java.time.Duration;
-import syzdiff.executor.rpc.Executed;
-import syzdiff.executor.rpc.GuestSession;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import syzdiff.executor.rpc.Executed;
+import syzdiff.executor.rpc.GuestSession;
+import syzdiff.kernel.console.ConsoleMonitor;
+import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Report;
 import syzdiff.kernel.vm.Vm;
+
 /**
  * Decides when one life of a guest is over, and why. Its owner calls {@link #check} often; there is
  * no thread of its own.
@@ -79,7 +80,9 @@ final class Watchdog {
     }
   }
 
-  /** Finds out why the link to the agent ended. The kernel's last words may still be on their way. */
+  /**
+   * Finds out why the link to the agent ended. The kernel's last words may still be on their way.
+   */
   GuestLost disconnected(String reason) throws InterruptedException {
     try {
       boolean broken = vm.health() == Vm.Health.BROKEN;
@@ -132,7 +135,9 @@ final class Watchdog {
     long ticks = pause.dividedBy(TICK);
     long quiet = 0;
     console.poll();
-    for (long all = 0; !done.getAsBoolean() && quiet < ticks && all < ticks * MAX_REPORT_PAUSES; all++) {
+    for (long all = 0;
+        !done.getAsBoolean() && quiet < ticks && all < ticks * MAX_REPORT_PAUSES;
+        all++) {
       Thread.sleep(TICK);
       quiet = console.poll() ? 0 : quiet + 1;
     }

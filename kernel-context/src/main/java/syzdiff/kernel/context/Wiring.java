@@ -1,10 +1,11 @@
 package syzdiff.kernel.context;
 
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.time.Duration;
 import syzdiff.executor.guest.Environment;
 import syzdiff.kernel.rpc.RpcServer;
+
 /**
  * What all VMs of one context share.
  *

@@ -1,18 +1,18 @@
 package syzdiff.kernel.rpc;
 
 import com.google.common.net.HostAndPort;
-import java.io.IOException;
-import java.util.Optional;
-import java.nio.file.Path;
-import syzdiff.executor.rpc.RunnerService;
-import syzdiff.prog.error.UserException;
-import syzdiff.kernel.config.VmConfig;
 import io.grpc.ChannelCredentials;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.TlsChannelCredentials;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import syzdiff.executor.rpc.RunnerService;
+import syzdiff.kernel.config.VmConfig;
+import syzdiff.prog.error.UserException;
 
 /** Connects a runner to a kernel context in another process. */
 public final class RpcClient {
@@ -26,7 +26,8 @@ public final class RpcClient {
   public static ManagedChannel open(
       HostAndPort address, Optional<Path> trusted, Optional<Path> tokenFile) {
     if (!VmConfig.External.isLoopback(address) && (trusted.isEmpty() || tokenFile.isEmpty())) {
-      throw new UserException(address + " is not on loopback, so it needs -tls-ca and -token-file.");
+      throw new UserException(
+          address + " is not on loopback, so it needs -tls-ca and -token-file.");
     }
     ManagedChannelBuilder<?> builder =
         Grpc.newChannelBuilderForAddress(

@@ -1,20 +1,20 @@
 package syzdiff.kernel.rpc;
 
-import java.util.concurrent.CopyOnWriteArrayList;
 import com.google.common.net.HostAndPort;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.List;
-import syzdiff.executor.rpc.RunnerService;
-import java.io.UncheckedIOException;
-import syzdiff.prog.error.UserException;
-import syzdiff.kernel.config.VmConfig;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import io.grpc.inprocess.InProcessChannelBuilder;
 import io.grpc.inprocess.InProcessServerBuilder;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import syzdiff.executor.rpc.RunnerService;
+import syzdiff.kernel.config.VmConfig;
+import syzdiff.prog.error.UserException;
 
 /**
  * Serves a context's runners. Those of local VMs are in this process and need no port; a config of
@@ -29,7 +29,11 @@ public final class RpcServer implements AutoCloseable {
     String name = InProcessServerBuilder.generateName();
     try {
       servers.add(
-          InProcessServerBuilder.forName(name).directExecutor().addService(service).build().start());
+          InProcessServerBuilder.forName(name)
+              .directExecutor()
+              .addService(service)
+              .build()
+              .start());
     } catch (IOException e) {
       throw new UncheckedIOException("an in-process server cannot fail to bind", e);
     }

@@ -1,13 +1,8 @@
 package syzdiff.kernel.rpc;
 
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.io.InputStream;
-import java.util.Objects;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import syzdiff.prog.error.UserException;
+
 import io.grpc.ClientInterceptor;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -15,7 +10,13 @@ import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import io.grpc.stub.MetadataUtils;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.Objects;
+import syzdiff.prog.error.UserException;
 
 /** A shared secret that a runner must present. */
 final class Token implements ServerInterceptor {
@@ -29,7 +30,8 @@ final class Token implements ServerInterceptor {
       String secret = new String(in.readNBytes(4096), ISO_8859_1).strip();
       if (!secret.matches("[!-~]{16,1024}")) {
         throw new UserException(
-            file + ": a token is one word of 16 or more characters; `openssl rand -hex 16` makes one.");
+            file
+                + ": a token is one word of 16 or more characters; `openssl rand -hex 16` makes one.");
       }
       value = "Bearer " + secret;
     } catch (IOException e) {

@@ -1,12 +1,14 @@
 package syzdiff.kernel.setup;
 
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.io.InputStream;
-import java.util.Optional;
-import java.nio.file.Path;
+
 import com.google.common.base.Splitter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
 /** Reads the header of a bzImage. */
 final class BootImage {
   private static final int MAGIC_OFFSET = 0x202;
@@ -26,7 +28,8 @@ final class BootImage {
     if (!head.startsWith("HdrS", MAGIC_OFFSET) || head.length() < VERSION_POINTER + 2) {
       return Optional.empty();
     }
-    int start = SETUP_START + head.charAt(VERSION_POINTER) + (head.charAt(VERSION_POINTER + 1) << 8);
+    int start =
+        SETUP_START + head.charAt(VERSION_POINTER) + (head.charAt(VERSION_POINTER + 1) << 8);
     int end = head.indexOf('\0', start);
     return Optional.of(end < 0 ? "" : head.substring(start, end));
   }

@@ -1,17 +1,18 @@
 package syzdiff.kernel.setup;
 
-import java.util.ArrayList;
-import syzdiff.kernel.vm.Executables;
-import java.nio.file.Files;
 import java.io.IOException;
-import syzdiff.kernel.config.KernelConfig;
-import java.util.List;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import syzdiff.kernel.vm.qemu.QemuBackend;
-import syzdiff.kernel.vm.Tether;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
+import syzdiff.kernel.vm.Executables;
+import syzdiff.kernel.vm.Tether;
+import syzdiff.kernel.vm.qemu.QemuBackend;
+
 /** Checks the host's side: its programs, and the ssh key. */
 final class HostChecks {
   private HostChecks() {}
@@ -36,7 +37,8 @@ final class HostChecks {
         if (external.consoles().isEmpty()) {
           found.add(
               Diagnosis.warning(
-                  config.file() + ": without vm.consoles, no kernel report is seen. List the VMs' serial logs there."));
+                  config.file()
+                      + ": without vm.consoles, no kernel report is seen. List the VMs' serial logs there."));
         }
       }
     }

@@ -1,19 +1,21 @@
 package syzdiff.kernel.setup;
 
-import java.util.ArrayList;
-import syzdiff.kernel.config.BuildOptions;
-import syzdiff.kernel.support.Detectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import syzdiff.patchfocus.binary.KernelBinary;
-import syzdiff.kernel.config.KernelConfig;
-import java.util.List;
-import java.nio.file.NoSuchFileException;
-import java.util.Optional;
-import java.nio.file.Path;
-import syzdiff.prog.error.UserException;
-import syzdiff.kernel.config.VmConfig;
 import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import syzdiff.kernel.config.BuildOptions;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.config.VmConfig;
+import syzdiff.kernel.support.Detectors;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.prog.error.UserException;
+
 /** Checks one kernel's build: its files, its options and its instrumentation. */
 final class KernelChecks {
   /** What a kernel needs to run the agent as its init, and to be heard. */
@@ -75,7 +77,8 @@ final class KernelChecks {
       Optional<String> banner = binary.banner();
       if (version.isEmpty()) {
         if (!Files.isSameFile(image, config.vmlinux())) {
-          problem("%s is not a bzImage. Set vm.kernel to arch/x86/boot/bzImage of the build.", image);
+          problem(
+              "%s is not a bzImage. Set vm.kernel to arch/x86/boot/bzImage of the build.", image);
         }
       } else if (banner.isPresent() && !BootImage.matches(version.get(), banner.get())) {
         problem(
@@ -109,7 +112,8 @@ final class KernelChecks {
       warn("the kernel has no sanitizer, so most memory bugs go unseen. Set CONFIG_KASAN=y.");
     }
     if (Detectors.hasMemcpyBlindSpot(options)) {
-      warn("KASAN does not check memcpy, memmove or memset. Build with gcc 13 or clang 15, or newer.");
+      warn(
+          "KASAN does not check memcpy, memmove or memset. Build with gcc 13 or clang 15, or newer.");
     }
     if (options.has("KCOV") && options.lacks("KCOV_ENABLE_COMPARISONS")) {
       warn("magic numbers are hard to guess. Set CONFIG_KCOV_ENABLE_COMPARISONS=y.");

@@ -1,10 +1,11 @@
 package syzdiff.kernel.setup;
 
 import java.util.ArrayList;
+import java.util.List;
 import syzdiff.kernel.config.ConfigComparison;
 import syzdiff.kernel.config.KernelConfig;
-import java.util.List;
 import syzdiff.prog.error.UserException;
+
 /** Checks the files and programs that configs name. */
 public final class SetupCheck {
   private SetupCheck() {}

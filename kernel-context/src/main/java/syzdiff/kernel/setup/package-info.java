@@ -1,4 +1,6 @@
-/** Finds set-up problems without booting anything, and names each fix. Start at {@link SetupCheck}. */
+/**
+ * Finds set-up problems without booting anything, and names each fix. Start at {@link SetupCheck}.
+ */
 @NullMarked
 package syzdiff.kernel.setup;
 

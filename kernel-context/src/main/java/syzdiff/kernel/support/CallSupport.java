@@ -2,18 +2,18 @@ package syzdiff.kernel.support;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import syzdiff.executor.guest.GuestInfo;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import syzdiff.executor.request.ProgramExecutor;
-import syzdiff.executor.guest.PseudoCalls;
 import java.util.Set;
 import java.util.stream.Stream;
+import syzdiff.executor.guest.GuestInfo;
+import syzdiff.executor.guest.PseudoCalls;
+import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
+
 /** Finds the described calls that a guest cannot make. */
 public final class CallSupport {
   private CallSupport() {}
@@ -25,7 +25,11 @@ public final class CallSupport {
    * @param fileSystems the text of {@code /proc/filesystems}; empty if it cannot be read
    */
   public static Map<Syscall, String> unsupported(
-      Target target, GuestInfo info, String fileSystems, ProbeAnswers answers, ProgramExecutor guest)
+      Target target,
+      GuestInfo info,
+      String fileSystems,
+      ProbeAnswers answers,
+      ProgramExecutor guest)
       throws InterruptedException {
     Set<String> mountable = Set.copyOf(Arrays.asList(fileSystems.split("\\s+")));
     Map<Syscall, String> reasons = new LinkedHashMap<>();
@@ -33,21 +37,19 @@ public final class CallSupport {
     for (Syscall call : target.syscalls()) {
       PseudoCalls.unsupportedReason(call)
           .or(() -> PseudoCalls.requiredFeature(call).map(info.missing()::get))
-          .or(
-              () ->
-                  Needs.fileSystem(call)
-                      .filter(name -> !fileSystems.isEmpty() && !mountable.contains(name))
-                      .map(name -> "the kernel has no " + name + " file system"))
+          .or(() ->
+              Needs.fileSystem(call)
+                  .filter(name -> !fileSystems.isEmpty() && !mountable.contains(name))
+                  .map(name -> "the kernel has no " + name + " file system"))
           .ifPresentOrElse(
               reason -> reasons.put(call, reason), () -> needs.put(call, Needs.of(call)));
     }
     Set<Need> lacking = lacking(needs.values().stream().flatMap(List::stream), answers, guest);
-    needs.forEach(
-        (call, own) ->
-            own.stream()
-                .filter(lacking::contains)
-                .findFirst()
-                .ifPresent(need -> reasons.put(call, need.reason())));
+    needs.forEach((call, own) ->
+        own.stream()
+            .filter(lacking::contains)
+            .findFirst()
+            .ifPresent(need -> reasons.put(call, need.reason())));
     return reasons;
   }
 

@@ -1,8 +1,9 @@
 package syzdiff.kernel.support;
 
 import java.util.ArrayList;
-import syzdiff.kernel.config.BuildOptions;
 import java.util.List;
+import syzdiff.kernel.config.BuildOptions;
+
 /** Names the kinds of bug that a kernel cannot report, so that nobody trusts it too far. */
 public final class Detectors {
   private record Detector(String option, String finds) {}

@@ -1,16 +1,17 @@
 package syzdiff.kernel.support;
 
-import java.util.Collections;
 import java.util.ArrayList;
-import syzdiff.prog.types.BufferType;
-import syzdiff.prog.types.ConstType;
-import java.util.stream.IntStream;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import syzdiff.prog.types.PointerType;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import syzdiff.prog.types.BufferType;
+import syzdiff.prog.types.ConstType;
+import syzdiff.prog.types.PointerType;
 import syzdiff.prog.types.Syscall;
+
 /** Reads off a call's description what it needs of the kernel. */
 final class Needs {
   private static final int ENOENT = 2;
@@ -64,7 +65,9 @@ final class Needs {
   /** Some calls, such as futex, also give ENOSYS for an unknown operation; hence two tries. */
   private static Need implemented(String call, long number) {
     return new Need(
-        Stream.of(-1L, 0L).map(all -> new Probe(call, number, Collections.nCopies(6, all), "")).toList(),
+        Stream.of(-1L, 0L)
+            .map(all -> new Probe(call, number, Collections.nCopies(6, all), ""))
+            .toList(),
         Set.of(ENOSYS),
         "the kernel has no " + call + " call");
   }
@@ -90,7 +93,8 @@ final class Needs {
   private static Optional<Need> file(Syscall call, int position) {
     List<String> paths = strings(call, position);
     boolean creates =
-        !call.isPseudo() && constant(call, position + 1).filter(f -> (f & O_CREAT) != 0).isPresent();
+        !call.isPseudo()
+            && constant(call, position + 1).filter(f -> (f & O_CREAT) != 0).isPresent();
     if (paths.isEmpty()
         || creates
         || paths.size() > MAX_ALTERNATIVES

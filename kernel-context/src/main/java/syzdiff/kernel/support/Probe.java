@@ -1,20 +1,21 @@
 package syzdiff.kernel.support;
 
-import syzdiff.prog.program.Arg;
 import java.util.ArrayList;
-import syzdiff.prog.types.BufferType;
+import java.util.List;
+import syzdiff.prog.program.Arg;
 import syzdiff.prog.program.Call;
+import syzdiff.prog.program.DataArg;
+import syzdiff.prog.program.NumberArg;
+import syzdiff.prog.program.PointerArg;
+import syzdiff.prog.types.BufferType;
 import syzdiff.prog.types.CallAttributes;
 import syzdiff.prog.types.ConstType;
-import syzdiff.prog.program.DataArg;
 import syzdiff.prog.types.Direction;
 import syzdiff.prog.types.Field;
 import syzdiff.prog.types.IntFormat;
-import java.util.List;
-import syzdiff.prog.program.NumberArg;
-import syzdiff.prog.program.PointerArg;
 import syzdiff.prog.types.PointerType;
 import syzdiff.prog.types.Syscall;
+
 /**
  * One harmless system call whose errno says something about the kernel. It is built without the
  * descriptions, so that its answer stays valid when they change.

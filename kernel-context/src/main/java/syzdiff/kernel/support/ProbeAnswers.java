@@ -1,25 +1,25 @@
 package syzdiff.kernel.support;
 
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
-import syzdiff.prog.program.Call;
-import syzdiff.executor.request.CallResult;
 import java.util.Collection;
 import java.util.Deque;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import syzdiff.prog.program.Program;
+import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
-import java.util.TreeMap;
-import com.fasterxml.jackson.core.type.TypeReference;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.Program;
 
 /** The errno of each probe that has been run on one kind of guest. */
 public final class ProbeAnswers {
@@ -37,7 +37,8 @@ public final class ProbeAnswers {
   public void load(Path file) {
     try {
       errnos.putAll(
-          new ObjectMapper().readValue(file.toFile(), new TypeReference<Map<String, Integer>>() {}));
+          new ObjectMapper()
+              .readValue(file.toFile(), new TypeReference<Map<String, Integer>>() {}));
     } catch (IOException e) {
       log.trace("no earlier machine check in {}", file, e);
     }

@@ -1,8 +1,9 @@
 package syzdiff.kernel.vm;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import java.nio.file.Path;
+
 /** The VMs of one config. */
 public interface Backend {
   /** Makes the handle of one VM, without starting anything. */

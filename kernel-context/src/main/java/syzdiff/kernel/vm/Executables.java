@@ -1,11 +1,12 @@
 package syzdiff.kernel.vm;
 
+import com.google.common.base.Splitter;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
-import com.google.common.base.Splitter;
 import java.util.stream.Stream;
+
 /** Finds the host's programs. */
 public final class Executables {
   private Executables() {}

@@ -1,7 +1,8 @@
 package syzdiff.kernel.vm;
 
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
+
 /**
  * VMs that somebody else runs.
  *

@@ -1,14 +1,14 @@
 package syzdiff.kernel.vm;
 
-import java.nio.channels.ByteChannel;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.ByteChannel;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.io.FileInputStream;
 
 /** A VM that somebody else runs. It cannot be restarted from here; its runner just joins again. */
 final class ExternalVm implements Vm {

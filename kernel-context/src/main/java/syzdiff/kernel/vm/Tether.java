@@ -1,11 +1,12 @@
 package syzdiff.kernel.vm;
 
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
+
 /** Starts child processes that die with this JVM, even when it is killed with SIGKILL. */
 public final class Tether {
   private Tether() {}

@@ -1,9 +1,10 @@
 package syzdiff.kernel.vm;
 
-import java.nio.channels.ByteChannel;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.ByteChannel;
 import java.util.Optional;
+
 /**
  * A place where the kernel runs. One thread drives it; {@link #stop} may come from any thread.
  *

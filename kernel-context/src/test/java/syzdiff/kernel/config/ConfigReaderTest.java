@@ -1,25 +1,26 @@
 package syzdiff.kernel.config;
 
-import syzdiff.patchfocus.focus.AreaFilter;
-import org.junit.jupiter.api.BeforeEach;
-import syzdiff.prog.syzlang.Descriptions;
-import syzdiff.executor.guest.Environment;
-import java.nio.file.Files;
-import com.google.common.net.HostAndPort;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import syzdiff.executor.guest.Sandbox;
-import syzdiff.prog.types.Syscall;
-import syzdiff.prog.types.Target;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import syzdiff.prog.error.UserException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.net.HostAndPort;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import syzdiff.executor.guest.Environment;
+import syzdiff.executor.guest.Sandbox;
+import syzdiff.patchfocus.focus.AreaFilter;
+import syzdiff.prog.error.UserException;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.types.Syscall;
+import syzdiff.prog.types.Target;
 
 class ConfigReaderTest {
   @TempDir Path folder;
@@ -81,13 +82,12 @@ class ConfigReaderTest {
 
   @Test
   void allMistakesComeAtOnceWithSuggestions() {
-    assertThatThrownBy(
-            () ->
-                read(
-                    """
-                    {"kernel_obj": "gone", "enable_syscall": [], "procs": 99, "cover": "maybe",
-                     "ignores": ["("], "http": "nowhere", "vm": {"cout": 1, "mem": "2G"}}
-                    """))
+    assertThatThrownBy(() ->
+            read(
+                """
+                {"kernel_obj": "gone", "enable_syscall": [], "procs": 99, "cover": "maybe",
+                 "ignores": ["("], "http": "nowhere", "vm": {"cout": 1, "mem": "2G"}}
+                """))
         .isInstanceOf(UserException.class)
         .hasMessageContainingAll(
             "gone does not exist",
@@ -109,12 +109,15 @@ class ConfigReaderTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "[]", "just words", "{", "a: [", "{\"procs\":1,\"procs\":2}", "{}{}"})
   void whatIsNoConfigIsRefused(String text) {
-    assertThatThrownBy(() -> read(text)).isInstanceOf(UserException.class).hasMessageContaining("new.cfg");
+    assertThatThrownBy(() -> read(text))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("new.cfg");
   }
 
   @Test
   void hugeAndDeepFilesAreRefused() {
-    assertThatThrownBy(() -> read(" ".repeat(ConfigText.MAX_BYTES + 1))).hasMessageContaining("3 MB");
+    assertThatThrownBy(() -> read(" ".repeat(ConfigText.MAX_BYTES + 1)))
+        .hasMessageContaining("3 MB");
     assertThatThrownBy(() -> read("{\"a\":".repeat(5000))).hasMessageContaining("nesting");
     assertThatThrownBy(() -> read("a: " + "[".repeat(5000))).isInstanceOf(UserException.class);
   }
@@ -136,7 +139,8 @@ class ConfigReaderTest {
         .extracting(Syscall::name)
         .contains("socket$packet", "pipe", "pipe2")
         .doesNotContain("socket$unix", "socketpair$unix");
-    assertThatThrownBy(() -> new CallPatterns(List.of("pippe"), List.of(), List.of()).disabled(target))
+    assertThatThrownBy(
+            () -> new CallPatterns(List.of("pippe"), List.of(), List.of()).disabled(target))
         .hasMessageContaining("\"pippe\" matches no described call; did you mean \"pipe\"?");
   }
 
@@ -144,7 +148,8 @@ class ConfigReaderTest {
   void differencesThatSpoilTheComparisonAreNamed() throws IOException {
     Files.createDirectories(folder.resolve("other"));
     Files.writeString(folder.resolve("build/.config"), "CONFIG_KCOV=y\nCONFIG_KASAN=y\n");
-    Files.writeString(folder.resolve("other/.config"), "CONFIG_KCOV=y\n# CONFIG_KASAN is not set\n");
+    Files.writeString(
+        folder.resolve("other/.config"), "CONFIG_KCOV=y\n# CONFIG_KASAN is not set\n");
 
     List<String> warnings =
         ConfigComparison.warnings(

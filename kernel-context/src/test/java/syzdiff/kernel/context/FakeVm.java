@@ -1,29 +1,28 @@
 package syzdiff.kernel.context;
 
-import syzdiff.executor.guest.Agent;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.BlockingQueue;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Bytes;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.protobuf.ByteString;
+import io.grpc.stub.StreamObserver;
 import java.io.ByteArrayInputStream;
-import java.nio.channels.ByteChannel;
-import syzdiff.prog.program.Call;
-import java.util.Collections;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.io.UncheckedIOException;
+import java.nio.channels.ByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import syzdiff.prog.program.Program;
-import syzdiff.kernel.rpc.RpcServer;
-import syzdiff.executor.request.RunOptions;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import syzdiff.prog.types.Target;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import syzdiff.kernel.vm.Vm;
-import io.grpc.stub.StreamObserver;
+import syzdiff.executor.guest.Agent;
+import syzdiff.executor.request.RunOptions;
 import syzdiff.executor.wire.CallReport;
 import syzdiff.executor.wire.Command;
 import syzdiff.executor.wire.DispatchGrpc;
@@ -32,9 +31,11 @@ import syzdiff.executor.wire.Execution;
 import syzdiff.executor.wire.Hello;
 import syzdiff.executor.wire.Ready;
 import syzdiff.executor.wire.Reply;
-import com.google.protobuf.ByteString;
-import com.google.common.primitives.Bytes;
-import com.google.common.util.concurrent.Uninterruptibles;
+import syzdiff.kernel.rpc.RpcServer;
+import syzdiff.kernel.vm.Vm;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.types.Target;
 
 /** A VM whose guest does what a test's program tells it, through the number of its calls. */
 final class FakeVm implements Vm {
@@ -162,7 +163,9 @@ final class FakeVm implements Vm {
 
     void join() {
       replies = DispatchGrpc.newStub(rpc.channel()).join(this);
-      reply(Reply.newBuilder().setHello(Hello.newBuilder().setVmName(name).setAgentVersion(agentVersion)));
+      reply(
+          Reply.newBuilder()
+              .setHello(Hello.newBuilder().setVmName(name).setAgentVersion(agentVersion)));
       Thread.ofPlatform().daemon().start(this::serve);
     }
 
@@ -175,7 +178,12 @@ final class FakeVm implements Vm {
     private void obey(Command command) {
       switch (command.getKindCase()) {
         case SET_UP ->
-            reply(Reply.newBuilder().setReady(Ready.newBuilder().putFeatures("COVERAGE", "").putFeatures("LEAK_CHECK", "")));
+            reply(
+                Reply.newBuilder()
+                    .setReady(
+                        Ready.newBuilder()
+                            .putFeatures("COVERAGE", "")
+                            .putFeatures("LEAK_CHECK", "")));
         case WATCH -> watched = command.getWatch().getPointsList();
         case EXECUTE -> execute(command.getExecute());
         case CHECK_LEAKS -> reply(Reply.newBuilder().setData(ByteString.copyFromUtf8(leaks)));
@@ -212,7 +220,11 @@ final class FakeVm implements Vm {
       }
       if (!dead) {
         CallReport call = CallReport.newBuilder().setState(CallReport.State.FINISHED).build();
-        reply(Reply.newBuilder().setExecution(Execution.newBuilder().addAllCalls(Collections.nCopies(program.getCalls(), call))));
+        reply(
+            Reply.newBuilder()
+                .setExecution(
+                    Execution.newBuilder()
+                        .addAllCalls(Collections.nCopies(program.getCalls(), call))));
       }
     }
 

@@ -1,35 +1,36 @@
 package syzdiff.kernel.context;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import syzdiff.kernel.config.ConfigReader;
-import java.util.concurrent.CountDownLatch;
-import syzdiff.kernel.crash.CrashKind;
-import syzdiff.prog.syzlang.Descriptions;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.concurrent.FutureTask;
-import java.util.HashMap;
-import syzdiff.kernel.config.KernelConfig;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Queue;
-import java.util.Random;
-import syzdiff.kernel.crash.Report;
-import syzdiff.executor.request.Request;
-import syzdiff.executor.request.Result;
-import java.util.stream.Stream;
-import syzdiff.prog.types.Target;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import syzdiff.prog.error.UserException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import syzdiff.kernel.config.ConfigReader;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.FakeVm.Script;
+import syzdiff.kernel.crash.CrashKind;
+import syzdiff.kernel.crash.Report;
+import syzdiff.prog.error.UserException;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.types.Target;
 
 @Timeout(120)
 class KernelContextTest {
@@ -71,7 +72,9 @@ class KernelContextTest {
     List<Script> scripts =
         List.of(Script.SUCCEED, Script.SUCCEED, Script.OOPS, Script.BREAK_VM, Script.DROP_LINK);
     List<Request> requests =
-        Stream.generate(() -> submit(scripts.get(random.nextInt(scripts.size())))).limit(40).toList();
+        Stream.generate(() -> submit(scripts.get(random.nextInt(scripts.size()))))
+            .limit(40)
+            .toList();
 
     for (Request request : requests) {
       assertThat(request.await().answered() && request.program().size() > 1).isFalse();
@@ -183,12 +186,11 @@ class KernelContextTest {
     start(Map.of());
     Request stuck = new Request(Script.FALL_SILENT.program(TARGET), FakeVm.SCRIPTED);
     CountDownLatch taken = new CountDownLatch(1);
-    context.serve(
-        () -> {
-          boolean first = taken.getCount() > 0;
-          taken.countDown();
-          return first ? stuck : null;
-        });
+    context.serve(() -> {
+      boolean first = taken.getCount() > 0;
+      taken.countDown();
+      return first ? stuck : null;
+    });
     taken.await();
 
     context.close();
@@ -248,7 +250,8 @@ class KernelContextTest {
     Map<String, Object> all = new HashMap<>(keys);
     all.put("kernel_obj", folder.toString());
     KernelConfig config = ConfigReader.of(folder.resolve("test.cfg"), all);
-    context = new KernelContext("test", config, new ContextOptions(false, true, folder), crashes::add);
+    context =
+        new KernelContext("test", config, new ContextOptions(false, true, folder), crashes::add);
     Duration moment = Duration.ofMillis(50);
     context.launch(
         rpc -> index -> vms.get(index).joinedTo(rpc),
@@ -265,7 +268,8 @@ class KernelContextTest {
   }
 
   private static Trial run(Machine machine, Script script) throws InterruptedException {
-    return machine.run(List.of(script.program(TARGET)), FakeVm.SCRIPTED, Duration.ZERO, Duration.ZERO);
+    return machine.run(
+        List.of(script.program(TARGET)), FakeVm.SCRIPTED, Duration.ZERO, Duration.ZERO);
   }
 
   private static CrashKind kindOf(Trial trial) {

@@ -1,34 +1,35 @@
 package syzdiff.kernel.context;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import syzdiff.kernel.build.BuildSpec;
-import syzdiff.kernel.build.BuiltKernel;
-import syzdiff.kernel.cache.Caches;
-import syzdiff.kernel.config.ConfigReader;
-import syzdiff.prog.syzlang.Descriptions;
-import java.time.Duration;
-import syzdiff.executor.guest.Feature;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Files;
-import syzdiff.kernel.build.KernelBuilder;
-import syzdiff.kernel.config.KernelConfig;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import syzdiff.patchfocus.series.PatchReader;
-import java.nio.file.Path;
-import syzdiff.prog.program.Program;
-import syzdiff.prog.text.ProgramText;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import syzdiff.executor.guest.Feature;
 import syzdiff.executor.request.RunOptions;
-import syzdiff.patchfocus.series.Series;
+import syzdiff.kernel.build.BuildSpec;
+import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.kernel.build.KernelBuilder;
+import syzdiff.kernel.cache.Caches;
+import syzdiff.kernel.config.ConfigReader;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.setup.SetupCheck;
+import syzdiff.patchfocus.series.PatchReader;
+import syzdiff.patchfocus.series.Series;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.text.Strictness;
 import syzdiff.prog.types.Syscall;
-import org.junit.jupiter.api.Tag;
 import syzdiff.prog.types.Target;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.TestInstance;
 
 /** One real VM, put through a crash and the faults of its QEMU. */
 @Tag("kernel")

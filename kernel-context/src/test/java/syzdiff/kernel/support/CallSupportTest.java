@@ -1,26 +1,28 @@
 package syzdiff.kernel.support;
 
-import syzdiff.kernel.config.BuildOptions;
-import syzdiff.prog.program.Call;
-import syzdiff.executor.request.CallResult;
-import syzdiff.prog.program.DataArg;
-import syzdiff.prog.syzlang.Descriptions;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
 import java.time.Duration;
-import syzdiff.executor.guest.GuestInfo;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import syzdiff.prog.program.NumberArg;
-import java.nio.file.Path;
-import syzdiff.prog.program.Program;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import syzdiff.executor.guest.GuestInfo;
+import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.kernel.config.BuildOptions;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.DataArg;
+import syzdiff.prog.program.NumberArg;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class CallSupportTest {
   private static final Target TARGET = Descriptions.bundled();
   private static final GuestInfo INFO = new GuestInfo(Map.of(), "", 0);
@@ -87,7 +89,10 @@ class CallSupportTest {
       case "eventfd2" -> 38;
       case "futex" -> first == -1 ? 38 : 14;
       case "socket" -> first == 17 ? 97 : 0;
-      case "faccessat" -> call.find(DataArg.class).stream().anyMatch(path -> path.text().equals("/dev/ptmx")) ? 2 : 0;
+      case "faccessat" ->
+          call.find(DataArg.class).stream().anyMatch(path -> path.text().equals("/dev/ptmx"))
+              ? 2
+              : 0;
       case "exit" -> throw new AssertionError("exit must not be probed");
       default -> 22;
     };

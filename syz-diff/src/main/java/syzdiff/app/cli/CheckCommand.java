@@ -1,27 +1,28 @@
 package syzdiff.app.cli;
 
-import java.util.concurrent.Callable;
-import syzdiff.kernel.config.ConfigComparison;
-import syzdiff.kernel.config.ConfigReader;
-import syzdiff.kernel.context.ContextOptions;
-import syzdiff.kernel.setup.Diagnosis;
-import syzdiff.app.single.FullCheck;
-import syzdiff.kernel.config.KernelConfig;
+import static java.util.Objects.requireNonNull;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import syzdiff.app.text.PlainText;
-import java.io.PrintWriter;
-import syzdiff.prog.error.UserException;
-import syzdiff.app.result.Verdict;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import syzdiff.app.result.Verdict;
+import syzdiff.app.single.FullCheck;
+import syzdiff.app.text.PlainText;
+import syzdiff.kernel.config.ConfigComparison;
+import syzdiff.kernel.config.ConfigReader;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.ContextOptions;
+import syzdiff.kernel.setup.Diagnosis;
+import syzdiff.prog.error.UserException;
 
 /** {@code syz-diff check}. It goes on past a problem, so that one run names them all. */
 @Command(name = "check", description = "Find set-up problems, and name each fix.")

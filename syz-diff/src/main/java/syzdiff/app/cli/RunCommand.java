@@ -1,33 +1,33 @@
 package syzdiff.app.cli;
 
-import java.util.ArrayList;
-import syzdiff.kernel.context.BootException;
-import java.util.concurrent.Callable;
-import syzdiff.kernel.config.ConfigReader;
-import syzdiff.kernel.context.ContextOptions;
-import syzdiff.app.single.CorpusRun;
+import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.Duration;
-import syzdiff.app.single.FullCheck;
-import syzdiff.kernel.config.KernelConfig;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import syzdiff.app.single.ProgramFile;
-import syzdiff.app.single.ProgramRun;
-import syzdiff.kernel.setup.SetupCheck;
-import syzdiff.app.single.SingleKernel;
-import syzdiff.app.single.SmokeTest;
-import syzdiff.app.single.TestRun;
-import syzdiff.prog.error.UserException;
-import syzdiff.app.result.Verdict;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
+import syzdiff.app.result.Verdict;
+import syzdiff.app.single.CorpusRun;
+import syzdiff.app.single.FullCheck;
+import syzdiff.app.single.ProgramFile;
+import syzdiff.app.single.ProgramRun;
+import syzdiff.app.single.SingleKernel;
+import syzdiff.app.single.SmokeTest;
+import syzdiff.app.single.TestRun;
+import syzdiff.kernel.config.ConfigReader;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.BootException;
+import syzdiff.kernel.context.ContextOptions;
+import syzdiff.kernel.setup.SetupCheck;
+import syzdiff.prog.error.UserException;
 
 /** {@code syz-diff run}. A crash or a failed test exits with 3, since 1 means a regression. */
 @Command(name = "run", description = "Run programs, a corpus or tests on one kernel.")
@@ -39,7 +39,11 @@ final class RunCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin Verbosity verbosity;
 
-  @Option(names = "-config", required = true, paramLabel = "FILE", description = "The kernel's config.")
+  @Option(
+      names = "-config",
+      required = true,
+      paramLabel = "FILE",
+      description = "The kernel's config.")
   Path file;
 
   @Option(

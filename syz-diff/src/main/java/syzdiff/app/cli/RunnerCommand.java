@@ -1,37 +1,39 @@
 package syzdiff.app.cli;
 
-import syzdiff.executor.guest.Agent;
-import java.util.ArrayList;
-import java.nio.channels.ByteChannel;
-import java.util.concurrent.Callable;
-import java.time.Duration;
-import syzdiff.kernel.vm.ExternalBackend;
-import java.nio.file.Files;
 import com.google.common.net.HostAndPort;
+import io.grpc.ManagedChannel;
 import java.io.IOException;
-import syzdiff.executor.guest.Initramfs;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import syzdiff.app.text.PlainText;
-import java.nio.file.attribute.PosixFilePermissions;
-import syzdiff.kernel.vm.ssh.ProcessChannel;
-import syzdiff.kernel.rpc.RpcClient;
-import syzdiff.executor.runner.Runner;
-import java.nio.channels.SocketChannel;
-import syzdiff.kernel.vm.Tether;
-import java.net.UnixDomainSocketAddress;
-import syzdiff.prog.error.UserException;
-import io.grpc.ManagedChannel;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import syzdiff.app.text.PlainText;
+import syzdiff.executor.guest.Agent;
+import syzdiff.executor.guest.Initramfs;
+import syzdiff.executor.runner.Runner;
+import syzdiff.kernel.rpc.RpcClient;
+import syzdiff.kernel.vm.ExternalBackend;
+import syzdiff.kernel.vm.Tether;
+import syzdiff.kernel.vm.ssh.ProcessChannel;
+import syzdiff.prog.error.UserException;
 
-/** {@code syz-diff runner}. It joins again after each life of its guest, until the context is gone. */
+/**
+ * {@code syz-diff runner}. It joins again after each life of its guest, until the context is gone.
+ */
 @Command(name = "runner", description = "Join a guest to a kernel context of type none.")
 final class RunnerCommand implements Callable<Integer> {
   private static final Logger log = LoggerFactory.getLogger(RunnerCommand.class);
@@ -42,22 +44,37 @@ final class RunnerCommand implements Callable<Integer> {
   @Option(names = "-connect", paramLabel = "HOST:PORT", description = "The config's rpc address.")
   @Nullable String address;
 
-  @Option(names = "-index", paramLabel = "N", description = "Which of the config's VMs this is, from 0.")
+  @Option(
+      names = "-index",
+      paramLabel = "N",
+      description = "Which of the config's VMs this is, from 0.")
   int index;
 
-  @Option(names = "-socket", paramLabel = "FILE", description = "The Unix socket of the guest's virtio port syzdiff.agent.")
+  @Option(
+      names = "-socket",
+      paramLabel = "FILE",
+      description = "The Unix socket of the guest's virtio port syzdiff.agent.")
   @Nullable Path socket;
 
-  @Option(names = "-tls-ca", paramLabel = "FILE", description = "Use TLS, and trust this certificate.")
+  @Option(
+      names = "-tls-ca",
+      paramLabel = "FILE",
+      description = "Use TLS, and trust this certificate.")
   @Nullable Path trusted;
 
   @Option(names = "-token-file", paramLabel = "FILE", description = "The context's token.")
   @Nullable Path token;
 
-  @Option(names = "-export", paramLabel = "DIR", description = "Write the agent and its initramfs there, and exit.")
+  @Option(
+      names = "-export",
+      paramLabel = "DIR",
+      description = "Write the agent and its initramfs there, and exit.")
   @Nullable Path export;
 
-  @Parameters(paramLabel = "COMMAND", description = "In place of -socket: a command, after --, that runs `agent stdio` in the guest.")
+  @Parameters(
+      paramLabel = "COMMAND",
+      description =
+          "In place of -socket: a command, after --, that runs `agent stdio` in the guest.")
   List<String> command = new ArrayList<>();
 
   @Override
@@ -71,12 +88,16 @@ final class RunnerCommand implements Callable<Integer> {
       Initramfs.write(export.resolve("initramfs"));
       return 0;
     }
-    if (address == null || !address.matches(".+:\\d{1,5}") || (socket == null) == command.isEmpty()) {
+    if (address == null
+        || !address.matches(".+:\\d{1,5}")
+        || (socket == null) == command.isEmpty()) {
       throw new UserException("give -connect HOST:PORT, and either -socket or a command.");
     }
     ManagedChannel channel =
         RpcClient.open(
-            HostAndPort.fromString(address), Optional.ofNullable(trusted), Optional.ofNullable(token));
+            HostAndPort.fromString(address),
+            Optional.ofNullable(trusted),
+            Optional.ofNullable(token));
     try {
       serve(channel);
       return 0;
@@ -93,7 +114,11 @@ final class RunnerCommand implements Callable<Integer> {
         log.info("{}", PlainText.line(reason));
         if (reason.contains("UNAUTHENTICATED") || (reason.contains("UNAVAILABLE") && !joined)) {
           throw new UserException(
-              "cannot join " + address + ": " + reason + ". Check the address, -tls-ca and -token-file.");
+              "cannot join "
+                  + address
+                  + ": "
+                  + reason
+                  + ". Check the address, -tls-ca and -token-file.");
         } else if (reason.contains("UNAVAILABLE")) {
           return;
         }
@@ -112,6 +137,7 @@ final class RunnerCommand implements Callable<Integer> {
     return socket != null
         ? SocketChannel.open(UnixDomainSocketAddress.of(socket))
         : new ProcessChannel(
-            Tether.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT)));
+            Tether.start(
+                new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT)));
   }
 }

@@ -1,33 +1,33 @@
 package syzdiff.app.single;
 
+import com.google.common.base.Stopwatch;
+import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
+import it.unimi.dsi.fastutil.ints.IntSet;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import syzdiff.executor.request.Collect;
 import java.util.Comparator;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import syzdiff.prog.corpusdb.CorpusDb;
-import syzdiff.kernel.context.Crash;
-import java.time.Duration;
-import syzdiff.executor.guest.Feature;
 import java.util.HashSet;
 import java.util.List;
-import syzdiff.kernel.context.MachineReport;
-import java.nio.file.Path;
-import syzdiff.app.text.PlainText;
-import java.io.PrintWriter;
-import syzdiff.prog.program.Program;
-import syzdiff.prog.text.ProgramSyntaxException;
-import syzdiff.prog.text.ProgramText;
 import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import syzdiff.app.text.PlainText;
+import syzdiff.executor.guest.Feature;
+import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
-import java.util.Set;
-import com.google.common.base.Stopwatch;
-import syzdiff.prog.text.Strictness;
+import syzdiff.kernel.context.Crash;
+import syzdiff.kernel.context.MachineReport;
+import syzdiff.prog.corpusdb.CorpusDb;
 import syzdiff.prog.error.UserException;
-import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
-import it.unimi.dsi.fastutil.ints.IntSet;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.text.ProgramSyntaxException;
+import syzdiff.prog.text.ProgramText;
+import syzdiff.prog.text.Strictness;
 
 /** Runs the programs of the workdir's corpus.db on all VMs. That file is never written. */
 public final class CorpusRun {

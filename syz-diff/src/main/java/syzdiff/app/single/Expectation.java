@@ -1,10 +1,11 @@
 package syzdiff.app.single;
 
+import java.util.Optional;
 import syzdiff.executor.request.CallResult;
+import syzdiff.executor.request.Result;
 import syzdiff.prog.text.CommentedProgram;
 import syzdiff.repro.behaviour.Errno;
-import java.util.Optional;
-import syzdiff.executor.request.Result;
+
 /** What the comment on a test program's call says that the call must do. */
 final class Expectation {
   private static final String SUCCESS = "success";
@@ -25,7 +26,8 @@ final class Expectation {
     for (int i = 0; i < test.program().size(); i++) {
       CallResult call = result.calls().get(i);
       String comment = test.comments().get(i).strip();
-      String expected = comment.matches("E[A-Z0-9]+|blocked|unfinished|unexecuted") ? comment : SUCCESS;
+      String expected =
+          comment.matches("E[A-Z0-9]+|blocked|unfinished|unexecuted") ? comment : SUCCESS;
       boolean met =
           expected.equals("blocked")
               ? call.blocked() && call.succeeded()

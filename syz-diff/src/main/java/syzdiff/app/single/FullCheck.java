@@ -1,19 +1,21 @@
 package syzdiff.app.single;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import syzdiff.kernel.context.BootException;
-import java.util.stream.Collectors;
-import syzdiff.kernel.context.ContextOptions;
-import syzdiff.kernel.setup.Diagnosis;
-import syzdiff.prog.types.EnabledCalls;
-import syzdiff.kernel.config.KernelConfig;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.BootException;
+import syzdiff.kernel.context.ContextOptions;
 import syzdiff.kernel.context.MachineReport;
 import syzdiff.kernel.crash.Report;
+import syzdiff.kernel.setup.Diagnosis;
 import syzdiff.kernel.setup.SetupCheck;
 import syzdiff.prog.error.UserException;
-import static java.util.Objects.requireNonNull;
+import syzdiff.prog.types.EnabledCalls;
+
 /** The whole set-up check of one config: its files first and, if they are in order, a real boot. */
 public final class FullCheck {
   private static final int CONSOLE_LINES = 15;
@@ -57,11 +59,10 @@ public final class FullCheck {
     found.add(Diagnosis.ok("it boots, and the agent answers"));
     report
         .missingFeatures()
-        .forEach(
-            (feature, reason) -> {
-              String words = feature.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-              found.add(Diagnosis.warning("no " + words + ": " + reason));
-            });
+        .forEach((feature, reason) -> {
+          String words = feature.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+          found.add(Diagnosis.warning("no " + words + ": " + reason));
+        });
     if (!report.missingDetectors().isEmpty()) {
       found.add(
           Diagnosis.warning("missing detectors: " + String.join(", ", report.missingDetectors())));

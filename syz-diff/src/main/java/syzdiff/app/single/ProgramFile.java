@@ -1,18 +1,16 @@
 package syzdiff.app.single;
 
-import syzdiff.app.text.UserFiles;
-import java.nio.file.Files;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import syzdiff.prog.text.ExecutionLog;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
+import syzdiff.app.text.UserFiles;
+import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
+import syzdiff.prog.text.ExecutionLog;
 import syzdiff.prog.text.ProgramSyntaxException;
 import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.text.Strictness;
 import syzdiff.prog.types.Target;
-import syzdiff.prog.error.UserException;
+
 /** A program's text, and what to call it. */
 public record ProgramFile(String name, String text) {
   public static ProgramFile read(Path file) {

@@ -1,21 +1,22 @@
 package syzdiff.app.single;
 
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import syzdiff.app.text.PlainText;
+import syzdiff.executor.guest.Feature;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
-import java.time.Duration;
-import syzdiff.executor.guest.Feature;
-import java.util.List;
-import syzdiff.kernel.context.Machine;
-import syzdiff.kernel.context.MachineReport;
-import syzdiff.app.text.PlainText;
-import java.io.PrintWriter;
-import syzdiff.prog.program.Program;
-import syzdiff.kernel.crash.Report;
 import syzdiff.executor.request.ReproOptions;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.kernel.context.Machine;
+import syzdiff.kernel.context.MachineReport;
 import syzdiff.kernel.context.Trial;
+import syzdiff.kernel.crash.Report;
 import syzdiff.prog.error.UserException;
+import syzdiff.prog.program.Program;
+
 /** Runs the programs of some files, each file from a clean state, and prints what each call did. */
 public final class ProgramRun implements SingleKernel.Job {
   /** Enough for a bug that waits for an RCU grace period or a work item. */
@@ -40,14 +41,11 @@ public final class ProgramRun implements SingleKernel.Job {
     this.out = out;
     this.files =
         files.stream()
-            .map(
-                file ->
-                    new Parsed(
-                        file.name(),
-                        file.programs(kernel.target()),
-                        ReproOptions.parseHeader(file.text())
-                            .map(ReproOptions::threaded)
-                            .orElse(true)))
+            .map(file ->
+                new Parsed(
+                    file.name(),
+                    file.programs(kernel.target()),
+                    ReproOptions.parseHeader(file.text()).map(ReproOptions::threaded).orElse(true)))
             .toList();
   }
 

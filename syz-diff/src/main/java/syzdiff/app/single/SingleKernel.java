@@ -1,21 +1,24 @@
 package syzdiff.app.single;
 
-import syzdiff.kernel.context.BootException;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import syzdiff.kernel.context.ContextOptions;
-import syzdiff.kernel.context.Crash;
-import syzdiff.prog.syzlang.Descriptions;
-import syzdiff.kernel.config.KernelConfig;
-import syzdiff.kernel.context.KernelContext;
 import java.util.List;
-import syzdiff.kernel.context.MachineReport;
 import java.util.Objects;
 import java.util.Queue;
-import syzdiff.kernel.crash.Report;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.BootException;
+import syzdiff.kernel.context.ContextOptions;
+import syzdiff.kernel.context.Crash;
+import syzdiff.kernel.context.KernelContext;
+import syzdiff.kernel.context.MachineReport;
+import syzdiff.kernel.crash.Report;
 import syzdiff.kernel.crash.Symbolizer;
+import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.types.Target;
-/** One booted and checked kernel. If its context fails, the thread that opened it is interrupted. */
+
+/**
+ * One booted and checked kernel. If its context fails, the thread that opened it is interrupted.
+ */
 public final class SingleKernel implements AutoCloseable {
   private final KernelConfig config;
   private final Target target;

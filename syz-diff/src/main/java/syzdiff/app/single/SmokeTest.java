@@ -1,22 +1,23 @@
 package syzdiff.app.single;
 
-import syzdiff.app.store.AtomicFiles;
-import syzdiff.kernel.context.BootException;
-import java.time.Duration;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import syzdiff.app.store.AtomicFiles;
+import syzdiff.app.text.PlainText;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.kernel.context.BootException;
 import syzdiff.kernel.context.Machine;
 import syzdiff.kernel.context.MachineReport;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import syzdiff.app.text.PlainText;
-import java.io.PrintWriter;
-import syzdiff.kernel.crash.Report;
-import syzdiff.executor.request.RunOptions;
 import syzdiff.kernel.context.Trial;
+import syzdiff.kernel.crash.Report;
 import syzdiff.prog.error.UserException;
+
 /** Shows that a kernel boots and runs a program. An oops on the way goes to report.json. */
 public final class SmokeTest {
   private static final Duration LINGER = Duration.ofSeconds(1);

@@ -1,34 +1,35 @@
 package syzdiff.app.single;
 
-import syzdiff.executor.guest.Feature;
-import java.util.Map;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import syzdiff.prog.text.CommentedProgram;
-import java.time.Duration;
-import syzdiff.prog.types.EnabledCalls;
-import java.nio.file.Files;
 import java.util.HashSet;
-import java.io.IOException;
-import syzdiff.kernel.config.KernelConfig;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import syzdiff.app.text.PlainText;
+import syzdiff.executor.guest.Feature;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.Machine;
 import syzdiff.kernel.context.MachineReport;
-import java.util.Optional;
-import java.nio.file.Path;
-import syzdiff.app.text.PlainText;
-import java.io.PrintWriter;
+import syzdiff.kernel.context.Trial;
+import syzdiff.prog.error.UserException;
+import syzdiff.prog.text.CommentedProgram;
 import syzdiff.prog.text.ProgramSyntaxException;
 import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.text.Requirements;
-import syzdiff.executor.request.RunOptions;
-import java.util.Set;
-import java.util.stream.Stream;
 import syzdiff.prog.text.Strictness;
+import syzdiff.prog.types.EnabledCalls;
 import syzdiff.prog.types.Syscall;
-import syzdiff.kernel.context.Trial;
-import syzdiff.prog.error.UserException;
+
 /** Runs test programs, whose comments say how each call must end. */
 public final class TestRun implements SingleKernel.Job {
   /** A test passes or fails when so many runs agree, which is a majority of three. */
@@ -60,7 +61,8 @@ public final class TestRun implements SingleKernel.Job {
     this.out = out;
     String sandbox = kernel.config().environment().sandbox().name().toLowerCase(Locale.ROOT);
     properties =
-        new HashSet<>(List.of("arch=amd64", "sandbox=" + sandbox, "executor", "threaded", "norepeat"));
+        new HashSet<>(
+            List.of("arch=amd64", "sandbox=" + sandbox, "executor", "threaded", "norepeat"));
     if (!chosen.isEmpty()) {
       properties.add("manual");
     }
@@ -85,7 +87,8 @@ public final class TestRun implements SingleKernel.Job {
     return !statuses.contains(Status.FAIL);
   }
 
-  private Outcome run(ProgramFile file, MachineReport report, EnabledCalls possible, Machine machine)
+  private Outcome run(
+      ProgramFile file, MachineReport report, EnabledCalls possible, Machine machine)
       throws InterruptedException {
     Optional<String> unmet = Requirements.of(file.text()).unmet(properties);
     if (unmet.isPresent()) {
@@ -134,7 +137,8 @@ public final class TestRun implements SingleKernel.Job {
   private static List<ProgramFile> testsOf(KernelConfig config) {
     Path checkout = config.descriptions().syzkaller();
     if (checkout == null) {
-      throw new UserException("run-tests needs test programs: name some, or set the config's syzkaller key.");
+      throw new UserException(
+          "run-tests needs test programs: name some, or set the config's syzkaller key.");
     }
     Path folder = checkout.resolve("sys/linux/test");
     try (Stream<Path> files = Files.list(folder)) {

@@ -1,6 +1,7 @@
 package syzdiff.kernel.vm.qemu;
 
 import java.util.Locale;
+
 /** How QEMU runs the guest's code. */
 enum Accelerator {
   KVM("host"),

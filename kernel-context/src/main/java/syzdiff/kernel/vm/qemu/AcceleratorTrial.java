@@ -1,16 +1,17 @@
 package syzdiff.kernel.vm.qemu;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
+import com.google.common.base.Stopwatch;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.nio.file.Path;
-import com.google.common.base.Stopwatch;
 import syzdiff.kernel.vm.Tether;
+
 /**
  * Chooses the accelerator. Inside another VM, {@code /dev/kvm} may exist and QEMU may accept it,
  * and yet no guest runs. So the kernel is started both ways at once: KVM that works always prints
@@ -89,7 +90,8 @@ final class AcceleratorTrial {
       throws IOException {
     List<String> command = new ArrayList<>(List.of(qemu.toString(), "-kernel", kernel.toString()));
     command.addAll(List.of("-accel", how.option(), "-cpu", how.cpu()));
-    command.addAll(List.of("-nodefaults -display none -no-reboot -m 1024 -serial stdio".split(" ")));
+    command.addAll(
+        List.of("-nodefaults -display none -no-reboot -m 1024 -serial stdio".split(" ")));
     command.addAll(List.of("-append", "console=ttyS0 panic=-1"));
     Process process =
         Tether.start(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD));

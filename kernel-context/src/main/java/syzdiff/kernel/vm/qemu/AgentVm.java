@@ -1,22 +1,24 @@
 package syzdiff.kernel.vm.qemu;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.io.Closeables;
-import java.util.ArrayList;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.FileChannel;
-import java.io.IOException;
-import syzdiff.executor.guest.Initramfs;
-import java.io.InputStream;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
+import syzdiff.executor.guest.Initramfs;
 import syzdiff.kernel.vm.Scratch;
-import java.nio.channels.SocketChannel;
 import syzdiff.kernel.vm.Vm;
-import static java.util.Objects.requireNonNull;
+
 /** A QEMU guest whose init is the agent, reached through a virtio port. */
 final class AgentVm implements Vm {
   private static final Logger log = LoggerFactory.getLogger(AgentVm.class);

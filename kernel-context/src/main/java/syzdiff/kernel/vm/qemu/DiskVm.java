@@ -1,22 +1,24 @@
 package syzdiff.kernel.vm.qemu;
 
-import java.util.ArrayList;
-import java.nio.channels.ByteChannel;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.channels.ByteChannel;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import syzdiff.kernel.vm.Scratch;
-import java.net.ServerSocket;
-import syzdiff.kernel.vm.ssh.Ssh;
-import syzdiff.kernel.vm.Vm;
 import syzdiff.kernel.config.VmConfig;
-import static java.util.Objects.requireNonNull;
+import syzdiff.kernel.vm.Scratch;
+import syzdiff.kernel.vm.Vm;
+import syzdiff.kernel.vm.ssh.Ssh;
+
 /**
  * A QEMU guest that boots a disk image and is reached over ssh. No connection survives a restore,
  * so the state is saved with the agent installed but not yet started.

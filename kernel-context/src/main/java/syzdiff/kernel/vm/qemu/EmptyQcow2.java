@@ -1,9 +1,10 @@
 package syzdiff.kernel.vm.qemu;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.Path;
+
 /** Writes a qcow2 disk of no size, which is all that QEMU needs to hold a saved state. */
 final class EmptyQcow2 {
   private static final int CLUSTER_BITS = 16;

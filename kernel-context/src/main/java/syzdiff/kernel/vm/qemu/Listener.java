@@ -1,16 +1,17 @@
 package syzdiff.kernel.vm.qemu;
 
+import com.google.common.base.Stopwatch;
 import java.io.Closeable;
-import java.time.Duration;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.net.StandardProtocolFamily;
-import com.google.common.base.Stopwatch;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.net.UnixDomainSocketAddress;
+
 /** A Unix socket that waits for QEMU to connect to it, once. */
 final class Listener implements Closeable {
   private static final Duration LIMIT = Duration.ofMinutes(1);

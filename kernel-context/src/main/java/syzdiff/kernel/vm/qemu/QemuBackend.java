@@ -1,24 +1,26 @@
 package syzdiff.kernel.vm.qemu;
 
-import syzdiff.executor.guest.Agent;
-import syzdiff.kernel.vm.Backend;
-import java.time.Duration;
-import syzdiff.executor.guest.Environment;
-import syzdiff.kernel.vm.Executables;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.Hashing;
 import java.io.IOException;
-import syzdiff.kernel.config.KernelConfig;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.nio.file.Path;
-import syzdiff.kernel.vm.Scratch;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import syzdiff.prog.error.UserException;
-import syzdiff.kernel.vm.Vm;
+import syzdiff.executor.guest.Agent;
+import syzdiff.executor.guest.Environment;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
+import syzdiff.kernel.vm.Backend;
+import syzdiff.kernel.vm.Executables;
+import syzdiff.kernel.vm.Scratch;
+import syzdiff.kernel.vm.Vm;
+import syzdiff.prog.error.UserException;
+
 /** Local QEMU VMs. */
 public final class QemuBackend implements Backend {
   private static final Logger log = LoggerFactory.getLogger(QemuBackend.class);
@@ -102,8 +104,8 @@ public final class QemuBackend implements Backend {
   }
 
   /**
-   * Stands for this QEMU on this boot of the host. An emulated guest reads the host's cycle counter,
-   * so its state does not suit another host.
+   * Stands for this QEMU on this boot of the host. An emulated guest reads the host's cycle
+   * counter, so its state does not suit another host.
    */
   private static String host(Path qemu) throws IOException {
     Path bootId = Path.of("/proc/sys/kernel/random/boot_id");

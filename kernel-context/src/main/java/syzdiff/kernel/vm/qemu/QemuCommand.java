@@ -1,11 +1,12 @@
 package syzdiff.kernel.vm.qemu;
 
+import com.google.common.base.Splitter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import com.google.common.base.Splitter;
 import syzdiff.kernel.config.VmConfig;
+
 /**
  * Builds QEMU's command line.
  *

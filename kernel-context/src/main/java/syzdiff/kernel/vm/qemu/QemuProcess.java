@@ -1,19 +1,21 @@
 package syzdiff.kernel.vm.qemu;
 
-import java.util.ArrayList;
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
 import syzdiff.kernel.vm.Scratch;
-import java.nio.channels.SocketChannel;
 import syzdiff.kernel.vm.Tether;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import syzdiff.kernel.vm.Vm;
+
 /** One running QEMU, and the things that its control socket can do. */
 final class QemuProcess {
   private static final Logger log = LoggerFactory.getLogger(QemuProcess.class);
@@ -50,7 +52,8 @@ final class QemuProcess {
       } catch (IOException e) {
         Tether.kill(process);
         String output = new String(process.getInputStream().readNBytes(4096), UTF_8).strip();
-        throw new IOException("QEMU did not start: " + (output.isEmpty() ? e.getMessage() : output), e);
+        throw new IOException(
+            "QEMU did not start: " + (output.isEmpty() ? e.getMessage() : output), e);
       } catch (InterruptedException e) {
         Tether.kill(process);
         throw e;
@@ -82,7 +85,10 @@ final class QemuProcess {
     }
   }
 
-  /** Gives the agent's port a new socket, so that no byte of an earlier life can reach either end. QEMU allows this only while the guest runs. */
+  /**
+   * Gives the agent's port a new socket, so that no byte of an earlier life can reach either end.
+   * QEMU allows this only while the guest runs.
+   */
   SocketChannel replaceAgentSocket() throws IOException, InterruptedException {
     try (Scratch scratch = new Scratch();
         Listener listener = new Listener(scratch.resolve("agent"))) {

@@ -1,18 +1,19 @@
 package syzdiff.kernel.vm.qemu;
 
-import java.util.concurrent.BlockingQueue;
-import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.Closeable;
-import java.time.Duration;
 import java.io.EOFException;
 import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+
 /** A connection to QEMU's control socket. One command at a time, each with a time limit. */
 final class Qmp implements Closeable {
   private final ObjectMapper json = new ObjectMapper();

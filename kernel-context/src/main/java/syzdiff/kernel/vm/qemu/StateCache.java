@@ -1,18 +1,19 @@
 package syzdiff.kernel.vm.qemu;
 
-import java.util.Comparator;
-import java.time.Duration;
 import java.io.File;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * The saved state of one kind of guest, kept between runs. Entries appear by atomic rename, so runs
  * may share the directory. A cache that cannot be written costs only time.

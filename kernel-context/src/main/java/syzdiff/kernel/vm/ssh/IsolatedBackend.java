@@ -1,8 +1,9 @@
 package syzdiff.kernel.vm.ssh;
 
+import syzdiff.kernel.config.VmConfig;
 import syzdiff.kernel.vm.Backend;
 import syzdiff.kernel.vm.Vm;
-import syzdiff.kernel.config.VmConfig;
+
 /** Machines that already run the kernel. */
 public final class IsolatedBackend implements Backend {
   private final VmConfig.Isolated config;

@@ -1,17 +1,17 @@
 package syzdiff.kernel.vm.ssh;
 
-import java.nio.channels.ByteChannel;
-import java.time.Duration;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.ByteChannel;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import syzdiff.kernel.config.VmConfig;
 import syzdiff.kernel.vm.Tether;
 import syzdiff.kernel.vm.Vm;
-import syzdiff.kernel.config.VmConfig;
 
 /** A machine behind ssh. Its console is the kernel's log, followed over a second connection. */
 final class IsolatedVm implements Vm {

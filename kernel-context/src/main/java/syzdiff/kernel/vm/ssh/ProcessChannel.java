@@ -1,9 +1,10 @@
 package syzdiff.kernel.vm.ssh;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
-import java.io.IOException;
 import syzdiff.kernel.vm.Tether;
+
 /** A child process's standard input and output as one channel. Closing it ends the process. */
 public final class ProcessChannel implements ByteChannel {
   private final Process process;

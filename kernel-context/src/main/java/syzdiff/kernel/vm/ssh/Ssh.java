@@ -1,18 +1,20 @@
 package syzdiff.kernel.vm.ssh;
 
-import syzdiff.executor.guest.Agent;
-import java.util.ArrayList;
-import java.nio.channels.ByteChannel;
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
-import java.util.List;
 import java.io.OutputStream;
-import syzdiff.kernel.vm.Tether;
+import java.nio.channels.ByteChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import syzdiff.prog.error.UserException;
+import syzdiff.executor.guest.Agent;
 import syzdiff.kernel.config.VmConfig;
+import syzdiff.kernel.vm.Tether;
+import syzdiff.prog.error.UserException;
+
 /**
  * One ssh destination, used through the host's {@code ssh} program.
  *
@@ -93,7 +95,9 @@ public record Ssh(HostAndPort address, VmConfig.Login login, boolean systemConfi
       line.addAll(List.of("-F", "/dev/null"));
       options.addAll(List.of("UserKnownHostsFile=/dev/null", "StrictHostKeyChecking=no"));
     }
-    login.key().ifPresent(key -> line.addAll(List.of("-i", key.toString(), "-oIdentitiesOnly=yes")));
+    login
+        .key()
+        .ifPresent(key -> line.addAll(List.of("-i", key.toString(), "-oIdentitiesOnly=yes")));
     options.forEach(option -> line.add("-o" + option));
     line.addAll(List.of("-l", login.user(), "--", address.getHost(), command));
     return line;

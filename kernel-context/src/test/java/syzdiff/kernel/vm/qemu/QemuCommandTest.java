@@ -1,17 +1,19 @@
 package syzdiff.kernel.vm.qemu;
 
-import java.util.ArrayList;
-import syzdiff.kernel.config.ConfigReader;
-import java.nio.file.Files;
-import java.util.HashMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import syzdiff.kernel.config.ConfigReader;
 import syzdiff.kernel.config.VmConfig;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class QemuCommandTest {
   @TempDir Path folder;
 
@@ -28,7 +30,8 @@ class QemuCommandTest {
     Path image = Files.createFile(folder.resolve("a,b.img"));
     QemuCommand command =
         command(
-            Map.of("image", image.toString(), "vm", Map.of("image_device", "drive if=virtio,file=")),
+            Map.of(
+                "image", image.toString(), "vm", Map.of("image_device", "drive if=virtio,file=")),
             Accelerator.KVM);
 
     assertThat(command.diskGuest(command.config().disk().orElseThrow(), 2222))
@@ -38,7 +41,8 @@ class QemuCommandTest {
 
   @Test
   void theUsersKvmOptionsGoWhereKvmDoesNotWork() {
-    var keys = Map.of("vm", Map.of("qemu_args", "-enable-kvm -cpu host,migratable=off -name vm{{INDEX}}"));
+    var keys =
+        Map.of("vm", Map.of("qemu_args", "-enable-kvm -cpu host,migratable=off -name vm{{INDEX}}"));
 
     assertThat(command(keys, Accelerator.TCG).machine(3, 0))
         .containsSequence("-accel", "tcg")

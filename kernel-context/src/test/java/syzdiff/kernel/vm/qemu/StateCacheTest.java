@@ -1,14 +1,16 @@
 package syzdiff.kernel.vm.qemu;
 
-import java.nio.channels.FileChannel;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class StateCacheTest {
   @TempDir Path folder;
 
@@ -28,7 +30,8 @@ class StateCacheTest {
     Path states = folder.resolve("states");
     for (String key : List.of("a", "b", "c")) {
       publish(new StateCache(states, key, false));
-      Files.setLastModifiedTime(states.resolve(key + ".qcow2"), FileTime.fromMillis(key.charAt(0) * 1000L));
+      Files.setLastModifiedTime(
+          states.resolve(key + ".qcow2"), FileTime.fromMillis(key.charAt(0) * 1000L));
     }
     StateCache used = new StateCache(states, "a", false);
     used.copyTo(folder.resolve("copy"));
@@ -47,7 +50,8 @@ class StateCacheTest {
   }
 
   private boolean publish(StateCache cache) throws IOException {
-    try (FileChannel state = FileChannel.open(Files.write(folder.resolve("state"), new byte[100]))) {
+    try (FileChannel state =
+        FileChannel.open(Files.write(folder.resolve("state"), new byte[100]))) {
       return cache.publish(state);
     }
   }
