@@ -1,5 +1,7 @@
 package syzdiff.kernel.config;
 
+import com.google.common.base.Ascii;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,14 +21,15 @@ public final class ConfigComparison {
     List<String> warnings = new ArrayList<>();
     Map<String, Object> baseSettings = settings(base);
     settings(patched)
-        .forEach((key, value) -> {
-          Object other = baseSettings.get(key);
-          if (other != null && !other.equals(value)) {
-            warnings.add(
-                "the configs differ in %s (base: %s, patched: %s), which can pass for an effect of the patch"
-                    .formatted(key, brief(other), brief(value)));
-          }
-        });
+        .forEach(
+            (key, value) -> {
+              Object other = baseSettings.get(key);
+              if (other != null && !other.equals(value)) {
+                warnings.add(
+                    "the configs differ in %s (base: %s, patched: %s), which can pass for an effect of the patch"
+                        .formatted(key, brief(other), brief(value)));
+              }
+            });
     List<String> options = differingOptions(base, patched);
     if (!options.isEmpty()) {
       warnings.add(
@@ -43,7 +46,7 @@ public final class ConfigComparison {
   }
 
   private static String brief(Object value) {
-    return com.google.common.base.Ascii.truncate(value.toString(), 60, "...");
+    return Ascii.truncate(value.toString(), 60, "...");
   }
 
   private static Map<String, Object> settings(KernelConfig config) {
@@ -74,7 +77,7 @@ public final class ConfigComparison {
     if (!a.known() || !b.known()) {
       return List.of();
     }
-    return com.google.common.collect.Sets.union(a.values().keySet(), b.values().keySet()).stream()
+    return Sets.union(a.values().keySet(), b.values().keySet()).stream()
         .filter(name -> !name.startsWith("LOCALVERSION"))
         .filter(name -> !Objects.equals(a.values().get(name), b.values().get(name)))
         .sorted()

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -116,8 +119,8 @@ final class Section {
     List<String> valid = new ArrayList<>();
     for (String regex : texts(key)) {
       try {
-        valid.add(com.google.re2j.Pattern.compile(regex).pattern());
-      } catch (com.google.re2j.PatternSyntaxException e) {
+        valid.add(Pattern.compile(regex).pattern());
+      } catch (PatternSyntaxException e) {
         problem(key, "\"%s\" is not an RE2 expression: %s".formatted(regex, e.getDescription()));
       }
     }
@@ -196,7 +199,7 @@ final class Section {
 
   private <T> T wrong(String key, String expected, T fallback) {
     if (has(key)) {
-      String found = com.google.common.base.Ascii.truncate(get(key).toString(), 60, "...");
+      String found = Ascii.truncate(get(key).toString(), 60, "...");
       problem(key, "expected " + expected + ", found " + found);
     }
     return fallback;

@@ -49,8 +49,8 @@ public final class ConsoleMonitor {
 
   /** Takes in what has been printed so far, without waiting, and says whether there was any. */
   public boolean poll() {
-    lock.lock();
     int total = 0;
+    lock.lock();
     try {
       while (total < MAX_PER_POLL && console.available() > 0) {
         int count = console.read(chunk, 0, Math.min(chunk.length, console.available()));

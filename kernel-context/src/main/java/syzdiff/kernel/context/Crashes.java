@@ -1,5 +1,6 @@
 package syzdiff.kernel.context;
 
+import com.google.common.base.Suppliers;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,7 +31,7 @@ final class Crashes {
     symbolizer =
         filters.interests().isEmpty()
             ? Optional.empty()
-            : Optional.of(com.google.common.base.Suppliers.memoize(() -> new Symbolizer(vmlinux)));
+            : Optional.of(Suppliers.memoize(() -> new Symbolizer(vmlinux)));
   }
 
   ReportParser parser() {
@@ -41,10 +42,11 @@ final class Crashes {
   Optional<Report> reportIn(String console) {
     return parser
         .parse(console)
-        .map(report ->
-            report.title().contains("Attempted to kill init")
-                ? synthetic(CrashKind.AGENT_FAILURE, lastWords(console), console)
-                : report);
+        .map(
+            report ->
+                report.title().contains("Attempted to kill init")
+                    ? synthetic(CrashKind.AGENT_FAILURE, lastWords(console), console)
+                    : report);
   }
 
   static Report synthetic(CrashKind kind, String detail, String console) {
@@ -71,9 +73,10 @@ final class Crashes {
     List<ExecutionLog.Entry> entries =
         history.stream()
             .filter(run -> !run.program().isEmpty())
-            .map(run ->
-                new ExecutionLog.Entry(
-                    Duration.between(run.started(), now), 0, run.id(), run.program()))
+            .map(
+                run ->
+                    new ExecutionLog.Entry(
+                        Duration.between(run.started(), now), 0, run.id(), run.program()))
             .toList();
     return new Crash(
         report,

@@ -2,6 +2,7 @@ package syzdiff.kernel.context;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -110,17 +111,18 @@ final class Guest {
   /** Sends a request, which gets a result whatever happens to the guest. */
   void submit(Request request) {
     used = true;
-    long[] wanted = wiring.watched().get();
+    long[] wanted = requireNonNull(wiring.watched().get());
     if (!Arrays.equals(wanted, watched)) {
       session.join().watch(wanted);
     }
     watched = wanted;
-    request.whenDone(result -> {
-      if (result.answered() && !request.program().isEmpty()) {
-        programs.increment();
-      }
-      results.release();
-    });
+    request.whenDone(
+        result -> {
+          if (result.answered() && !request.program().isEmpty()) {
+            programs.increment();
+          }
+          results.release();
+        });
     try {
       session.join().submit(request);
     } catch (RuntimeException e) {
@@ -217,7 +219,7 @@ final class Guest {
       }
     } catch (ExecutionException e) {
       Throwable cause = requireNonNull(e.getCause());
-      com.google.common.base.Throwables.throwIfUnchecked(cause);
+      Throwables.throwIfUnchecked(cause);
       throw watchdog.disconnected(String.valueOf(cause.getMessage()));
     } finally {
       task.cancel(true);

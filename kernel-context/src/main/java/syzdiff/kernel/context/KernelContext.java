@@ -2,6 +2,7 @@ package syzdiff.kernel.context;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -138,7 +139,7 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     threads.forEach(Thread::interrupt);
     instances.forEach(Instance::close);
     for (Thread thread : threads) {
-      com.google.common.util.concurrent.Uninterruptibles.joinUninterruptibly(thread, STOP_LIMIT);
+      Uninterruptibles.joinUninterruptibly(thread, STOP_LIMIT);
     }
     instances.forEach(Instance::close);
     var unused = rpc.thenAccept(RpcServer::close);

@@ -1,5 +1,6 @@
 package syzdiff.kernel.rpc;
 
+import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
@@ -59,7 +60,7 @@ public final class RpcServer implements AutoCloseable {
     } catch (IOException e) {
       throw new UserException(
           "cannot listen on %s: %s. Change the config's rpc key."
-              .formatted(address, com.google.common.base.Throwables.getRootCause(e).getMessage()),
+              .formatted(address, Throwables.getRootCause(e).getMessage()),
           e);
     } catch (IllegalArgumentException e) {
       throw new UserException("cannot use vm.tls_cert and vm.tls_key: " + e.getMessage(), e);

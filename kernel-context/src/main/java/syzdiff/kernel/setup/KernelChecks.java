@@ -2,6 +2,7 @@ package syzdiff.kernel.setup;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -88,7 +89,7 @@ final class KernelChecks {
     } catch (NoSuchFileException e) {
       problem("%s does not exist. Run `make bzImage` in kernel_obj, or set vm.kernel.", image);
     } catch (IOException e) {
-      problem("cannot read %s: %s", image, e.getMessage());
+      problem("cannot read %s: %s", image, e);
     }
   }
 
@@ -130,7 +131,7 @@ final class KernelChecks {
     found.add(Diagnosis.warning(text));
   }
 
-  @com.google.errorprone.annotations.FormatMethod
+  @FormatMethod
   private void problem(String format, Object... arguments) {
     found.add(Diagnosis.problem(String.format(format, arguments)));
   }

@@ -2,6 +2,8 @@ package syzdiff.kernel.support;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -49,9 +51,7 @@ public final class ProbeAnswers {
     if (changed) {
       try {
         new ObjectMapper()
-            .writeValue(
-                file.toFile(),
-                com.google.common.collect.Maps.filterValues(errnos, errno -> errno != NO_ANSWER));
+            .writeValue(file.toFile(), Maps.filterValues(errnos, errno -> errno != NO_ANSWER));
       } catch (IOException e) {
         log.debug("cannot keep the machine check in {}", file, e);
       }
@@ -66,7 +66,7 @@ public final class ProbeAnswers {
   void ask(Collection<Probe> probes, ProgramExecutor guest) throws InterruptedException {
     Deque<Probe> open = new ArrayDeque<>(new LinkedHashSet<>(probes));
     open.removeIf(probe -> errnos.containsKey(probe.key()));
-    for (List<Probe> batch : com.google.common.collect.Iterables.partition(open, BATCH)) {
+    for (List<Probe> batch : Iterables.partition(open, BATCH)) {
       List<Call> calls =
           IntStream.range(0, batch.size()).mapToObj(i -> batch.get(i).toCall(i)).toList();
       Result result = guest.run(new Program(calls), RunOptions.PLAIN.withFresh(true));

@@ -54,9 +54,11 @@ final class FakeVm implements Vm {
     FLOOD,
     LEAK;
 
+    static final List<Script> BY_LENGTH = List.of(values());
+
     Program program(Target target) {
       Call call = new Call(target.syscall("getpid").orElseThrow(), List.of());
-      return new Program(Collections.nCopies(ordinal() + 1, call));
+      return new Program(Collections.nCopies(BY_LENGTH.indexOf(this) + 1, call));
     }
   }
 
@@ -193,7 +195,7 @@ final class FakeVm implements Vm {
 
     private void execute(Execute program) {
       boolean scripted = program.getCollect() == Execute.Collect.NEW_SIGNAL;
-      Script script = scripted ? Script.values()[program.getCalls() - 1] : Script.SUCCEED;
+      Script script = scripted ? Script.BY_LENGTH.get(program.getCalls() - 1) : Script.SUCCEED;
       switch (oopsAtExit ? Script.OOPS : script) {
         case SUCCEED -> {}
         case OOPS -> {

@@ -13,6 +13,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import syzdiff.executor.guest.Feature;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.kernel.build.BuildSpec;
@@ -81,8 +83,8 @@ class QemuContextTest {
     }
   }
 
-  @org.junit.jupiter.params.ParameterizedTest
-  @org.junit.jupiter.params.provider.ValueSource(strings = {"KILL", "STOP"})
+  @ParameterizedTest
+  @ValueSource(strings = {"KILL", "STOP"})
   void aKilledOrFrozenQemuFailsTheTrialAndIsReplaced(String signal) throws Exception {
     try (Machine machine = context.reserve()) {
       assertThat(run(machine, "ten-calls.syz")).isInstanceOf(Trial.Survived.class);

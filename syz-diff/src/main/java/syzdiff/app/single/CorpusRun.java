@@ -1,6 +1,7 @@
 package syzdiff.app.single;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Lists;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
 import java.io.PrintWriter;
@@ -53,7 +54,7 @@ public final class CorpusRun {
     Stopwatch clock = Stopwatch.createStarted();
     int answered = 0;
     do {
-      for (List<Program> window : com.google.common.collect.Lists.partition(programs, WINDOW)) {
+      for (List<Program> window : Lists.partition(programs, WINDOW)) {
         answered += (int) run(window, RunOptions.PLAIN).stream().filter(Result::answered).count();
       }
     } while (!programs.isEmpty() && clock.elapsed().compareTo(time) < 0);
@@ -74,7 +75,7 @@ public final class CorpusRun {
     RunOptions options = new RunOptions(Collect.COVERAGE, true, true);
     IntSet known = new IntOpenHashSet();
     List<String> kept = new ArrayList<>();
-    for (List<Program> window : com.google.common.collect.Lists.partition(programs, WINDOW)) {
+    for (List<Program> window : Lists.partition(programs, WINDOW)) {
       List<Result> first = run(window, options);
       List<Result> second = run(window, options);
       for (int i = 0; i < window.size(); i++) {

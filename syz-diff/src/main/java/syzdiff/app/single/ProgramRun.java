@@ -41,11 +41,14 @@ public final class ProgramRun implements SingleKernel.Job {
     this.out = out;
     this.files =
         files.stream()
-            .map(file ->
-                new Parsed(
-                    file.name(),
-                    file.programs(kernel.target()),
-                    ReproOptions.parseHeader(file.text()).map(ReproOptions::threaded).orElse(true)))
+            .map(
+                file ->
+                    new Parsed(
+                        file.name(),
+                        file.programs(kernel.target()),
+                        ReproOptions.parseHeader(file.text())
+                            .map(ReproOptions::threaded)
+                            .orElse(true)))
             .toList();
   }
 

@@ -10,6 +10,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,7 +63,7 @@ final class StateCache {
 
   /** Keeps a copy of the given qcow2 file, and returns whether that worked. */
   boolean publish(FileChannel source) {
-    Path partial = Path.of(state + "." + java.util.UUID.randomUUID() + ".part");
+    Path partial = Path.of(state + "." + UUID.randomUUID() + ".part");
     try {
       Files.createDirectories(directory);
       try (FileChannel copy =
