@@ -93,6 +93,17 @@ final class Instance {
     return boot;
   }
 
+  /** Makes the next guest start from the shared state, if the VM has one, and says whether. */
+  boolean returnToSharedState() {
+    if (!vm.hasSharedState()) {
+      return false;
+    }
+    discard();
+    vm.stop();
+    boot = 0;
+    return true;
+  }
+
   boolean restoresQuickly() {
     return vm.restoresQuickly();
   }

@@ -28,7 +28,15 @@ public interface Machine extends AutoCloseable {
   /** Boots the kernel anew. If that fails, the next trial tries again, or says why it cannot. */
   void reboot() throws InterruptedException;
 
-  /** Identifies the boot that the saved state comes from. */
+  /**
+   * Moves to another boot by the cheapest way: back to the state that all VMs share, if this one
+   * has left it, and otherwise by a reboot.
+   */
+  default void switchBoot() throws InterruptedException {
+    reboot();
+  }
+
+  /** Identifies the boot that the saved state comes from. The shared state's is 0. */
   int boot();
 
   /** Gives the VM back to fuzzing. */

@@ -93,6 +93,13 @@ final class ReservedMachine implements Machine {
   }
 
   @Override
+  public void switchBoot() throws InterruptedException {
+    if (instance.bootNumber() == 0 || !instance.returnToSharedState()) {
+      reboot();
+    }
+  }
+
+  @Override
   public int boot() {
     return instance.bootNumber();
   }

@@ -48,6 +48,11 @@ public interface Vm {
     return false;
   }
 
+  /** Whether {@link #restore}, after {@link #stop}, gives a state that all its VMs start from. */
+  default boolean hasSharedState() {
+    return false;
+  }
+
   /** Whether the VM is using the state that all VMs of its back end start from. */
   default boolean inSharedState() {
     return false;

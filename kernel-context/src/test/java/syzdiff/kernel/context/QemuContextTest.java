@@ -83,6 +83,17 @@ class QemuContextTest {
     }
   }
 
+  @Test
+  void switchingBootsGoesAwayFromTheSharedStateAndBack() throws Exception {
+    try (Machine machine = context.reserve()) {
+      machine.switchBoot();
+      assertThat(machine.boot()).isNotZero();
+      machine.switchBoot();
+      assertThat(run(machine, "ten-calls.syz")).isInstanceOf(Trial.Survived.class);
+      assertThat(machine.boot()).isZero();
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"KILL", "STOP"})
   void aKilledOrFrozenQemuFailsTheTrialAndIsReplaced(String signal) throws Exception {

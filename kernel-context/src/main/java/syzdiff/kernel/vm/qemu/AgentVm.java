@@ -112,6 +112,11 @@ final class AgentVm implements Vm {
   }
 
   @Override
+  public boolean hasSharedState() {
+    return cache.available();
+  }
+
+  @Override
   public boolean inSharedState() {
     return shared;
   }
