@@ -29,8 +29,19 @@ final class BuildSandbox {
     List<String> prefix =
         new ArrayList<>(
             List.of(
-                "bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
-                "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"));
+                "bwrap",
+                "--unshare-all",
+                "--die-with-parent",
+                "--new-session",
+                "--cap-drop",
+                "ALL",
+                "--ro-bind",
+                "/",
+                "/",
+                "--dev",
+                "/dev",
+                "--proc",
+                "/proc"));
     for (String folder : HIDDEN) {
       if (Files.isDirectory(Path.of(folder))) {
         prefix.addAll(List.of("--tmpfs", Path.of(folder).toRealPath().toString()));

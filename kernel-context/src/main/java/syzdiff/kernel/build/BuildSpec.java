@@ -7,7 +7,10 @@ import syzdiff.patchfocus.series.Patch;
 
 /** Everything that decides what a build gives. The patches apply in order. */
 public record BuildSpec(
-    KernelSource source, KernelConfiguration kconfig, KernelCompiler compiler, List<Patch> patches) {
+    KernelSource source,
+    KernelConfiguration kconfig,
+    KernelCompiler compiler,
+    List<Patch> patches) {
   public BuildSpec {
     patches = List.copyOf(patches);
   }
@@ -21,10 +24,7 @@ public record BuildSpec(
   /** The same kernel with more patches on top. */
   public BuildSpec plus(List<Patch> more) {
     return new BuildSpec(
-        source,
-        kconfig,
-        compiler,
-        Stream.concat(patches.stream(), more.stream()).toList());
+        source, kconfig, compiler, Stream.concat(patches.stream(), more.stream()).toList());
   }
 
   public BuildSpec with(KernelConfiguration other) {

@@ -6,24 +6,24 @@ import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.Collection;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import syzdiff.patchfocus.series.Series;
-import syzdiff.patchfocus.series.Hunk;
-import syzdiff.patchfocus.series.ChangedLine;
-import syzdiff.patchfocus.source.SourceTree;
-import syzdiff.patchfocus.source.Kconfig;
-import syzdiff.patchfocus.source.Condition;
 import syzdiff.kernel.kconfig.KconfigRules;
 import syzdiff.kernel.kconfig.KernelConfiguration;
+import syzdiff.patchfocus.series.ChangedLine;
 import syzdiff.patchfocus.series.FileChange;
+import syzdiff.patchfocus.series.Hunk;
 import syzdiff.patchfocus.series.Patch;
+import syzdiff.patchfocus.series.Series;
+import syzdiff.patchfocus.source.Condition;
+import syzdiff.patchfocus.source.Kconfig;
+import syzdiff.patchfocus.source.SourceTree;
 
 /** Extends a config until it builds the files that some patches change. */
 final class ConfigFitter {
@@ -54,7 +54,8 @@ final class ConfigFitter {
   }
 
   FittedConfig fit(Kbuild kbuild) throws IOException, InterruptedException {
-    KernelConfiguration resolved = kbuild.configure(start);
+    KernelConfiguration whole = kbuild.whole(start);
+    KernelConfiguration resolved = kbuild.configure(whole);
     KconfigRules rules = KconfigRules.of(kbuild.tree());
     Map<String, String> added = new LinkedHashMap<>();
     List<String> failures = new ArrayList<>();
@@ -71,18 +72,17 @@ final class ConfigFitter {
       if (proposal.isPresent()) {
         Map<String, String> more = new LinkedHashMap<>(added);
         more.putAll(Maps.toMap(proposal.get(), name -> "y"));
-        KernelConfiguration outcome = kbuild.configure(start.with(more));
+        KernelConfiguration outcome = kbuild.configure(whole.with(more));
         objection = objection(option, start.with(added), resolved, outcome);
         if (objection.isEmpty()) {
           added = more;
           resolved = outcome;
         }
       }
-      objection.ifPresent(
-          why ->
-              failures.add(
-                  "CONFIG_%s, which %s needs, cannot be enabled: %s"
-                      .formatted(option, need.getValue(), why)));
+      objection.ifPresent(why ->
+          failures.add(
+              "CONFIG_%s, which %s needs, cannot be enabled: %s"
+                  .formatted(option, need.getValue(), why)));
     }
     List<String> enabled =
         added.keySet().stream().filter(resolved::isBuiltIn).map(name -> "CONFIG_" + name).toList();
@@ -90,7 +90,10 @@ final class ConfigFitter {
   }
 
   private static Optional<String> objection(
-      String option, KernelConfiguration asked, KernelConfiguration before, KernelConfiguration after) {
+      String option,
+      KernelConfiguration asked,
+      KernelConfiguration before,
+      KernelConfiguration after) {
     if (!after.isBuiltIn(option)) {
       return Optional.of("Kconfig leaves it off; it may need another compiler or tool");
     }
@@ -106,21 +109,20 @@ final class ConfigFitter {
     SourceTree source = new SourceTree(tree);
     Kconfig config = Kconfig.read(obj.resolve(".config"));
     Map<String, String> needs = new LinkedHashMap<>();
-    lines.forEach(
-        (file, numbers) -> {
-          if (!file.matches(".*\\.[chS]") || numbers.isEmpty()) {
-            return;
-          }
-          Stream<String> guards =
-              numbers.stream()
-                  .flatMap(line -> source.file(file).conditions(line).stream())
-                  .flatMap(condition -> condition.unmet(config).stream())
-                  .filter(Condition.Need::on)
-                  .map(Condition.Need::option);
-          Stream.concat(source.buildOptions(file, config).stream(), guards)
-              .filter(option -> !config.isOn(option) || config.isModule(option))
-              .forEach(option -> needs.putIfAbsent(option.replaceFirst("^CONFIG_", ""), file));
-        });
+    lines.forEach((file, numbers) -> {
+      if (!file.matches(".*\\.[chS]") || numbers.isEmpty()) {
+        return;
+      }
+      Stream<String> guards =
+          numbers.stream()
+              .flatMap(line -> source.file(file).conditions(line).stream())
+              .flatMap(condition -> condition.unmet(config).stream())
+              .filter(Condition.Need::on)
+              .map(Condition.Need::option);
+      Stream.concat(source.buildOptions(file, config).stream(), guards)
+          .filter(option -> !config.isOn(option) || config.isModule(option))
+          .forEach(option -> needs.putIfAbsent(option.replaceFirst("^CONFIG_", ""), file));
+    });
     return needs;
   }
 }

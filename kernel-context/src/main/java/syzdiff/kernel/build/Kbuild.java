@@ -13,17 +13,27 @@ record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox
   /** Writes .config, and returns it: what Kconfig makes of the wanted options. */
   KernelConfiguration configure(KernelConfiguration wanted)
       throws IOException, InterruptedException {
-    Path file = Files.createDirectories(obj).resolve(".config");
-    Files.deleteIfExists(file);
-    KernelConfiguration merged = wanted;
-    if (wanted.fragment()) {
-      make("tinyconfig", line -> {});
-      merged = configuration().with(wanted.options());
-      Files.delete(file);
-    }
-    Files.writeString(file, merged.text());
+    String text = whole(wanted).text();
+    Files.writeString(withoutConfig(), text);
     make("olddefconfig", line -> {});
     return configuration();
+  }
+
+  /** A fragment merged over tinyconfig, or a whole config as it is. */
+  KernelConfiguration whole(KernelConfiguration wanted) throws IOException, InterruptedException {
+    if (!wanted.fragment()) {
+      return wanted;
+    }
+    withoutConfig();
+    make("tinyconfig", line -> {});
+    return configuration().with(wanted.options());
+  }
+
+  /** Deletes .config, and returns its path. */
+  private Path withoutConfig() throws IOException {
+    Path file = Files.createDirectories(obj).resolve(".config");
+    Files.deleteIfExists(file);
+    return file;
   }
 
   KernelConfiguration configuration() throws IOException {

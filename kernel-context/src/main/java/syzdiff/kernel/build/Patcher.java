@@ -43,8 +43,16 @@ final class Patcher {
     Path diff = Files.write(scratch.resolve("patch.diff"), patch.diff());
     List<String> command =
         List.of(
-            "patch", "-p1", "--batch", "--forward", "--no-backup-if-mismatch", "--reject-file=-",
-            "-d", tree.toString(), "-i", diff.toString());
+            "patch",
+            "-p1",
+            "--batch",
+            "--forward",
+            "--no-backup-if-mismatch",
+            "--reject-file=-",
+            "-d",
+            tree.toString(),
+            "-i",
+            diff.toString());
     Command.Outcome outcome = Command.run(sandbox.confine(command, diff, tree), line -> {});
     if (!outcome.succeeded()) {
       throw refusal(patch, explain(patch, outcome.output()));

@@ -39,10 +39,13 @@ final class Sources {
         // Reading 1.5 GB for each look-up would be slow; like make, trust sizes and times.
         StringBuilder listing = new StringBuilder(tree.path().toRealPath().toString());
         files(tree.path().toRealPath())
-            .forEach(
-                (file, stat) ->
-                    listing.append('\0').append(file).append('\0').append(stat.size())
-                        .append(stat.lastModifiedTime()));
+            .forEach((file, stat) ->
+                listing
+                    .append('\0')
+                    .append(file)
+                    .append('\0')
+                    .append(stat.size())
+                    .append(stat.lastModifiedTime()));
         yield Keys.of(listing.toString());
       }
     };
@@ -78,15 +81,23 @@ final class Sources {
   }
 
   private static void unpack(Path tarball, Path folder) throws IOException, InterruptedException {
-    // Files are dated now (-m): dates from a clock that ran ahead would make every build a full one.
+    // Files are dated now (-m): dates from a clock that ran ahead would make every build a full
+    // one.
     List<String> tar =
         List.of(
-            "tar", "-xmf", tarball.toString(), "-C", folder.toString(), "--strip-components=1",
-            "--no-same-owner", "--no-same-permissions");
+            "tar",
+            "-xmf",
+            tarball.toString(),
+            "-C",
+            folder.toString(),
+            "--strip-components=1",
+            "--no-same-owner",
+            "--no-same-permissions");
     Command.Outcome outcome = Command.run(tar, line -> {});
     if (!outcome.succeeded()) {
       throw new UserException(
-          "cannot unpack %s: %s".formatted(tarball, outcome.output().lines().findFirst().orElse("")));
+          "cannot unpack %s: %s"
+              .formatted(tarball, outcome.output().lines().findFirst().orElse("")));
     }
   }
 

@@ -153,13 +153,12 @@ final class Workshop implements AutoCloseable {
     int few = incremental ? changedFiles + OBJECTS_PER_LINK : all;
     progress.accept(new BuildProgress(Stage.COMPILING, 0, few));
     AtomicInteger objects = new AtomicInteger();
-    kbuild.compile(
-        () -> {
-          int done = objects.incrementAndGet();
-          // Well past the guess, a header or an option has changed that most files depend on.
-          int estimate = Math.max(done + 1, done > 3 * few ? all : few);
-          progress.accept(new BuildProgress(Stage.COMPILING, done, estimate));
-        });
+    kbuild.compile(() -> {
+      int done = objects.incrementAndGet();
+      // Well past the guess, a header or an option has changed that most files depend on.
+      int estimate = Math.max(done + 1, done > 3 * few ? all : few);
+      progress.accept(new BuildProgress(Stage.COMPILING, done, estimate));
+    });
   }
 
   @Override

@@ -45,8 +45,17 @@ public final class CacheLock implements AutoCloseable {
     // In a session of its own, so that Ctrl-C does not free the lock while its owner winds down.
     Process holder =
         new ProcessBuilder(
-                "setsid", "-w", "flock", "-E", "" + BUSY, "-w", "" + seconds,
-                file.toAbsolutePath().toString(), "sh", "-c", "echo; read -r _")
+                "setsid",
+                "-w",
+                "flock",
+                "-E",
+                "" + BUSY,
+                "-w",
+                "" + seconds,
+                file.toAbsolutePath().toString(),
+                "sh",
+                "-c",
+                "echo; read -r _")
             .redirectError(ProcessBuilder.Redirect.DISCARD)
             .start();
     if (holder.getInputStream().read() >= 0) {

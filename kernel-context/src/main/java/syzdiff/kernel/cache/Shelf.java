@@ -31,7 +31,9 @@ public record Shelf(Path folder, int capacity) {
     return Optional.of(entry);
   }
 
-  /** Moves a finished folder in. If the key is taken, that entry stays and the folder is deleted. */
+  /**
+   * Moves a finished folder in. If the key is taken, that entry stays and the folder is deleted.
+   */
   public Path put(String key, Path finished) throws IOException {
     Files.createDirectories(folder);
     try {

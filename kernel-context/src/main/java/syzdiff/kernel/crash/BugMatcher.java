@@ -40,8 +40,7 @@ public final class BugMatcher {
     }
     List<Frame> ours = telling(patched, renames);
     List<Frame> theirs = telling(base, Map.of());
-    boolean sharedTitle =
-        !Collections.disjoint(titles(patched, renames), titles(base, Map.of()));
+    boolean sharedTitle = !Collections.disjoint(titles(patched, renames), titles(base, Map.of()));
     if (ours.isEmpty() || theirs.isEmpty()) {
       return sharedTitle;
     }
@@ -63,7 +62,8 @@ public final class BugMatcher {
 
   /** KCSAN sorts the two racing functions by name, so a rename can swap them. */
   private static boolean isSameRace(String ours, String theirs) {
-    return ours.startsWith("KCSAN: ") && ours.replaceFirst("(\\w++) / (\\w++)$", "$2 / $1").equals(theirs);
+    return ours.startsWith("KCSAN: ")
+        && ours.replaceFirst("(\\w++) / (\\w++)$", "$2 / $1").equals(theirs);
   }
 
   private static String symptom(Report report) {
@@ -98,15 +98,14 @@ public final class BugMatcher {
         .filter(frame -> Functions.canBeGuilty(frame.function()))
         .filter(frame -> !Functions.isEntry(frame.function()))
         .filter(frame -> !isHeaderAccessor(frame))
-        .map(
-            frame ->
-                new Frame(
-                    renames.getOrDefault(frame.function(), frame.function()),
-                    frame.offset(),
-                    frame.file(),
-                    frame.line(),
-                    frame.inlined(),
-                    frame.touched()))
+        .map(frame ->
+            new Frame(
+                renames.getOrDefault(frame.function(), frame.function()),
+                frame.offset(),
+                frame.file(),
+                frame.line(),
+                frame.inlined(),
+                frame.touched()))
         .toList();
   }
 

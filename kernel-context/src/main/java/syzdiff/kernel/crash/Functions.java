@@ -69,7 +69,14 @@ final class Functions {
 
   private static final List<String> SYSCALL_PREFIXES =
       List.of(
-          "__x64_", "__ia32_", "__se_sys_", "__do_sys_", "____sys_", "___sys_", "__sys_", "ksys_",
+          "__x64_",
+          "__ia32_",
+          "__se_sys_",
+          "__do_sys_",
+          "____sys_",
+          "___sys_",
+          "__sys_",
+          "ksys_",
           "sys_");
 
   /** Leading underscores and the allocator's {@code _noprof} only tell variants apart. */

@@ -74,7 +74,10 @@ final class Headers {
               "WARNING: (suspicious RCU usage|bad unlock balance|bad contention|held lock freed"
                   + "|Nested lock was not taken)",
               "WARNING: $1 in %F"),
-          traced(LOCKDEP, "WARNING: .{1,30} still has locks held", "WARNING: still has locks held in %F"),
+          traced(
+              LOCKDEP,
+              "WARNING: .{1,30} still has locks held",
+              "WARNING: still has locks held in %F"),
           untraced(
               LOCKDEP,
               "WARNING: lock held when returning to user space",
@@ -90,7 +93,10 @@ final class Headers {
                   + "|scheduling in a non-blocking section|assuming atomic context))",
               "$1 in %F"),
           traced(BUG, "(BUG: using \\w++\\(\\) in preemptible)", "$1 code in %F"),
-          traced(HUNG_TASK, "INFO: task .{1,40} (?:blocked for|can't die for) more", "INFO: task hung in %F"),
+          traced(
+              HUNG_TASK,
+              "INFO: task .{1,40} (?:blocked for|can't die for) more",
+              "INFO: task hung in %F"),
           untraced(
               HUNG_TASK,
               "unregister_netdevice: waiting for \\S++ to become free",
@@ -113,7 +119,10 @@ final class Headers {
                   + "|workqueue leaked (?:atomic, lock or RCU|lock or atomic)|MAX_\\w++ too low!))",
               "$1"),
           traced(BUG, "(BUG: (?!Dentry |memory leak).++)", "$1"),
-          traced(PANIC, "Kernel panic - not syncing: stack-protector", "kernel panic: stack is corrupted in %F"),
+          traced(
+              PANIC,
+              "Kernel panic - not syncing: stack-protector",
+              "kernel panic: stack is corrupted in %F"),
           untraced(
               PANIC,
               "Kernel panic - not syncing: (Attempted to kill init!|VFS: Unable to mount root fs"
@@ -125,7 +134,10 @@ final class Headers {
   private static final List<Header> CAUSES =
       List.of(
           traced(REFCOUNT, "refcount_t: ", "WARNING: refcount bug in %F"),
-          traced(LIST_CORRUPTION, "list_(?:add|del) (?:corruption|double add)", "BUG: corrupted list in %F"),
+          traced(
+              LIST_CORRUPTION,
+              "list_(?:add|del) (?:corruption|double add)",
+              "BUG: corrupted list in %F"),
           traced(LOCKDEP, "DEBUG_(?:LOCKS|RWSEMS)_WARN_ON", "WARNING: locking bug in %F"),
           traced(WARNING, "ODEBUG: ", "WARNING: ODEBUG bug in %F"),
           traced(BUG, "usercopy: Kernel memory ", "BUG: bad usercopy in %F"));

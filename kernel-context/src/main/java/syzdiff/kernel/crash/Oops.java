@@ -22,7 +22,8 @@ record Oops(Header header, List<ConsoleLine> lead, List<ConsoleLine> body, int e
 
   /** Sanitizers close with a rule of 66 characters (KMSAN: 53). */
   private static final Pattern LAST_LINE =
-      Pattern.compile("={66}$|={53}$|---\\[ end (?:trace|Kernel panic)|Kernel Offset: |Rebooting in \\d");
+      Pattern.compile(
+          "={66}$|={53}$|---\\[ end (?:trace|Kernel panic)|Kernel Offset: |Rebooting in \\d");
 
   static boolean isLastLine(ConsoleLine line) {
     return LAST_LINE.matcher(line.message()).lookingAt();

@@ -114,11 +114,13 @@ public final class ReportParser {
   }
 
   private static List<ConsoleLine> kernelLines(String console) {
-    List<ConsoleLine> lines = Splitter.on('\n').splitToStream(console).map(ConsoleLine::of).toList();
+    List<ConsoleLine> lines =
+        Splitter.on('\n').splitToStream(console).map(ConsoleLine::of).toList();
     boolean prefixed =
         lines.stream().filter(line -> line.origin() != Origin.BARE).count() >= PREFIXED_LINES;
     return lines.stream()
-        .filter(line -> line.origin() == Origin.PRINTK || (line.origin() == Origin.BARE && !prefixed))
+        .filter(
+            line -> line.origin() == Origin.PRINTK || (line.origin() == Origin.BARE && !prefixed))
         .toList();
   }
 

@@ -78,7 +78,12 @@ public final class Symbolizer {
             .flatMap(frame -> resolved.getOrDefault(frame, List.of(frame)).stream())
             .toList();
     return new Report(
-        report.title(), report.altTitles(), report.kind(), report.corrupted(), frames, text.toString());
+        report.title(),
+        report.altTitles(),
+        report.kind(),
+        report.corrupted(),
+        frames,
+        text.toString());
   }
 
   private static Optional<PrintedFrame> frameOf(String line) {

@@ -11,6 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.eclipse.jgit.diff.DiffFormatter;
 import org.eclipse.jgit.errors.AmbiguousObjectException;
@@ -77,11 +78,10 @@ public final class GitRepository implements AutoCloseable {
   /** The commit that a branch, tag, id or expression such as {@code HEAD~2} names. */
   public Commit commit(String revision) {
     return find(revision)
-        .orElseThrow(
-            () ->
-                new UserException(
-                    "%s has no commit \"%s\". Check the name, or fetch it first."
-                        .formatted(path, revision)));
+        .orElseThrow(() ->
+            new UserException(
+                "%s has no commit \"%s\". Check the name, or fetch it first."
+                    .formatted(path, revision)));
   }
 
   /** As {@link #commit}, but empty if there is none. */
@@ -106,7 +106,8 @@ public final class GitRepository implements AutoCloseable {
   public Range range(String range) {
     String[] ends = range.split("\\.\\.", -1);
     if (ends.length != 2 || ends[1].startsWith(".")) {
-      throw new UserException("\"" + range + "\" is not a range. Write A..B, such as HEAD~3..HEAD.");
+      throw new UserException(
+          "\"" + range + "\" is not a range. Write A..B, such as HEAD~3..HEAD.");
     }
     try (RevWalk walk = new RevWalk(repository)) {
       walk.markUninteresting(walk.parseCommit(end(ends[0])));
@@ -175,7 +176,8 @@ public final class GitRepository implements AutoCloseable {
         if (!file.equals(file.normalize())
             || files.getNameString().contains("/")
             || !file.startsWith(root)
-            || !Files.isDirectory(file.getParent(), LinkOption.NOFOLLOW_LINKS)) {
+            || !Files.isDirectory(
+                Objects.requireNonNull(file.getParent()), LinkOption.NOFOLLOW_LINKS)) {
           throw new UserException(commit.id() + " has a path that leaves the tree: " + file);
         }
         if (files.isSubtree()) {

@@ -30,7 +30,8 @@ sealed interface Condition {
     /** The kernel's deepest expression has 3 levels; deeper ones than this count as true. */
     private static final int MAX_DEPTH = 20;
 
-    private static final Pattern TOKEN = Pattern.compile("&&|\\|\\||[!<>]=|\"[^\"]*+\"|[\\w$-]++|\\S");
+    private static final Pattern TOKEN =
+        Pattern.compile("&&|\\|\\||[!<>]=|\"[^\"]*+\"|[\\w$-]++|\\S");
     private static final Pattern COMPARISON = Pattern.compile("[!<>]?=|[<>]");
 
     private final List<String> tokens;

@@ -56,7 +56,8 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
   public Map<String, String> missingForFuzzing() {
     Map<String, String> missing = new LinkedHashMap<>(bundled("fuzzing.config").options());
     missing.entrySet().removeIf(needed -> value(needed.getKey()).equals(needed.getValue()));
-    if (options.keySet().stream().noneMatch(o -> o.startsWith("DEBUG_INFO_DWARF") && isBuiltIn(o))) {
+    if (options.keySet().stream()
+        .noneMatch(o -> o.startsWith("DEBUG_INFO_DWARF") && isBuiltIn(o))) {
       missing.put("DEBUG_INFO_DWARF_TOOLCHAIN_DEFAULT", "y");
     }
     return missing;
@@ -139,12 +140,11 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
   /** In the form of {@code .config}, with no comments. */
   public String text() {
     StringBuilder text = new StringBuilder();
-    options.forEach(
-        (name, value) ->
-            text.append(
-                value.equals("n")
-                    ? "# CONFIG_" + name + " is not set\n"
-                    : "CONFIG_" + name + "=" + value + "\n"));
+    options.forEach((name, value) ->
+        text.append(
+            value.equals("n")
+                ? "# CONFIG_" + name + " is not set\n"
+                : "CONFIG_" + name + "=" + value + "\n"));
     return text.toString();
   }
 }

@@ -151,7 +151,8 @@ class KernelBuilderTest {
     builder.build(base);
 
     progress.clear();
-    assertThat(builder.fit(base, patch("a.c", "echo a", "echo A")).kconfig()).isEqualTo(base.kconfig());
+    assertThat(builder.fit(base, patch("a.c", "echo a", "echo A")).kconfig())
+        .isEqualTo(base.kconfig());
     assertThat(progress).isEmpty();
 
     FittedConfig fitted = builder.fit(base, patches);

@@ -15,7 +15,8 @@ class CacheTest {
 
   @Test
   void theRootFollowsTheEnvironment() {
-    assertThat(Caches.root(Map.of("SYZ_DIFF_CACHE", "/a", "XDG_CACHE_HOME", "/b"))).hasToString("/a");
+    assertThat(Caches.root(Map.of("SYZ_DIFF_CACHE", "/a", "XDG_CACHE_HOME", "/b")))
+        .hasToString("/a");
     assertThat(Caches.root(Map.of("XDG_CACHE_HOME", "/b"))).hasToString("/b/syz-diff");
     assertThat(Caches.root(Map.of("XDG_CACHE_HOME", "b", "HOME", "/c")))
         .hasToString("/c/.cache/syz-diff");
@@ -40,6 +41,8 @@ class CacheTest {
     }
     assertThat(shelf.use("a")).isPresent();
     shelf.evict(temp.resolve("bin"));
-    assertThat(shelf.entries()).map(entry -> entry.getFileName().toString()).containsExactly("a", "c");
+    assertThat(shelf.entries())
+        .map(entry -> entry.getFileName().toString())
+        .containsExactly("a", "c");
   }
 }

@@ -68,7 +68,10 @@ class BugMatcherTest {
 
   @Test
   void inliningChangesTheTitleButNotTheBug() {
-    assertThat(same(read("get send sys_send"), report(CrashKind.KASAN, READ, "send", "get send sys_send")))
+    assertThat(
+            same(
+                read("get send sys_send"),
+                report(CrashKind.KASAN, READ, "send", "get send sys_send")))
         .isTrue();
   }
 
@@ -80,7 +83,8 @@ class BugMatcherTest {
 
   @Test
   void reportsWithNoFunctionMatchNothing() {
-    Report cut = new Report("WARNING in corrupted", List.of(), CrashKind.WARNING, true, List.of(), "");
+    Report cut =
+        new Report("WARNING in corrupted", List.of(), CrashKind.WARNING, true, List.of(), "");
     assertThat(same(cut, cut)).isFalse();
   }
 

@@ -34,12 +34,11 @@ final class Logs {
   /** Logs of real kernels, and in composed/ those written from the kernel's format strings. */
   static List<Titled> all() {
     return Stream.of("", "composed/")
-        .flatMap(
-            folder ->
-                read(folder + "titles.tsv")
-                    .lines()
-                    .map(line -> line.split("\t", -1))
-                    .map(fields -> new Titled(folder + fields[0], fields[1])))
+        .flatMap(folder ->
+            read(folder + "titles.tsv")
+                .lines()
+                .map(line -> line.split("\t", -1))
+                .map(fields -> new Titled(folder + fields[0], fields[1])))
         .toList();
   }
 }

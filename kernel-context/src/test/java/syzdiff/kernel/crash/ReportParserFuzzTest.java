@@ -13,7 +13,8 @@ import org.junit.jupiter.api.Test;
 class ReportParserFuzzTest {
   private static final int ROUNDS = Integer.getInteger("syzdiff.fuzz.rounds", 1000);
   private static final List<String> SPLINTERS =
-      List.of("\0", "\r", "\n", "$1", "%F", "\\", "[", "<9>", "+0x", "f".repeat(20), "9".repeat(5000));
+      List.of(
+          "\0", "\r", "\n", "$1", "%F", "\\", "[", "<9>", "+0x", "f".repeat(20), "9".repeat(5000));
 
   @Test
   void damagedLogsGiveWellFormedReportsOrNone() {
@@ -51,7 +52,8 @@ class ReportParserFuzzTest {
       case 2 -> Collections.swap(lines, at, random.nextInt(lines.size()));
       case 3 -> lines.set(at, line.substring(0, cut) + foreign);
       case 4 -> lines.set(at, line.substring(0, cut));
-      default -> lines.set(at, line.substring(0, cut) + pick(random, SPLINTERS) + line.substring(cut));
+      default ->
+          lines.set(at, line.substring(0, cut) + pick(random, SPLINTERS) + line.substring(cut));
     }
   }
 

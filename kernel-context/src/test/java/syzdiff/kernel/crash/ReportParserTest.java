@@ -60,7 +60,8 @@ class ReportParserTest {
   @Test
   void otherSpellingsOfASystemCallAreAlternatives() {
     assertThat(Logs.report("composed/protection.log").altTitles())
-        .contains("general protection fault in __do_sys_fanotify_mark", "bad-access in fanotify_mark");
+        .contains(
+            "general protection fault in __do_sys_fanotify_mark", "bad-access in fanotify_mark");
   }
 
   @ParameterizedTest
@@ -86,7 +87,8 @@ class ReportParserTest {
   @Test
   void anotherCpusReportIsLeftOut() {
     List<String> ours = Logs.read("composed/ubsan.log").lines().toList();
-    List<String> theirs = Logs.read("composed/lock-magic.log").replace("T37", " C1").lines().toList();
+    List<String> theirs =
+        Logs.read("composed/lock-magic.log").replace("T37", " C1").lines().toList();
     List<String> mixed = new ArrayList<>();
     for (int i = 0; i < ours.size(); i++) {
       mixed.addAll(List.of(ours.get(i), theirs.get(Math.min(i, theirs.size() - 1))));

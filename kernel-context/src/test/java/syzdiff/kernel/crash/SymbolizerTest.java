@@ -26,8 +26,16 @@ class SymbolizerTest {
         """);
     Process gcc =
         new ProcessBuilder(
-                "gcc", "-g", "-O1", "-fcf-protection=none", "-nostdlib", "-static",
-                "-Wl,-e,start_kernel", "-o", "vmlinux", "init/main.c")
+                "gcc",
+                "-g",
+                "-O1",
+                "-fcf-protection=none",
+                "-nostdlib",
+                "-static",
+                "-Wl,-e,start_kernel",
+                "-o",
+                "vmlinux",
+                "init/main.c")
             .directory(tree.toFile())
             .start();
     assertThat(gcc.waitFor()).isZero();

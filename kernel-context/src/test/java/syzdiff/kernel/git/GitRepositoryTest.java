@@ -55,7 +55,12 @@ class GitRepositoryTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"HEAD, not a range", "a...b, not a range", "v9..HEAD, no commit", "HEAD..HEAD~1, nothing"})
+  @CsvSource({
+    "HEAD, not a range",
+    "a...b, not a range",
+    "v9..HEAD, no commit",
+    "HEAD..HEAD~1, nothing"
+  })
   void aBadRangeSaysWhy(String range, String why) {
     assertThatThrownBy(() -> repository.range(range))
         .isInstanceOf(UserException.class)

@@ -68,7 +68,8 @@ class KconfigRulesTest {
   void proposesAnOptionWithItsDependencies(String option, String expected, @TempDir Path tree)
       throws Exception {
     Files.writeString(tree.resolve("Kconfig"), KCONFIG);
-    Files.writeString(Files.createDirectories(tree.resolve("arch/x86")).resolve("Kconfig"), SOURCED);
+    Files.writeString(
+        Files.createDirectories(tree.resolve("arch/x86")).resolve("Kconfig"), SOURCED);
     assertThat(
             KconfigRules.of(tree)
                 .toEnable(option, KernelConfiguration.parse("c", "CONFIG_NET=y"))

@@ -10,7 +10,8 @@ class KernelConfigurationTest {
   @Test
   void commentsAndOverriddenValuesLeaveNoTrace() {
     KernelConfiguration config =
-        KernelConfiguration.parse("c", "CONFIG_A=y\r\n# why\nCONFIG_B=\"x\"\n# CONFIG_A is not set\n");
+        KernelConfiguration.parse(
+            "c", "CONFIG_A=y\r\n# why\nCONFIG_B=\"x\"\n# CONFIG_A is not set\n");
     assertThat(config.text()).isEqualTo("CONFIG_B=\"x\"\n# CONFIG_A is not set\n");
     assertThat(config.fragment()).isTrue();
     assertThat(KernelConfiguration.parse("c", "CONFIG_X86=y").fragment()).isFalse();
@@ -32,7 +33,8 @@ class KernelConfigurationTest {
   @Test
   void aUsersConfigGainsCoverageButNoDetector() {
     KernelConfiguration given =
-        KernelConfiguration.parse("c", "CONFIG_X86=y\nCONFIG_DEBUG_INFO_NONE=y\nCONFIG_VIRTIO_PCI=m");
+        KernelConfiguration.parse(
+            "c", "CONFIG_X86=y\nCONFIG_DEBUG_INFO_NONE=y\nCONFIG_VIRTIO_PCI=m");
     assertThat(given.missingForFuzzing())
         .containsEntry("KCOV", "y")
         .containsEntry("VIRTIO_PCI", "y")
