@@ -19,6 +19,7 @@
 // A new worker can fail for want of memory that the kernel is still freeing.
 #define START_ATTEMPTS 4
 #define START_RETRY_MICROS 200000
+#define WARM_UP_LIMIT_MILLIS 30000
 
 #define SPOILS_WORKER \
 	(EFFECT_PROCESS | EFFECT_ADDRESS_SPACE | EFFECT_NEIGHBOURS | EFFECT_MOUNTS | EFFECT_HOST_NAME)
@@ -85,6 +86,32 @@ static const char *expire_old_state(const struct request *request)
 	return renew ? world_renew_network() : NULL;
 }
 
+static const char *run(struct lane *lane, const struct request *request, const void *code, size_t size,
+		       enum outcome *outcome)
+{
+	for (int attempt = 0; attempt < START_ATTEMPTS; attempt++) {
+		if (attempt > 1)
+			usleep(attempt * START_RETRY_MICROS);
+		*outcome = lane_run(lane, request, code, size, isolation_for(request, lane));
+		if (lane->board->started)
+			return NULL;
+	}
+	static char reason[192];
+	snprintf(reason, sizeof(reason), "no worker would start: %.127s", lane->board->failure);
+	return reason;
+}
+
+const char *execute_warm_up(void)
+{
+	const struct request request = {.threaded = true, .limit_millis = WARM_UP_LIMIT_MILLIS};
+	const uint64_t empty_program = 0;
+	const char *failure = NULL;
+	enum outcome outcome;
+	for (int i = 0; i < LANES && !failure; i++)
+		failure = run(lane_get(i), &request, &empty_program, sizeof(empty_program), &outcome);
+	return failure;
+}
+
 const char *execute_program(const uint8_t *payload, size_t length)
 {
 	struct request request;
@@ -105,18 +132,8 @@ const char *execute_program(const uint8_t *payload, size_t length)
 		remote_trace->words[0] = 0;
 	uint64_t start = now_micros();
 	enum outcome outcome;
-	for (int attempt = 0;; attempt++) {
-		outcome = lane_run(lane, &request, payload + sizeof(request), length - sizeof(request),
-				   isolation_for(&request, lane));
-		if (lane->board->started)
-			break;
-		if (attempt + 1 == START_ATTEMPTS) {
-			static char reason[192];
-			snprintf(reason, sizeof(reason), "no worker would start: %.127s", lane->board->failure);
-			return reason;
-		}
-		usleep(attempt * START_RETRY_MICROS);
-	}
+	if ((failure = run(lane, &request, payload + sizeof(request), length - sizeof(request), &outcome)))
+		return failure;
 
 	reply_u32(outcome);
 	reply_u32(now_micros() - start);

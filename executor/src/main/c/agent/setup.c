@@ -116,7 +116,7 @@ static const char *set_up_once(void)
 	report("NETWORK_NAMESPACES", world_has_networks() ? NULL : "the kernel lacks CONFIG_NET_NS");
 	set_up_coverage();
 	machine_protect();
-	return NULL;
+	return execute_warm_up();
 }
 
 static bool shares_kernel_with(const char *host_boot_id)
