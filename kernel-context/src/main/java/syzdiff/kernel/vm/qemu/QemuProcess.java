@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.kernel.vm.Scratch;
@@ -28,6 +29,9 @@ final class QemuProcess {
 
   private final Process process;
   private final Qmp qmp;
+
+  /** A guest with a disk is saved on one thread while another watches it, and would see it stop. */
+  private final ReentrantLock saving = new ReentrantLock();
 
   private QemuProcess(Process process, Qmp qmp) {
     this.process = process;
@@ -72,6 +76,15 @@ final class QemuProcess {
 
   /** Saves the guest, which goes on running. Returns false if QEMU cannot save this one. */
   boolean save() throws IOException, InterruptedException {
+    saving.lockInterruptibly();
+    try {
+      return saveAndContinue();
+    } finally {
+      saving.unlock();
+    }
+  }
+
+  private boolean saveAndContinue() throws IOException, InterruptedException {
     try {
       qmp.human("savevm " + STATE_TAG, STATE_LIMIT);
       // Stopping flushes the state's file, so that it can be copied.
@@ -116,6 +129,7 @@ final class QemuProcess {
   }
 
   Vm.Health health() throws InterruptedException {
+    saving.lockInterruptibly();
     try {
       return switch (execute("query-status").path("status").asText()) {
         case "running" -> Vm.Health.RUNNING;
@@ -125,6 +139,8 @@ final class QemuProcess {
     } catch (IOException e) {
       kill();
       return Vm.Health.BROKEN;
+    } finally {
+      saving.unlock();
     }
   }
 
