@@ -33,10 +33,9 @@ class PseudoCallsTest {
   void everyCallInTheAgentsTableIsDeclaredByItsHeader() {
     assertThat(IN_AGENT)
         .isNotEmpty()
-        .allSatisfy(
-            name ->
-                assertThat(PseudoCalls.header(name).flatMap(Agent::source).orElse(""))
-                    .contains("long " + name + "("));
+        .allSatisfy(name ->
+            assertThat(PseudoCalls.header(name).flatMap(Agent::source).orElse(""))
+                .contains("long " + name + "("));
   }
 
   @Test

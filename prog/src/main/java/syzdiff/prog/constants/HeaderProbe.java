@@ -74,8 +74,8 @@ final class HeaderProbe {
     VALUE
         .matcher(assembly)
         .results()
-        .forEach(
-            m -> values.put(m.group(1), m.group(2).equals("zero") ? 0 : Long.parseLong(m.group(3))));
+        .forEach(m ->
+            values.put(m.group(1), m.group(2).equals("zero") ? 0 : Long.parseLong(m.group(3))));
     return values;
   }
 
