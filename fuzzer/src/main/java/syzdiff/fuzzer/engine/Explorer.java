@@ -43,16 +43,16 @@ final class Explorer {
       FuzzerSetup setup,
       Steering steering,
       Corpus corpus,
-      CallPriorities priorities,
+      CallPriorities priorities, WorkingCreators creators,
       double approachShare) {
     this.steering = steering;
     this.corpus = corpus;
     this.approachShare = approachShare;
     this.chooser = steering.chooser(priorities);
-    this.generator = new Generator(setup.target(), chooser, steering.dictionary());
+    this.generator = new Generator(setup.target(), creators.filter(chooser), steering.dictionary());
     this.mutator = new Mutator(generator, setup.noMutate());
     this.anyGenerator =
-        new Generator(setup.target(), priorities, new Dictionary(List.of(), Set.of()));
+        new Generator(setup.target(), creators.filter(priorities), Dictionary.EMPTY);
     this.anyMutator = new Mutator(anyGenerator, setup.noMutate());
   }
 

@@ -1,5 +1,8 @@
 package syzdiff.fuzzer.engine;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Objects;
+
 import syzdiff.fuzzer.queue.Sources;
 
 import syzdiff.fuzzer.steering.AimedChooser;
@@ -46,7 +49,9 @@ public final class Fuzzer implements Source, AutoCloseable {
   private final SignalSet knownSignal = new SignalSet();
   private final Throttle throttle;
   private final Queue<Program> seeds = new ConcurrentLinkedQueue<>();
-  private final Queue<Program> candidates = new ConcurrentLinkedQueue<>();
+  private final Queue<Candidate> candidates = new ConcurrentLinkedQueue<>();
+  private final Map<Request, Candidate> origins = new ConcurrentHashMap<>();
+  private final WorkingCreators creators;
   private final Map<Activity, PlainQueue> lanes = new EnumMap<>(Activity.class);
   private final Multiset<Activity> spent = ConcurrentHashMultiset.create();
   private final Tuner tuner;
@@ -63,7 +68,8 @@ public final class Fuzzer implements Source, AutoCloseable {
     this.throttle = new Throttle(dice.fork());
     this.corpus = new Corpus(setup.aim().areas());
     this.steering = new Steering(setup.aim(), setup.routes(), setup.calls());
-    this.tuner = new Tuner(setup, steering, corpus, knownSignal, listener, dice.fork());
+    this.creators = new WorkingCreators(setup.target());
+    this.tuner = new Tuner(setup, steering, corpus, knownSignal, creators, listener, dice.fork());
     this.probe = new Probe(setup.calls(), tuner.explorer().chooser(), dice);
     this.schedule =
         Sources.shared(Arrays.stream(Activity.values()).map(this::share).toArray(Share[]::new));
@@ -75,7 +81,7 @@ public final class Fuzzer implements Source, AutoCloseable {
     Source source =
         switch (activity) {
           case SEEDS -> () -> request(seeds.poll());
-          case CANDIDATES -> () -> request(candidates.poll());
+          case CANDIDATES -> this::nextCandidate;
           case PROBE -> () -> request(probe.next(dice, tuner.explorer().generator()));
           case EXPLORE -> () -> request(explore());
           case TRIAGE, FOLLOW_UP, BACKGROUND ->
@@ -91,14 +97,14 @@ public final class Fuzzer implements Source, AutoCloseable {
   }
 
   /** Queues programs to be tried as they are, those with the most promising calls first. */
-  public void addCandidates(List<Program> programs) {
+  public void addCandidates(List<Candidate> more) {
     AimedChooser chooser = tuner.explorer().chooser();
-    Map<Program, Double> promise = new IdentityHashMap<>();
-    for (Program program : programs) {
-      promise.put(program, program.syscalls().stream().mapToDouble(chooser::weight).max().orElse(0));
+    Map<Candidate, Double> promise = new IdentityHashMap<>();
+    for (Candidate each : more) {
+      promise.put(each, each.program().syscalls().stream().mapToDouble(chooser::weight).max().orElse(0));
     }
-    programs.stream()
-        .sorted(Comparator.comparingDouble(program -> -promise.getOrDefault(program, 0.0)))
+    more.stream()
+        .sorted(Comparator.comparingDouble(each -> -promise.getOrDefault(each, 0.0)))
         .forEachOrdered(candidates::add);
   }
 
@@ -137,6 +143,15 @@ public final class Fuzzer implements Source, AutoCloseable {
     }
   }
 
+  private @Nullable Request nextCandidate() {
+    Candidate candidate = candidates.poll();
+    Request request = candidate == null ? null : request(candidate.program());
+    if (request != null) {
+      origins.put(request, candidate);
+    }
+    return request;
+  }
+
   private @Nullable Request request(@Nullable Program program) {
     return program == null
         ? null
@@ -160,11 +175,13 @@ public final class Fuzzer implements Source, AutoCloseable {
   }
 
   private void learn(Request request, Result result) {
+    Candidate origin = Objects.requireNonNullElse(origins.remove(request), Candidate.raw(request.program()));
     if (!result.answered()) {
       return;
     }
     Program program = request.program();
     throttle.ran(program);
+    creators.observe(program, result);
     tuner.programFinished();
     if (request.options().collect() == Collect.COVERAGE) {
       // Triage sees stray edges too. Noting them keeps them from being triaged in their turn.
@@ -176,7 +193,7 @@ public final class Fuzzer implements Source, AutoCloseable {
         if (call == progress.size() - 1) {
           signal = Ints.concat(signal, result.background().signal());
         }
-        jobs.consider(program, call, result, progress.get(call), knownSignal.add(signal));
+        jobs.consider(origin, call, result, progress.get(call), knownSignal.add(signal));
       }
     }
   }

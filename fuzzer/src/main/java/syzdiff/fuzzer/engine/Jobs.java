@@ -70,7 +70,8 @@ final class Jobs implements AutoCloseable {
   }
 
   /** Queues the triage of one call, if it did anything new. */
-  void consider(Program program, int call, Result result, Progress progress, int[] newSignal) {
+  void consider(Candidate found, int call, Result result, Progress progress, int[] newSignal) {
+    Program program = found.program();
     boolean breakthrough = progress.kind() == Progress.Kind.BREAKTHROUGH;
     Goal goal;
     if (!progress.features().isEmpty()) {
@@ -83,7 +84,7 @@ final class Jobs implements AutoCloseable {
       return;
     }
     if (progress.kind() == Progress.Kind.ELSEWHERE) {
-      background.submit(-goal.size(), dice -> triageElsewhere(program, call, goal));
+      background.submit(-goal.size(), dice -> triageElsewhere(found, call, goal));
     } else {
       int rank = rank(progress, goal);
       boolean minimize = breakthrough || program.size() > SHORT_PROGRAM;
@@ -141,12 +142,13 @@ final class Jobs implements AutoCloseable {
         });
   }
 
-  private void triageElsewhere(Program program, int call, Goal goal) throws InterruptedException {
+  private void triageElsewhere(Candidate found, int call, Goal goal) throws InterruptedException {
+    Program program = found.program();
     ProgramExecutor executor = lanes.apply(Activity.BACKGROUND);
-    boolean minimize = program.size() > SHORT_BACKGROUND_PROGRAM;
+    boolean minimize = !found.minimized() && program.size() > SHORT_BACKGROUND_PROGRAM;
     Optional<Triage.Triaged> confirmed =
         new Triage(setup.target(), executor).run(program, call, goal, minimize);
-    if (confirmed.isEmpty() || !admit(confirmed.get())) {
+    if (confirmed.isEmpty() || !admit(confirmed.get()) || found.smashed()) {
       return;
     }
     Triage.Triaged triaged = confirmed.get();

@@ -37,6 +37,7 @@ final class Tuner implements AutoCloseable {
   private final Steering steering;
   private final Corpus corpus;
   private final SignalSet knownSignal;
+  private final WorkingCreators creators;
   private final FuzzerListener listener;
   private final Dice dice;
   private final Semaphore finished = new Semaphore(0);
@@ -53,18 +54,18 @@ final class Tuner implements AutoCloseable {
       FuzzerSetup setup,
       Steering steering,
       Corpus corpus,
-      SignalSet knownSignal,
-      FuzzerListener listener,
+      SignalSet knownSignal, WorkingCreators creators, FuzzerListener listener,
       Dice dice) {
     this.setup = setup;
     this.steering = steering;
     this.corpus = corpus;
     this.knownSignal = knownSignal;
+    this.creators = creators;
     this.listener = listener;
     this.dice = dice;
     this.priorities = CallPriorities.of(setup.target(), setup.enabled());
     this.unreached = setup.aim().targets().size();
-    this.explorer = new Explorer(setup, steering, corpus, priorities, 1);
+    this.explorer = new Explorer(setup, steering, corpus, priorities, creators, 1);
     this.watched = steering.watched();
     listener.watch(watched);
     this.thread = Thread.ofVirtual().name("tuner").start(this::work);
@@ -112,7 +113,7 @@ final class Tuner implements AutoCloseable {
     if (round % LEARN_ROUNDS == 0) {
       priorities = priorities.learn(corpus.inputs().stream().map(Input::program).toList());
     }
-    explorer = new Explorer(setup, steering, corpus, priorities, approachShare());
+    explorer = new Explorer(setup, steering, corpus, priorities, creators, approachShare());
   }
 
   private double approachShare() {

@@ -62,7 +62,7 @@ final class Fuzzing implements AutoCloseable {
             machine.features().contains(Feature.FAULT_INJECTION));
     this.reach = new PatchReach(focus, kernels::seconds);
     this.learning = new Learning(recorder.plan(), baseSha256, focus, aim);
-    this.seeding = new Seeding(target, machine.calls().enabled(), config);
+    this.seeding = new Seeding(target, machine.calls().enabled(), config, recorder);
     this.fuzzer =
         new Fuzzer(
             new FuzzerSetup(target, machine.calls().enabled(), config.noMutate(target), abilities, aim, focus::aimAt, config.vmCount()),
@@ -105,7 +105,7 @@ final class Fuzzing implements AutoCloseable {
   }
 
   void start() {
-    Thread.ofVirtual().name("seeding").start(() -> seeding.feed(fuzzer, recorder, learning.recalled()));
+    Thread.ofVirtual().name("seeding").start(() -> seeding.feed(fuzzer, learning));
     serve(mirror.patched(fuzzer), mirror.base());
   }
 

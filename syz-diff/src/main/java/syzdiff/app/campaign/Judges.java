@@ -41,7 +41,7 @@ final class Judges implements AutoCloseable {
     Set<Syscall> onBase = kernels.report(Side.BASE).calls().enabled();
     Mutator mutator =
         new Mutator(
-            new Generator(target, CallPriorities.of(target, onBase), new Dictionary(List.of(), Set.of())),
+            new Generator(target, CallPriorities.of(target, onBase), Dictionary.EMPTY),
             patched.noMutate(target));
     Lab lab =
         new Lab(

@@ -1,5 +1,7 @@
 package syzdiff.app.campaign;
 
+import syzdiff.app.memory.RunnablePrograms;
+
 import syzdiff.fuzzer.aim.Aim;
 import java.util.Arrays;
 import syzdiff.kernel.cache.Caches;
@@ -37,12 +39,15 @@ final class Learning {
   }
 
   void remember(Input input, long[] coverage) {
-    // Fault numbers mean nothing on another kernel, and syzkaller refuses a corpus that has them.
-    if (input.program().calls().stream().allMatch(call -> call.properties().failNth() == 0)) {
+    if (RunnablePrograms.isStorable(input.program())) {
       memory.remember(
           ProgramText.format(input.program()),
           Arrays.stream(coverage).mapToObj(focus.binary()::functionAt).flatMap(Optional::stream));
     }
+  }
+
+  void forget(String text) {
+    memory.forget(text);
   }
 
   void save() throws IOException {

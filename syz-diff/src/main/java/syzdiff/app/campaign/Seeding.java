@@ -1,63 +1,50 @@
 package syzdiff.app.campaign;
 
 import java.util.ArrayList;
+import syzdiff.fuzzer.engine.Candidate;
 import syzdiff.prog.corpusdb.CorpusDb;
 import syzdiff.app.memory.CorpusMemory;
 import java.nio.file.Files;
 import syzdiff.fuzzer.engine.Fuzzer;
 import java.io.IOException;
+import com.google.common.collect.Iterables;
 import syzdiff.kernel.config.KernelConfig;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import com.google.common.io.MoreFiles;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
-import syzdiff.prog.program.Program;
-import syzdiff.prog.text.ProgramSyntaxException;
-import syzdiff.prog.text.ProgramText;
+import syzdiff.app.memory.RunnablePrograms;
 import java.util.Set;
-import syzdiff.prog.text.Strictness;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
 import syzdiff.prog.error.UserException;
 import syzdiff.app.text.UserFiles;
 
 /** Gives a fuzzer the programs that exist already: earlier runs', the user's and the checkout's. */
-final class Seeding {
+record Seeding(Target target, Set<Syscall> enabled, KernelConfig config, Recorder recorder) {
   private static final Logger log = LoggerFactory.getLogger(Seeding.class);
 
-  private final Target target;
-  private final Set<Syscall> enabled;
-  private final KernelConfig config;
-  private int broken;
-
-  Seeding(Target target, Set<Syscall> enabled, KernelConfig config) {
-    this.target = target;
-    this.enabled = enabled;
-    this.config = config;
-  }
-
   /** Runs beside the fuzzer, which need not wait for a large corpus to be parsed. */
-  void feed(Fuzzer fuzzer, Recorder recorder, CorpusMemory.Recalled recalled) {
-    fuzzer.addSeeds(parse(recalled.near()));
-    List<String> texts = new ArrayList<>(recalled.others());
+  void feed(Fuzzer fuzzer, Learning learning) {
+    CorpusMemory.Recalled recalled = learning.recalled();
+    RunnablePrograms near = load("earlier runs, near the patch", recalled.near(), CorpusDb.CURRENT_VERSION);
+    fuzzer.addSeeds(near.programs());
+    RunnablePrograms others = load("earlier runs", recalled.others(), CorpusDb.CURRENT_VERSION);
+    if (!config.preserveCorpus()) {
+      Iterables.concat(near.cut(), others.cut()).forEach(learning::forget);
+    }
+    List<Candidate> candidates = new ArrayList<>(others.candidates());
     try {
-      texts.addAll(usersCorpus(recorder));
-      texts.addAll(testPrograms(recorder.plan().descriptions().syzkaller()));
+      candidates.addAll(testPrograms());
+      candidates.addAll(usersCorpus());
     } catch (IOException | UserException e) {
       recorder.notice("Some seed programs could not be read: " + e.getMessage());
     }
-    List<Program> candidates = parse(texts);
     fuzzer.addCandidates(candidates);
-    if (!texts.isEmpty() || !recalled.near().isEmpty()) {
-      log.info(
-          "seeds: {} known to come near the patch, {} others, {} skipped as broken",
-          recalled.near().size(), candidates.size(), broken);
-    }
   }
 
-  private List<String> usersCorpus(Recorder recorder) {
+  private List<Candidate> usersCorpus() {
     Path file = config.workdir().resolve("corpus.db");
     if (!Files.exists(file)) {
       return List.of();
@@ -66,10 +53,11 @@ final class Seeding {
     if (contents.truncated()) {
       recorder.notice("%s is damaged; its first %d programs are used.".formatted(file, contents.records().size()));
     }
-    return contents.programTexts();
+    return load(file.toString(), contents.programTexts(), contents.version()).candidates();
   }
 
-  private static List<String> testPrograms(@Nullable Path checkout) throws IOException {
+  private List<Candidate> testPrograms() throws IOException {
+    Path checkout = recorder.plan().descriptions().syzkaller();
     Path folder = checkout == null ? null : checkout.resolve("sys/linux/test");
     if (folder == null || !Files.isDirectory(folder)) {
       return List.of();
@@ -80,24 +68,16 @@ final class Seeding {
         texts.add(UserFiles.readText(file, "a test program"));
       }
     }
-    return texts;
+    return load(folder.toString(), texts, 0).candidates();
   }
 
-  private List<Program> parse(List<String> texts) {
-    List<Program> programs = new ArrayList<>();
-    for (String text : texts) {
-      try {
-        Program whole = ProgramText.parse(target, text, Strictness.LENIENT);
-        Program program = whole.retainCalls(enabled::contains);
-        if (program.size() > Program.MAX_CALLS) {
-          broken++;
-        } else if (!program.isEmpty()) {
-          programs.add(program);
-        }
-      } catch (ProgramSyntaxException e) {
-        broken++;
-      }
+  private RunnablePrograms load(String origin, List<String> texts, long version) {
+    RunnablePrograms loaded = RunnablePrograms.of(target, enabled, texts, version);
+    if (!texts.isEmpty()) {
+      log.info(
+          "seeds from {}: {} to run, {} had disabled calls, {} skipped as broken",
+          origin, loaded.candidates().size(), loaded.cut().size(), loaded.broken());
     }
-    return programs;
+    return loaded;
   }
 }

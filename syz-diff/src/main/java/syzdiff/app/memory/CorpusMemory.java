@@ -29,7 +29,7 @@ public final class CorpusMemory {
   /** Past this, programs of earlier runs make room for new ones. */
   private static final int MAX_PROGRAMS = 50_000;
 
-  /** Of the programs that reach the patch, and then of those near it, this many run first. */
+  /** Of the programs that are on the way to the patch, this many of the closest run first. */
   private static final int HEAD_START = 300;
 
   private final List<Path> folders;
@@ -78,6 +78,12 @@ public final class CorpusMemory {
     while (texts.size() > MAX_PROGRAMS) {
       index.remove(texts.pollFirstEntry().getKey());
     }
+  }
+
+  public synchronized void forget(String text) {
+    String key = CorpusDb.key(text);
+    changed |= texts.remove(key) != null;
+    index.remove(key);
   }
 
   /**
