@@ -54,12 +54,13 @@ record CodeComparison(Names patched, Names base) {
     return true;
   }
 
-  /** An edited string may well keep its address. */
+  /** An edited string or jump table may well keep its address. */
   private boolean sameAbsoluteTargets(Instruction instruction) {
-    if (instruction.getOpCount() != 2 || !Disassembler.isImmediate(instruction.getOp1Kind())) {
+    boolean immediate = Disassembler.isImmediate(instruction.getOp1Kind());
+    if (!immediate && !instruction.isJmpNearIndirect()) {
       return true;
     }
-    long value = instruction.getImmediate(1);
+    long value = Disassembler.valueOf(instruction, immediate ? 1 : 0);
     return !patched.isAddress(value) || !base.isAddress(value) || sameTarget(value, value);
   }
 

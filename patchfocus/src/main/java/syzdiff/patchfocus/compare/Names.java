@@ -1,6 +1,7 @@
 package syzdiff.patchfocus.compare;
 
 import com.google.common.base.CharMatcher;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,6 +71,10 @@ final class Names {
       // Code moves within a function, but a field's offset matters.
       return of(symbol).hashCode() + (symbol.function() ? 0 : (int) (address - symbol.address()));
     }
+    int jumps = hashOfJumpTable(address);
+    if (jumps != 0) {
+      return jumps;
+    }
     String text = binary.image().stringAt(address, MAX_STRING);
     if (text.isEmpty() || !TEXT.matchesAllOf(text) || binary.symbols().labelAt(address) != null) {
       return 0;
@@ -78,6 +83,23 @@ final class Names {
     return LINE_NUMBER.matcher(text).find()
         ? CharMatcher.inRange('0', '9').removeFrom(text).hashCode()
         : text.hashCode();
+  }
+
+  /** 0 unless the address holds pointers into a function. */
+  private int hashOfJumpTable(long address) {
+    ByteBuffer entries = binary.image().read(address, Integer.MAX_VALUE);
+    String owner = "";
+    int hash = 0;
+    for (int at = 0; at + 8 <= entries.limit(); at += 8) {
+      long target = entries.getLong(at);
+      Symbol part = isAddress(target) ? binary.symbols().at(target) : null;
+      if (part == null || !part.function() || (at > 0 && !part.sourceName().equals(owner))) {
+        break;
+      }
+      owner = part.sourceName();
+      hash = 31 * hash + 1 + (int) (target - part.address());
+    }
+    return hash;
   }
 
   private String of(Symbol symbol) {

@@ -13,7 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import syzdiff.patchfocus.binary.Symbol;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,11 +40,12 @@ import syzdiff.patchfocus.source.SourceTree;
  */
 public final class PatchFocus {
   private static final String SAME_CODE =
-      "the changed lines compile to the same instructions, or base has the patch too";
+      "the changed lines compile to the same instructions";
 
   private final KernelBinary binary;
   private final @Nullable Series series;
   private final @Nullable BinaryDiff diff;
+  private final @Nullable String doubt;
   private final List<String> notices = new ArrayList<>();
   private final Set<SourceLine> touched = new HashSet<>();
   private final CoverageSheet sheet;
@@ -66,16 +69,19 @@ public final class PatchFocus {
     SourceTree tree = new SourceTree(sourceOf(patched));
     binary = kernel;
     series = given == null ? null : locate(given, tree, notices);
-    BinaryDiff found = base == null ? null : BinaryDiff.between(kernel, KernelBinary.open(base.vmlinux()));
+    KernelBinary old = base == null ? null : KernelBinary.open(base.vmlinux());
+    BinaryDiff found = old == null ? null : BinaryDiff.between(kernel, old);
     diff = found;
+    boolean same = found != null && found.isEmpty();
+    doubt = same && old != null && series != null ? StaleBuild.doubt(series, tree, patched, kernel, old) : null;
 
     Evidence evidence = new Evidence();
     List<FilePlan> files = List.of();
     if (series != null) {
       kernel.requireDebugInfo();
       Kconfig config = Kconfig.read(patched.obj().resolve(".config"));
-      files =
-          new LineMapper(kernel, tree, config, evidence, f -> found == null || found.changes(f)).map(series);
+      Predicate<Symbol> changed = found == null || doubt != null ? function -> true : found::changes;
+      files = new LineMapper(kernel, tree, config, evidence, changed).map(series);
     }
     for (FilePlan file : files) {
       file.lines().keySet().forEach(line -> touched.add(new SourceLine(file.path(), line.line())));
@@ -147,6 +153,9 @@ public final class PatchFocus {
       return Optional.of("both kernels have the same code");
     }
     PatchCoverage plan = coverage(point -> null);
+    if (doubt != null && !plan.functions().isEmpty()) {
+      return Optional.of("both kernels have the same code, although the patch changes some: " + doubt);
+    }
     return Optional.of(
         plan.shortfall(0)
             .or(() -> sheet.hasUnchangedCode() ? Optional.of(SAME_CODE) : Optional.empty())
