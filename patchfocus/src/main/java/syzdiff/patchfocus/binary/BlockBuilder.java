@@ -15,7 +15,9 @@ final class BlockBuilder {
     JUMPS,
     LEAVES,
     MAY_LEAVE,
-    /** WARN and BUG are the same instruction; only the code after a WARN is reached no other way. */
+    /**
+     * WARN and BUG are the same instruction; only the code after a WARN is reached no other way.
+     */
     TRAPS,
     /** Taken to lead to every block that has no other way in. */
     UNKNOWN

@@ -12,6 +12,7 @@ import syzdiff.patchfocus.binary.BlockBuilder.Ending;
 
 /** Decodes one function, and tells a {@link BlockBuilder} where control goes. */
 final class FunctionScanner {
+  private final KernelBinary binary;
   private final Image image;
   private final Symbols symbols;
   private final Conventions conventions;
@@ -20,9 +21,10 @@ final class FunctionScanner {
   private final PointerOrigins origins = new PointerOrigins();
   private final List<Site> sites = new ArrayList<>();
 
-  FunctionScanner(Image image, Symbols symbols, Conventions conventions, Symbol function) {
-    this.image = image;
-    this.symbols = symbols;
+  FunctionScanner(KernelBinary binary, Conventions conventions, Symbol function) {
+    this.binary = binary;
+    image = binary.image();
+    symbols = binary.symbols();
     this.conventions = conventions;
     this.function = function;
     blocks = new BlockBuilder(symbols.parts(function));
@@ -67,14 +69,16 @@ final class FunctionScanner {
       return;
     }
     long value = Disassembler.valueOf(instruction, operand);
-    // Nothing is linked within a mebibyte of zero, and most operands are such small numbers.
-    if (Math.abs(value) >= 1 << 20 && image.sectionAt(value) != null) {
+    if (binary.isAddress(value)) {
       Symbol symbol = symbols.at(value);
-      if (symbol != null && !blocks.contains(value)) {
+      // Comparing a pointer with a table only checks an object's kind.
+      boolean compared = immediate && instruction.getMnemonic() == Mnemonic.CMP;
+      if (symbol != null && !compared && !blocks.contains(value)) {
         sites.add(new Site.Reference(instruction.getIP(), symbol));
       }
     } else if (immediate
-        && (instruction.getMnemonic() == Mnemonic.CMP || instruction.getMnemonic() == Mnemonic.TEST)) {
+        && (instruction.getMnemonic() == Mnemonic.CMP
+            || instruction.getMnemonic() == Mnemonic.TEST)) {
       sites.add(new Site.Comparison(instruction.getIP(), value));
     }
   }

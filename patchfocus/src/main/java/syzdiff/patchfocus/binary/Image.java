@@ -32,7 +32,8 @@ public final class Image {
     this.path = path;
     this.sections = List.copyOf(sections);
     // Per-CPU variables are linked at zero, where they would pass for small numbers.
-    loaded = sections.stream().filter(s -> s.isLoaded() && s.address() != 0).toArray(Section[]::new);
+    loaded =
+        sections.stream().filter(s -> s.isLoaded() && s.address() != 0).toArray(Section[]::new);
   }
 
   static Image open(Path path) throws IOException {

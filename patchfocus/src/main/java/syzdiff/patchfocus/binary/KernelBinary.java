@@ -1,6 +1,5 @@
 package syzdiff.patchfocus.binary;
 
-
 import com.google.common.base.Suppliers;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
@@ -104,6 +103,13 @@ public final class KernelBinary {
     return found;
   }
 
+  /** Whether a number in an instruction or a variable points into the kernel. */
+  public boolean isAddress(long value) {
+    // Nothing is linked within a mebibyte of zero, and most numbers are that small. A label may
+    // mark the end of a section.
+    return Math.abs(value) >= 1 << 20 && (image.sectionAt(value) != null || symbols.isLabel(value));
+  }
+
   /** Whether the code at an address is gone by the time that programs run. */
   public boolean isBootOnly(long address) {
     Section section = image.sectionAt(address);
@@ -117,7 +123,7 @@ public final class KernelBinary {
 
   /** The same without keeping them, for a pass over the whole kernel. */
   public ControlFlow scan(Symbol function) {
-    return new FunctionScanner(image, symbols, conventions.get(), function).scan();
+    return new FunctionScanner(this, conventions.get(), function).scan();
   }
 
   /** Has no units if the kernel was built without debug information. */
@@ -147,7 +153,8 @@ public final class KernelBinary {
       for (int at = 0; section.name().startsWith(".note") && at + 12 <= notes.limit(); ) {
         int value = at + 12 + ((notes.getChar(at) + 3) & ~3);
         int size = notes.getChar(at + 4);
-        if (notes.getInt(at + 8) == NOTE_BUILD_ID && Image.string(notes, at + 12, 4).equals("GNU")) {
+        if (notes.getInt(at + 8) == NOTE_BUILD_ID
+            && Image.string(notes, at + 12, 4).equals("GNU")) {
           byte[] id = new byte[size];
           notes.get(value, id);
           return Optional.of(HexFormat.of().formatHex(id));

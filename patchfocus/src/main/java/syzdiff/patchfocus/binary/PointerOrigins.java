@@ -23,7 +23,8 @@ final class PointerOrigins {
     if (instruction.getMnemonic() != Mnemonic.MOV) {
       return;
     }
-    if (instruction.getOp0Kind() == OpKind.REGISTER && Register.isGPR64(instruction.getOp0Register())) {
+    if (instruction.getOp0Kind() == OpKind.REGISTER
+        && Register.isGPR64(instruction.getOp0Register())) {
       registers[instruction.getOp0Register() - Register.RAX] = origin(instruction, 1);
     } else if (instruction.getOp0Kind() == OpKind.MEMORY && onStack(instruction)) {
       stack.put(instruction.getMemoryDisplacement64(), origin(instruction, 1));
@@ -64,6 +65,7 @@ final class PointerOrigins {
   /** Without frame pointers rbp is an ordinary register, but then its offsets are not negative. */
   private static boolean onStack(Instruction instruction) {
     int base = instruction.getMemoryBase();
-    return base == Register.RSP || (base == Register.RBP && instruction.getMemoryDisplacement64() < 0);
+    return base == Register.RSP
+        || (base == Register.RBP && instruction.getMemoryDisplacement64() < 0);
   }
 }

@@ -2,6 +2,8 @@ package syzdiff.patchfocus.binary;
 
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,7 +22,7 @@ public final class Symbols {
   private static final int TYPE_FILE = 4;
 
   private final Map<String, Symbol> byName = new HashMap<>();
-  private final Long2ObjectMap<String> labels = new Long2ObjectOpenHashMap<>();
+  private final LongSet labels = new LongOpenHashSet();
   private final Long2ObjectMap<Symbol> coldParts = new Long2ObjectOpenHashMap<>();
   private final Long2ObjectMap<Symbol> hotParts = new Long2ObjectOpenHashMap<>();
   private final List<Symbol> sorted = new ArrayList<>();
@@ -39,13 +41,14 @@ public final class Symbols {
       } else if (!name.isEmpty() && !name.startsWith("__pfx_") && !name.startsWith("__cfi_")) {
         long address = table.getLong(at + 8);
         Symbol symbol =
-            new Symbol(name, local ? file : "", address, table.getLong(at + 16), type == TYPE_FUNCTION);
+            new Symbol(
+                name, local ? file : "", address, table.getLong(at + 16), type == TYPE_FUNCTION);
         // Global symbols come last, so they win among aliases and among equal names.
         byName.put(name, symbol);
         if (symbol.size() > 0 && (type == TYPE_OBJECT || type == TYPE_FUNCTION)) {
           byAddress.merge(address, symbol, Symbols::preferred);
         } else {
-          labels.merge(address, name, (a, b) -> a.compareTo(b) < 0 ? a : b);
+          labels.add(address);
         }
         if (symbol.function()) {
           functions.put(symbol.file() + ":" + name, symbol);
@@ -102,12 +105,14 @@ public final class Symbols {
   /** The function that holds an address, in its main or its cold part. */
   public @Nullable Symbol functionAt(long address) {
     Symbol symbol = at(address);
-    return symbol == null || !symbol.function() ? null : hotParts.getOrDefault(symbol.address(), symbol);
+    return symbol == null || !symbol.function()
+        ? null
+        : hotParts.getOrDefault(symbol.address(), symbol);
   }
 
-  /** A symbol without a size at exactly this address. */
-  public @Nullable String labelAt(long address) {
-    return labels.get(address);
+  /** Whether a symbol without a size, such as one of the linker's, is at exactly this address. */
+  public boolean isLabel(long address) {
+    return labels.contains(address);
   }
 
   /** The function itself, then its cold part if it has one. */

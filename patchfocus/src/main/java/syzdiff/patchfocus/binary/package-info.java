@@ -1,5 +1,6 @@
 /**
- * A vmlinux file: its symbols, coverage points and the control flow of its functions. Start at {@link KernelBinary}.
+ * A vmlinux file: its symbols, coverage points and the control flow of its functions. Start at
+ * {@link KernelBinary}.
  */
 @NullMarked
 package syzdiff.patchfocus.binary;

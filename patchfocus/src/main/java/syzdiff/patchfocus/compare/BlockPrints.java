@@ -24,7 +24,8 @@ record BlockPrints(long[] prints) {
     long[] prints = new long[flow.size()];
     for (int block = 0; block < prints.length; block++) {
       long start = flow.starts()[block];
-      Disassembler code = new Disassembler(build.binary().image(), start, flow.ends()[block] - start);
+      Disassembler code =
+          new Disassembler(build.binary().image(), start, flow.ends()[block] - start);
       while (code.hasNext()) {
         prints[block] += print(build, code.next());
       }

@@ -100,13 +100,15 @@ record CodeComparison(Names patched, Names base) {
   }
 
   private static boolean isLineNumber(Names build, Instruction instruction, int operand) {
-    boolean loads = instruction.getMnemonic() == Mnemonic.MOV || instruction.getMnemonic() == Mnemonic.PUSH;
+    boolean loads =
+        instruction.getMnemonic() == Mnemonic.MOV || instruction.getMnemonic() == Mnemonic.PUSH;
     if (!loads || !Disassembler.isImmediate(instruction.getOpKind(operand))) {
       return false;
     }
     long value = instruction.getImmediate(operand);
     long[] nearby =
-        LongStream.range(instruction.getIP() - NEARBY_BYTES, instruction.getIP() + NEARBY_BYTES).toArray();
+        LongStream.range(instruction.getIP() - NEARBY_BYTES, instruction.getIP() + NEARBY_BYTES)
+            .toArray();
     return build.binary().debugInfo().linesAt(nearby).values().stream()
         .anyMatch(line -> line.line() > 0 && Math.abs(line.line() - value) <= NEARBY_LINES);
   }

@@ -46,28 +46,26 @@ final class Differ {
     Map<Symbol, IntList> functions = new LinkedHashMap<>();
     Map<String, Symbol> oldFunctions = functionsOf(base);
     functionsOf(patched)
-        .forEach(
-            (key, function) -> {
-              Symbol old = oldFunctions.remove(key);
-              if (old == null || !comparison.same(function, old)) {
-                IntList blocks =
-                    old == null
-                        ? IntList.of()
-                        : BlockPrints.of(patched, function).missingFrom(BlockPrints.of(base, old));
-                functions.put(
-                    function,
-                    blocks.isEmpty() ? IntList.of(patched.binary().flow(function).entry()) : blocks);
-              }
-            });
+        .forEach((key, function) -> {
+          Symbol old = oldFunctions.remove(key);
+          if (old == null || !comparison.same(function, old)) {
+            IntList blocks =
+                old == null
+                    ? IntList.of()
+                    : BlockPrints.of(patched, function).missingFrom(BlockPrints.of(base, old));
+            functions.put(
+                function,
+                blocks.isEmpty() ? IntList.of(patched.binary().flow(function).entry()) : blocks);
+          }
+        });
 
     Map<Symbol, List<Symbol>> variables = new LinkedHashMap<>();
     Map<String, Symbol> oldVariables = variablesOf(base);
     Map<String, Symbol> newVariables = variablesOf(patched);
-    newVariables.forEach(
-        (key, variable) ->
-            Optional.ofNullable(oldVariables.get(key))
-                .flatMap(old -> compare(variable, old))
-                .ifPresent(entries -> variables.put(variable, entries)));
+    newVariables.forEach((key, variable) ->
+        Optional.ofNullable(oldVariables.get(key))
+            .flatMap(old -> compare(variable, old))
+            .ifPresent(entries -> variables.put(variable, entries)));
     boolean otherwise =
         !oldFunctions.isEmpty()
             || !oldVariables.keySet().equals(newVariables.keySet())
@@ -79,7 +77,8 @@ final class Differ {
     Map<String, Symbol> ours = functionsOf(patched);
     Map<String, Symbol> theirs = functionsOf(base);
     Map<String, Symbol> added = Maps.filterKeys(ours, key -> !theirs.containsKey(key));
-    List<Symbol> removed = List.copyOf(Maps.filterKeys(theirs, key -> !ours.containsKey(key)).values());
+    List<Symbol> removed =
+        List.copyOf(Maps.filterKeys(theirs, key -> !ours.containsKey(key)).values());
     Map<String, String> renames = new TreeMap<>();
     if ((long) added.size() * removed.size() > MAX_RENAME_PAIRS) {
       return renames;

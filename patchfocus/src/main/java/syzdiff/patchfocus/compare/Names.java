@@ -56,7 +56,7 @@ final class Names {
   }
 
   boolean isAddress(long value) {
-    return Math.abs(value) >= 1 << 20 && binary.image().sectionAt(value) != null;
+    return binary.isAddress(value);
   }
 
   /** Per-CPU variables have small addresses, which only a pair of builds can tell from numbers. */
@@ -71,12 +71,15 @@ final class Names {
       // Code moves within a function, but a field's offset matters.
       return of(symbol).hashCode() + (symbol.function() ? 0 : (int) (address - symbol.address()));
     }
+    if (binary.symbols().isLabel(address)) {
+      return 0;
+    }
     int jumps = hashOfJumpTable(address);
     if (jumps != 0) {
       return jumps;
     }
     String text = binary.image().stringAt(address, MAX_STRING);
-    if (text.isEmpty() || !TEXT.matchesAllOf(text) || binary.symbols().labelAt(address) != null) {
+    if (text.isEmpty() || !TEXT.matchesAllOf(text)) {
       return 0;
     }
     // KASAN's frame descriptions and some messages hold line numbers.
@@ -107,7 +110,8 @@ final class Names {
         symbol,
         key -> {
           String source = key.sourceName();
-          String name = renames.getOrDefault(source, source) + key.name().substring(source.length());
+          String name =
+              renames.getOrDefault(source, source) + key.name().substring(source.length());
           boolean numbered = name.indexOf('.') > 0 || name.startsWith("__UNIQUE_ID");
           return numbered ? SERIAL.matcher(name).replaceAll("") : name;
         });

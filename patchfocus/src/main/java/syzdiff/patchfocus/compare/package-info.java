@@ -1,5 +1,6 @@
 /**
- * What differs between two builds, apart from shifted addresses and line numbers. Start at {@link BinaryDiff}.
+ * What differs between two builds, apart from shifted addresses and line numbers. Start at {@link
+ * BinaryDiff}.
  */
 @NullMarked
 package syzdiff.patchfocus.compare;

@@ -50,14 +50,13 @@ public final class DebugInfo {
     }
     SourcePaths found = new SourcePaths(units);
     paths = found;
-    units.replaceAll(
-        unit ->
-            new Unit(
-                found.relative(unit.directory(), unit.path()),
-                unit.ranges(),
-                unit.directory(),
-                unit.infoOffset(),
-                unit.lineOffset()));
+    units.replaceAll(unit ->
+        new Unit(
+            found.relative(unit.directory(), unit.path()),
+            unit.ranges(),
+            unit.directory(),
+            unit.infoOffset(),
+            unit.lineOffset()));
     for (Unit unit : units) {
       for (Range range : unit.ranges()) {
         if (range.end() > range.start()) {
@@ -87,14 +86,13 @@ public final class DebugInfo {
     Long2ObjectMap<SourceLine> lines = new Long2ObjectOpenHashMap<>();
     for (Unit unit : concerned) {
       LineProgram program = new LineProgram(sections, unit.lineOffset());
-      program.run(
-          (start, end, file, line, statement) -> {
-            int i = start == end ? sorted.length : Arrays.binarySearch(sorted, start);
-            for (i = i < 0 ? -i - 1 : i; i < sorted.length && sorted[i] < end; i++) {
-              String path = paths.relative(unit.directory(), program.filePath(file));
-              lines.put(sorted[i], new SourceLine(path, line));
-            }
-          });
+      program.run((start, end, file, line, statement) -> {
+        int i = start == end ? sorted.length : Arrays.binarySearch(sorted, start);
+        for (i = i < 0 ? -i - 1 : i; i < sorted.length && sorted[i] < end; i++) {
+          String path = paths.relative(unit.directory(), program.filePath(file));
+          lines.put(sorted[i], new SourceLine(path, line));
+        }
+      });
     }
     return lines;
   }
@@ -138,13 +136,12 @@ public final class DebugInfo {
     if (sinks.isEmpty()) {
       return;
     }
-    program.run(
-        (start, end, file, line, statement) -> {
-          Sink sink = sinks.get(file);
-          if (sink != null && sink.wanted().test(line)) {
-            sink.spans().add(new Span(line, start, end, statement));
-          }
-        });
+    program.run((start, end, file, line, statement) -> {
+      Sink sink = sinks.get(file);
+      if (sink != null && sink.wanted().test(line)) {
+        sink.spans().add(new Span(line, start, end, statement));
+      }
+    });
     UnitReader reader = new UnitReader(sections, unit.infoOffset());
     reader.forEach(
         Entry.TAG_INLINED_SUBROUTINE,

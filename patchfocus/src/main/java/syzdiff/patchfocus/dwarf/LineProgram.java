@@ -3,7 +3,9 @@ package syzdiff.patchfocus.dwarf;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The header and the byte code of one unit's line table: DWARF 5, section 6.2, and DWARF 2 to 4. */
+/**
+ * The header and the byte code of one unit's line table: DWARF 5, section 6.2, and DWARF 2 to 4.
+ */
 final class LineProgram {
   /** Receives the rows in order. {@code end} equals {@code start} for a row with no code. */
   interface Rows {

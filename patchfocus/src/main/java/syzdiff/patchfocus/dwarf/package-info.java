@@ -1,5 +1,6 @@
 /**
- * The part of DWARF that maps addresses to source lines, also through inlining. Start at {@link DebugInfo}.
+ * The part of DWARF that maps addresses to source lines, also through inlining. Start at {@link
+ * DebugInfo}.
  */
 @NullMarked
 package syzdiff.patchfocus.dwarf;

@@ -2,7 +2,6 @@ package syzdiff.patchfocus.flow;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,29 +26,34 @@ public final class CallGraph {
    */
   private static final int CREATOR_PENALTY = 50;
 
-  /** The place of a pointer in a variable. */
-  private record Slot(Symbol table, int offset) {}
+  /** A function with more callers than this is a general service, and says little about the way. */
+  private static final int MANY_CALLERS = 24;
+
+  private static final int SERVICE_PENALTY = 20;
 
   private final KernelBinary binary;
-  private final FieldNames fieldNames;
+  private final Holders holders;
   private final IndirectCalls indirect;
   private final ListMultimap<Symbol, Link> calls = ArrayListMultimap.create();
   private final ListMultimap<Symbol, Link> references = ArrayListMultimap.create();
-  private final ListMultimap<Symbol, Slot> slots = ArrayListMultimap.create();
   private final Set<Symbol> dispatchers = new HashSet<>();
   private final Map<Symbol, List<Link>> known = new HashMap<>();
 
   public CallGraph(KernelBinary binary, SourceTree tree) {
     this.binary = binary;
-    fieldNames = new FieldNames(binary.debugInfo(), tree);
+    FieldNames fieldNames = new FieldNames(binary.debugInfo(), tree);
+    holders = new Holders(binary, fieldNames);
     List<IndirectCalls.Candidate> candidates = new ArrayList<>();
     for (Symbol function : binary.symbols().functions()) {
       // KASAN's constructors mention every variable of their file.
-      if (!binary.isBootOnly(function.address()) && !function.name().startsWith("_sub_")) {
-        addSites(binary.scan(function), candidates);
+      if (!function.name().startsWith("_sub_")) {
+        ControlFlow flow = binary.scan(function);
+        holders.addMentions(flow);
+        if (!binary.isBootOnly(function.address())) {
+          addSites(flow, candidates);
+        }
       }
     }
-    binary.symbols().variables().forEach(this::addSlots);
     indirect = new IndirectCalls(candidates, fieldNames);
   }
 
@@ -57,7 +61,7 @@ public final class CallGraph {
   public synchronized long[] users(Symbol variable) {
     List<Link> links = new ArrayList<>(references.get(variable));
     if (links.isEmpty()) {
-      slots.get(variable).forEach(slot -> links.addAll(references.get(slot.table())));
+      holders.slotsOf(variable).forEach(slot -> links.addAll(references.get(slot.table())));
     }
     return links.stream().mapToLong(Link::address).toArray();
   }
@@ -68,16 +72,13 @@ public final class CallGraph {
 
   private List<Link> findLinks(Symbol function) {
     List<Link> links = new ArrayList<>(calls.get(function));
-    if (!references.containsKey(function) && !slots.containsKey(function)) {
-      return links;
+    if (links.stream().map(Link::caller).distinct().count() > MANY_CALLERS) {
+      links.replaceAll(link -> link.withPenalty(SERVICE_PENALTY));
     }
-    Set<String> names = new HashSet<>(fieldNames.holding(function, function.address()));
-    for (Link reference : references.get(function)) {
-      links.add(reference.withPenalty(CALLBACK_PENALTY));
-      names.addAll(fieldNames.holding(function, reference.address()));
-    }
+    references.get(function).forEach(link -> links.add(link.withPenalty(CALLBACK_PENALTY)));
+    Set<String> names = holders.fieldsOf(function);
     Set<Integer> offsets = new TreeSet<>();
-    for (Slot slot : slots.get(function)) {
+    for (Holders.Slot slot : holders.slotsOf(function)) {
       offsets.add(slot.offset());
       for (Link user : references.get(slot.table())) {
         // Code that names a plain array of functions and calls through a pointer dispatches on it.
@@ -85,7 +86,7 @@ public final class CallGraph {
         links.add(user.withPenalty(dispatches ? CALLBACK_PENALTY : CREATOR_PENALTY));
       }
     }
-    links.addAll(indirect.through(names, offsets));
+    links.addAll(indirect.through(function, names, offsets));
     return links;
   }
 
@@ -93,7 +94,8 @@ public final class CallGraph {
     int[] depths = flow.depths();
     for (Site site : flow.sites()) {
       int depth = depths[flow.blockAt(site.address())];
-      Link link = new Link(flow.function(), site.address(), depth == ControlFlow.FAR ? 0 : depth, 0);
+      Link link =
+          new Link(flow.function(), site.address(), depth == ControlFlow.FAR ? 0 : depth, 0);
       switch (site) {
         case Site.Call call -> {
           Symbol callee = binary.symbols().functionAt(call.callee());
@@ -107,20 +109,6 @@ public final class CallGraph {
         }
         case Site.Reference reference -> references.put(reference.symbol(), link);
         case Site.Comparison ignored -> {}
-      }
-    }
-  }
-
-  private void addSlots(Symbol table) {
-    if (table.name().startsWith("__UNIQUE_ID") || table.name().startsWith("kallsyms")) {
-      return;
-    }
-    ByteBuffer bytes = binary.image().read(table.address(), table.size());
-    for (int at = 0; at + 8 <= bytes.limit(); at += 8) {
-      long value = bytes.getLong(at);
-      Symbol target = value == 0 ? null : binary.symbols().at(value);
-      if (target != null && target.address() == value && binary.image().sectionAt(value) != null) {
-        slots.put(target, new Slot(table, at));
       }
     }
   }

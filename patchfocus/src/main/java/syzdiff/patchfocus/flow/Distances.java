@@ -105,7 +105,9 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
     Map<String, Integer> entries = new TreeMap<>();
     Set<Symbol> done = new HashSet<>();
     int limit = ControlFlow.FAR;
-    for (Visit visit = queue.poll(); visit != null && visit.distance() <= limit; visit = queue.poll()) {
+    for (Visit visit = queue.poll();
+        visit != null && visit.distance() <= limit;
+        visit = queue.poll()) {
       Symbol function = visit.function();
       if (!done.add(function)) {
         continue;
@@ -128,7 +130,10 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
   }
 
   private static Distances measure(
-      LongSet targets, Map<Symbol, Seeds> seeds, Map<String, Integer> entries, KernelBinary binary) {
+      LongSet targets,
+      Map<Symbol, Seeds> seeds,
+      Map<String, Integer> entries,
+      KernelBinary binary) {
     List<Map.Entry<Symbol, Seeds>> order = new ArrayList<>(seeds.entrySet());
     order.sort(
         Comparator.comparingInt((Map.Entry<Symbol, Seeds> entry) -> entry.getValue().least)

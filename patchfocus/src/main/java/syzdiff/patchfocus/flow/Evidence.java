@@ -48,7 +48,8 @@ public final class Evidence {
     if (flow.points()[block] != 0) {
       points.add(flow.points()[block]);
     } else if (block == flow.entry()) {
-      points.addAll(LongArrayList.wrap(pointsOf(flow, walk(flow, block, true, b -> hasPoint(flow, b)))));
+      points.addAll(
+          LongArrayList.wrap(pointsOf(flow, walk(flow, block, true, b -> hasPoint(flow, b)))));
     } else {
       for (int from : flow.predecessors()[block]) {
         addEdge(flow, from, block, points, seen);
@@ -82,7 +83,10 @@ public final class Evidence {
       boolean distinct = onward.stream().anyMatch(block -> flow.leaves()[block]);
       inferences.add(
           new Inference(
-              point, flow.points()[source], distinct ? pointsOf(flow, others) : new long[0], after));
+              point,
+              flow.points()[source],
+              distinct ? pointsOf(flow, others) : new long[0],
+              after));
     }
     return LongSet.of(point);
   }

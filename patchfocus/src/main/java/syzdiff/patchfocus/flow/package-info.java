@@ -1,5 +1,6 @@
 /**
- * Paths through the binary: which coverage points show that a block ran ({@link Evidence}), and how far each point is from a target ({@link Distances}).
+ * Paths through the binary: which coverage points show that a block ran ({@link Evidence}), and how
+ * far each point is from a target ({@link Distances}).
  */
 @NullMarked
 package syzdiff.patchfocus.flow;

@@ -47,7 +47,8 @@ record Areas(KernelBinary binary) {
             new FocusArea("changed files", FILES_WEIGHT, ofUnits(files::contains)),
             new FocusArea("includers", INCLUDERS_WEIGHT, ofUnits(includers::contains)));
     filters.forEach(filter -> areas.add(of(filter)));
-    if ((filters.isEmpty() || !files.isEmpty()) && areas.stream().noneMatch(a -> a.points().isEmpty())) {
+    if ((filters.isEmpty() || !files.isEmpty())
+        && areas.stream().noneMatch(a -> a.points().isEmpty())) {
       areas.add(new FocusArea("everything else", REST_WEIGHT, LongSet.of()));
     }
     return areas;
@@ -75,7 +76,8 @@ record Areas(KernelBinary binary) {
       }
     }
     filter.pcFiles().forEach(file -> addListed(file, points));
-    boolean filters = filter.files().size() + filter.functions().size() + filter.pcFiles().size() > 0;
+    boolean filters =
+        filter.files().size() + filter.functions().size() + filter.pcFiles().size() > 0;
     if (filters && points.isEmpty() && binary.hasKcov()) {
       throw new UserException(
           "the focus area \"%s\" matches no instrumented code. Check its filter against the kernel."
@@ -99,7 +101,8 @@ record Areas(KernelBinary binary) {
     try {
       for (String line : Files.readAllLines(file)) {
         if (!line.isBlank()) {
-          long address = Long.parseUnsignedLong(line.strip().split("[\\s:]")[0].replace("0x", ""), 16);
+          long address =
+              Long.parseUnsignedLong(line.strip().split("[\\s:]")[0].replace("0x", ""), 16);
           points.addAll(binary.pointsIn(address - 1, address + 5));
         }
       }

@@ -16,6 +16,8 @@ import syzdiff.patchfocus.series.ChangedLine;
 
 /** Fills in the state of each changed line and function from the points that were hit. */
 record CoverageSheet(List<FilePlan> files, Goals goals) {
+  private static final String INDIRECT = "judged by the code that differs from base";
+
   LongSet points() {
     LongSet points = new LongOpenHashSet(goals.targets());
     goals.functions().values().forEach(points::addAll);
@@ -25,28 +27,28 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
   boolean hasUnchangedCode() {
     return files.stream()
         .flatMap(file -> file.lines().values().stream())
-        .anyMatch(plan -> plan instanceof LinePlan.Unchanged || plan instanceof LinePlan.Definition);
+        .anyMatch(
+            plan -> plan instanceof LinePlan.Unchanged || plan instanceof LinePlan.Definition);
   }
 
   PatchCoverage fill(LongFunction<@Nullable String> programThatReached) {
     String indirect = anyProgram(goals.indirectTargets(), programThatReached);
     return new PatchCoverage(
         files.stream()
-            .map(
-                file ->
-                    new FileCoverage(
-                        file.path(),
-                        file.lines().entrySet().stream()
-                            .map(line -> fill(line.getKey(), line.getValue(), indirect, programThatReached))
-                            .toList()))
+            .map(file ->
+                new FileCoverage(
+                    file.path(),
+                    file.lines().entrySet().stream()
+                        .map(line ->
+                            fill(line.getKey(), line.getValue(), indirect, programThatReached))
+                        .toList()))
             .toList(),
         goals.functions().entrySet().stream()
-            .map(
-                function ->
-                    new FunctionCoverage(
-                        function.getKey(),
-                        !function.getValue().isEmpty(),
-                        anyProgram(function.getValue(), programThatReached) != null))
+            .map(function ->
+                new FunctionCoverage(
+                    function.getKey(),
+                    !function.getValue().isEmpty(),
+                    anyProgram(function.getValue(), programThatReached) != null))
             .toList());
   }
 
@@ -56,10 +58,14 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
       @Nullable String indirect,
       LongFunction<@Nullable String> programThatReached) {
     return switch (plan) {
-      case LinePlan.Watched watched -> run(line, anyProgram(watched.evidence(), programThatReached), null);
+      case LinePlan.Watched watched ->
+          run(
+              line,
+              anyProgram(watched.evidence(), programThatReached),
+              watched.exact() ? null : INDIRECT);
       case LinePlan.Definition definition ->
           definition.macro() && !goals.indirectTargets().isEmpty()
-              ? run(line, indirect, "judged by the code that differs from base")
+              ? run(line, indirect, INDIRECT)
               : fixed(line, State.NOT_CODE, null, "a declaration");
       case LinePlan.Unchanged unchanged ->
           fixed(line, State.NOT_CODE, null, "compiles to the same code as in base");
@@ -69,7 +75,8 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
     };
   }
 
-  private static LineCoverage run(ChangedLine line, @Nullable String program, @Nullable String note) {
+  private static LineCoverage run(
+      ChangedLine line, @Nullable String program, @Nullable String note) {
     State state = program == null ? State.NOT_REACHED : State.REACHED;
     return new LineCoverage(line.line(), line.text(), state, program, null, note);
   }
@@ -79,7 +86,8 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
     return new LineCoverage(line.line(), line.text(), state, null, option, note);
   }
 
-  private static @Nullable String anyProgram(LongSet points, LongFunction<@Nullable String> programs) {
+  private static @Nullable String anyProgram(
+      LongSet points, LongFunction<@Nullable String> programs) {
     return points.longStream().mapToObj(programs).filter(Objects::nonNull).findFirst().orElse(null);
   }
 }

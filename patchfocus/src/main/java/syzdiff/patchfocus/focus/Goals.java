@@ -29,7 +29,9 @@ final class Goals {
   private final Map<String, LongSet> functions = new LinkedHashMap<>();
   private final Set<Symbol> hosts = new HashSet<>();
 
-  /** {@code files} is empty when there is no patch, and {@code diff} is null when there is no base. */
+  /**
+   * {@code files} is empty when there is no patch, and {@code diff} is null when there is no base.
+   */
   Goals(
       KernelBinary binary,
       Evidence evidence,
@@ -61,15 +63,17 @@ final class Goals {
     return indirectTargets;
   }
 
-  /** Each changed function, or changed variable, with the points that show it was entered or used. */
+  /**
+   * Each changed function, or changed variable, with the points that show it was entered or used.
+   */
   Map<String, LongSet> functions() {
     return functions;
   }
 
   private void addLines(FilePlan file) {
     for (LinePlan plan : file.lines().values()) {
-      if (plan instanceof LinePlan.Watched(LongSet points)) {
-        targets.addAll(points);
+      if (plan instanceof LinePlan.Watched watched) {
+        targets.addAll(watched.evidence());
       }
     }
   }
@@ -86,7 +90,8 @@ final class Goals {
   private void addFunction(FilePlan.Function function, @Nullable BinaryDiff diff) {
     hosts.addAll(function.hosts());
     pointsOf(function.name()).addAll(function.points());
-    if (!function.points().isEmpty() && function.points().longStream().noneMatch(targets::contains)) {
+    if (!function.points().isEmpty()
+        && function.points().longStream().noneMatch(targets::contains)) {
       for (Symbol host : function.hosts()) {
         IntList blocks = diff == null ? null : diff.functions().get(host);
         targets.addAll(blocks == null ? entryOf(host) : blocksOf(host, blocks));
@@ -96,26 +101,24 @@ final class Goals {
 
   private void addDifferences(BinaryDiff diff, Supplier<CallGraph> graph) {
     diff.functions()
-        .forEach(
-            (function, blocks) -> {
-              if (!hosts.contains(function)) {
-                indirectTargets.addAll(blocksOf(function, blocks));
-                pointsOf(function.sourceName()).addAll(entryOf(function));
-              }
-            });
+        .forEach((function, blocks) -> {
+          if (!hosts.contains(function)) {
+            indirectTargets.addAll(blocksOf(function, blocks));
+            pointsOf(function.sourceName()).addAll(entryOf(function));
+          }
+        });
     diff.variables()
-        .forEach(
-            (variable, entries) -> {
-              List<LongSet> users = new ArrayList<>(entries.stream().map(this::entryOf).toList());
-              for (long user : entries.isEmpty() ? graph.get().users(variable) : new long[0]) {
-                Symbol function = binary.symbols().functionAt(user);
-                if (function != null) {
-                  users.add(blocksOf(function, IntList.of(binary.flow(function).blockAt(user))));
-                }
-              }
-              users.forEach(indirectTargets::addAll);
-              users.forEach(pointsOf(variable.sourceName())::addAll);
-            });
+        .forEach((variable, entries) -> {
+          List<LongSet> users = new ArrayList<>(entries.stream().map(this::entryOf).toList());
+          for (long user : entries.isEmpty() ? graph.get().users(variable) : new long[0]) {
+            Symbol function = binary.symbols().functionAt(user);
+            if (function != null) {
+              users.add(blocksOf(function, IntList.of(binary.flow(function).blockAt(user))));
+            }
+          }
+          users.forEach(indirectTargets::addAll);
+          users.forEach(pointsOf(variable.sourceName())::addAll);
+        });
   }
 
   private LongSet pointsOf(String function) {

@@ -24,7 +24,8 @@ final class Includers {
     SetMultimap<String, String> headersByName = HashMultimap.create();
     for (String path : changed) {
       if (path.endsWith(".h")) {
-        String name = path.substring(path.contains("include/") ? path.lastIndexOf("include/") + 8 : 0);
+        String name =
+            path.substring(path.contains("include/") ? path.lastIndexOf("include/") + 8 : 0);
         headersByName.put(path, path);
         headersByName.put(name, path);
         headersByName.put(name.replaceFirst("^uapi/", ""), path);
@@ -40,7 +41,9 @@ final class Includers {
       }
     }
     Set<String> found = new TreeSet<>();
-    includers.asMap().values().stream().filter(files -> files.size() < TOO_MANY).forEach(found::addAll);
+    includers.asMap().values().stream()
+        .filter(files -> files.size() < TOO_MANY)
+        .forEach(found::addAll);
     return found;
   }
 }

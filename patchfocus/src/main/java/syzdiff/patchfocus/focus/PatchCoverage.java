@@ -98,17 +98,19 @@ public record PatchCoverage(List<FileCoverage> files, List<FunctionCoverage> fun
   private String explain(State state) {
     return some(
         files.stream()
-            .flatMap(
-                file ->
-                    file.lines().stream()
-                        .filter(line -> line.state() == state)
-                        .map(line -> file.path() + (line.note() == null ? "" : " (" + line.note() + ")")))
+            .flatMap(file ->
+                file.lines().stream()
+                    .filter(line -> line.state() == state)
+                    .map(line ->
+                        file.path() + (line.note() == null ? "" : " (" + line.note() + ")")))
             .distinct()
             .toList());
   }
 
   private static String some(List<String> names) {
     String named = String.join(", ", names.subList(0, Math.min(names.size(), MAX_NAMED)));
-    return names.size() > MAX_NAMED ? named + " and " + (names.size() - MAX_NAMED) + " more" : named;
+    return names.size() > MAX_NAMED
+        ? named + " and " + (names.size() - MAX_NAMED) + " more"
+        : named;
   }
 }

@@ -13,9 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import syzdiff.patchfocus.binary.Symbol;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +37,7 @@ import syzdiff.patchfocus.source.SourceTree;
  * guest must watch {@link #watchPoints}, and each call's hits must pass {@link #withInferred}.
  */
 public final class PatchFocus {
-  private static final String SAME_CODE =
-      "the changed lines compile to the same instructions";
+  private static final String SAME_CODE = "the changed lines compile to the same instructions";
 
   private final KernelBinary binary;
   private final @Nullable Series series;
@@ -59,12 +56,18 @@ public final class PatchFocus {
    * @throws syzdiff.prog.error.UserException if a file is unusable or the patch does not match
    */
   public static PatchFocus analyse(
-      @Nullable Series series, KernelFiles patched, @Nullable KernelFiles base, List<AreaFilter> userAreas) {
+      @Nullable Series series,
+      KernelFiles patched,
+      @Nullable KernelFiles base,
+      List<AreaFilter> userAreas) {
     return new PatchFocus(series, patched, base, userAreas);
   }
 
   private PatchFocus(
-      @Nullable Series given, KernelFiles patched, @Nullable KernelFiles base, List<AreaFilter> userAreas) {
+      @Nullable Series given,
+      KernelFiles patched,
+      @Nullable KernelFiles base,
+      List<AreaFilter> userAreas) {
     KernelBinary kernel = KernelBinary.open(patched.vmlinux());
     SourceTree tree = new SourceTree(sourceOf(patched));
     binary = kernel;
@@ -73,15 +76,18 @@ public final class PatchFocus {
     BinaryDiff found = old == null ? null : BinaryDiff.between(kernel, old);
     diff = found;
     boolean same = found != null && found.isEmpty();
-    doubt = same && old != null && series != null ? StaleBuild.doubt(series, tree, patched, kernel, old) : null;
+    doubt =
+        same && old != null && series != null
+            ? StaleBuild.doubt(series, tree, patched, kernel, old)
+            : null;
 
     Evidence evidence = new Evidence();
     List<FilePlan> files = List.of();
     if (series != null) {
       kernel.requireDebugInfo();
       Kconfig config = Kconfig.read(patched.obj().resolve(".config"));
-      Predicate<Symbol> changed = found == null || doubt != null ? function -> true : found::changes;
-      files = new LineMapper(kernel, tree, config, evidence, changed).map(series);
+      files =
+          new LineMapper(kernel, tree, config, evidence, doubt == null ? found : null).map(series);
     }
     for (FilePlan file : files) {
       file.lines().keySet().forEach(line -> touched.add(new SourceLine(file.path(), line.line())));
@@ -102,7 +108,9 @@ public final class PatchFocus {
   /** A build made with O= links to its tree, which spares the user from setting kernel_src. */
   private static Path sourceOf(KernelFiles kernel) {
     Path linked = kernel.src().resolve("source");
-    return Files.isDirectory(linked) && !Files.exists(kernel.src().resolve("Kconfig")) ? linked : kernel.src();
+    return Files.isDirectory(linked) && !Files.exists(kernel.src().resolve("Kconfig"))
+        ? linked
+        : kernel.src();
   }
 
   private static Series locate(Series series, SourceTree tree, List<String> notices) {
@@ -144,7 +152,9 @@ public final class PatchFocus {
     return fileWeights;
   }
 
-  /** Present if both kernels have the same code. {@link #coverage} then tells whether that is fine. */
+  /**
+   * Present if both kernels have the same code. {@link #coverage} then tells whether that is fine.
+   */
   public Optional<String> identicalReason() {
     if (diff == null || !diff.isEmpty()) {
       return Optional.empty();
@@ -154,7 +164,8 @@ public final class PatchFocus {
     }
     PatchCoverage plan = coverage(point -> null);
     if (doubt != null && !plan.functions().isEmpty()) {
-      return Optional.of("both kernels have the same code, although the patch changes some: " + doubt);
+      return Optional.of(
+          "both kernels have the same code, although the patch changes some: " + doubt);
     }
     return Optional.of(
         plan.shortfall(0)

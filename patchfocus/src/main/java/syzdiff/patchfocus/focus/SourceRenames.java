@@ -11,7 +11,8 @@ import syzdiff.patchfocus.series.Series;
 
 /** Finds renamed functions in the patch's text. One that is inlined has no symbol to compare. */
 final class SourceRenames {
-  private static final Pattern SIGNATURE = Pattern.compile("(\\w[\\w *]{0,200}?)\\b(\\w++)(\\([^;]*+)");
+  private static final Pattern SIGNATURE =
+      Pattern.compile("(\\w[\\w *]{0,200}?)\\b(\\w++)(\\([^;]*+)");
 
   private SourceRenames() {}
 

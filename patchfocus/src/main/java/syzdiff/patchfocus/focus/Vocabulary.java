@@ -38,14 +38,34 @@ final class Vocabulary {
 
   private static final Pattern WORD = Pattern.compile("\\b[A-Za-z_]\\w{2,63}+\\b");
   private static final Pattern MACRO = Pattern.compile("\\b[A-Z][A-Z0-9_]{2,63}+\\b");
-  private static final String LITERAL = "(0[xX]\\p{XDigit}{1,16}+|[1-9]\\d{0,17}+|0[0-7]{1,20}+)[uUlL]*+\\b";
+  private static final String LITERAL =
+      "(0[xX]\\p{XDigit}{1,16}+|[1-9]\\d{0,17}+|0[0-7]{1,20}+)[uUlL]*+\\b";
   private static final Pattern NUMBER = Pattern.compile("\\b" + LITERAL);
   private static final Pattern DEFINE =
-      Pattern.compile("#\\s*+define\\s++(\\w++)[ \\t]++\\(?(?:(BIT\\(|1[uUlL]*+ ?<< ?))?" + LITERAL);
+      Pattern.compile(
+          "#\\s*+define\\s++(\\w++)[ \\t]++\\(?(?:(BIT\\(|1[uUlL]*+ ?<< ?))?" + LITERAL);
   private static final Set<String> KEYWORDS =
       Set.of(
-          "struct", "return", "static", "const", "int", "long", "void", "unsigned", "char", "else",
-          "goto", "for", "while", "break", "case", "switch", "sizeof", "bool", "NULL", "inline");
+          "struct",
+          "return",
+          "static",
+          "const",
+          "int",
+          "long",
+          "void",
+          "unsigned",
+          "char",
+          "else",
+          "goto",
+          "for",
+          "while",
+          "break",
+          "case",
+          "switch",
+          "sizeof",
+          "bool",
+          "NULL",
+          "inline");
 
   private final Set<Long> constants = new LinkedHashSet<>();
   private final Set<String> words = new LinkedHashSet<>();
@@ -58,7 +78,10 @@ final class Vocabulary {
       found.words.add(Files.getNameWithoutExtension(change.path()));
       change.hunks().forEach(found::addHunk);
     }
-    changes.stream().map(FileChange::path).distinct().forEach(path -> found.addDefines(tree.text(path)));
+    changes.stream()
+        .map(FileChange::path)
+        .distinct()
+        .forEach(path -> found.addDefines(tree.text(path)));
     return found;
   }
 
@@ -66,7 +89,8 @@ final class Vocabulary {
   Vocabulary along(Distances distances, KernelBinary binary, SourceTree tree) {
     Vocabulary found = new Vocabulary();
     found.constants.addAll(constants.stream().limit(MAX_CONSTANTS / 2).toList());
-    for (Distances.Measured function : distances.nearest().stream().limit(NEAR_FUNCTIONS).toList()) {
+    for (Distances.Measured function :
+        distances.nearest().stream().limit(NEAR_FUNCTIONS).toList()) {
       int least = Arrays.stream(function.blocks()).min().orElse(0);
       if (least <= NEAR_DISTANCE) {
         found.addFunction(function, least, binary, tree);
@@ -81,12 +105,14 @@ final class Vocabulary {
   }
 
   Set<String> words() {
-    return new LinkedHashSet<>(words.stream().filter(w -> !KEYWORDS.contains(w)).limit(MAX_WORDS).toList());
+    return new LinkedHashSet<>(
+        words.stream().filter(w -> !KEYWORDS.contains(w)).limit(MAX_WORDS).toList());
   }
 
   private void addHunk(Hunk hunk) {
     addAll(WORD, hunk.heading());
-    List<String> code = CodeText.strip(hunk.lines().stream().map(HunkLine::text).toList(), false, true);
+    List<String> code =
+        CodeText.strip(hunk.lines().stream().map(HunkLine::text).toList(), false, true);
     for (int i = 0; i < code.size(); i++) {
       if (!code.get(i).stripLeading().startsWith("* ")) {
         addAll(WORD, code.get(i));
@@ -106,7 +132,8 @@ final class Vocabulary {
     }
   }
 
-  private void addFunction(Distances.Measured function, int least, KernelBinary binary, SourceTree tree) {
+  private void addFunction(
+      Distances.Measured function, int least, KernelBinary binary, SourceTree tree) {
     ControlFlow flow = function.flow();
     words.add(flow.function().sourceName());
     LongArrayList decisive = new LongArrayList();
@@ -123,7 +150,8 @@ final class Vocabulary {
         decisive.add(flow.ends()[block] - 1);
       }
     }
-    for (SourceLine line : new LinkedHashSet<>(binary.debugInfo().linesAt(decisive.toLongArray()).values())) {
+    for (SourceLine line :
+        new LinkedHashSet<>(binary.debugInfo().linesAt(decisive.toLongArray()).values())) {
       if (line.path().endsWith(".c")) {
         addEnclosing(tree.file(line.path()), line.line(), least <= 1);
       }
@@ -159,6 +187,7 @@ final class Vocabulary {
 
   private static long parse(String literal) {
     boolean hex = literal.startsWith("0x") || literal.startsWith("0X");
-    return Long.parseUnsignedLong(literal.substring(hex ? 2 : 0), hex ? 16 : literal.startsWith("0") ? 8 : 10);
+    return Long.parseUnsignedLong(
+        literal.substring(hex ? 2 : 0), hex ? 16 : literal.startsWith("0") ? 8 : 10);
   }
 }

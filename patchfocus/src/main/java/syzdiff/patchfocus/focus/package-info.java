@@ -1,6 +1,4 @@
-/**
- * What a patch asks the fuzzer to reach, and how much of it ran. Start at {@link PatchFocus}.
- */
+/** What a patch asks the fuzzer to reach, and how much of it ran. Start at {@link PatchFocus}. */
 @NullMarked
 package syzdiff.patchfocus.focus;
 

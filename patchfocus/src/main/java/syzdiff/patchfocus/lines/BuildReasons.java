@@ -22,14 +22,16 @@ record BuildReasons(SourceTree tree, Kconfig config) {
     }
     List<String> options = config.values().isEmpty() ? List.of() : tree.buildOptions(path, config);
     List<Need> needs =
-        options.stream().filter(o -> !config.isOn(o)).map(option -> new Need(option, true)).toList();
+        options.stream()
+            .filter(o -> !config.isOn(o))
+            .map(option -> new Need(option, true))
+            .toList();
     return explain(needs)
-        .or(
-            () ->
-                options.reversed().stream()
-                    .filter(config::isModule)
-                    .findFirst()
-                    .map(o -> new NotBuilt(o, "a loadable module; build it in with " + o + "=y")));
+        .or(() ->
+            options.reversed().stream()
+                .filter(config::isModule)
+                .findFirst()
+                .map(o -> new NotBuilt(o, "a loadable module; build it in with " + o + "=y")));
   }
 
   Optional<NotBuilt> ofLine(String path, int line) {
@@ -67,6 +69,7 @@ record BuildReasons(SourceTree tree, Kconfig config) {
         needs.stream().map(need -> need.option() + (need.on() ? "" : " off")).distinct().toList();
     Need innermost = needs.getLast();
     return Optional.of(
-        new NotBuilt(innermost.on() ? innermost.option() : null, "needs " + String.join(" and ", settings)));
+        new NotBuilt(
+            innermost.on() ? innermost.option() : null, "needs " + String.join(" and ", settings)));
   }
 }

@@ -31,7 +31,10 @@ final class CommentChanges {
             && COMMENT_BODY.matcher(side.getFirst()).lookingAt()
             && side.stream().limit(head.size() + 1L).noneMatch(line -> line.endsWith(";"));
     return CodeText.strip(side, inComment, true).stream()
-        .map(line -> line.contains("\"") ? line.strip() : CharMatcher.whitespace().trimAndCollapseFrom(line, ' '))
+        .map(line ->
+            line.contains("\"")
+                ? line.strip()
+                : CharMatcher.whitespace().trimAndCollapseFrom(line, ' '))
         .filter(line -> !line.isEmpty())
         .toList();
   }

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
-import java.util.function.Predicate;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.Span;
@@ -27,25 +26,24 @@ final class FileMapper {
   private final KernelBinary binary;
   private final Evidence evidence;
   private final BuildReasons reasons;
-  private final Predicate<Symbol> changed;
+  private final Differences differences;
   private final String path;
   private final CFile file;
   private final LineCode code;
   private final Map<SourceFunction, StatementMapper> mappers = new HashMap<>();
   private final Map<String, FilePlan.Function> functions = new LinkedHashMap<>();
 
-  /** {@code changed} tells whether a function of the binary may differ from base. */
   FileMapper(
       KernelBinary binary,
       Evidence evidence,
       BuildReasons reasons,
-      Predicate<Symbol> changed,
+      Differences differences,
       String path,
       List<Span> spans) {
     this.binary = binary;
     this.evidence = evidence;
     this.reasons = reasons;
-    this.changed = changed;
+    this.differences = differences;
     this.path = path;
     file = reasons.tree().file(path);
     code = new LineCode(binary, spans);
@@ -109,37 +107,54 @@ final class FileMapper {
     Map<Symbol, LongSet> found = mapper.of(index, line);
     if (found.isEmpty()) {
       Optional<NotBuilt> excluded = reasons.ofStatement(statements, index);
-      return excluded.isPresent() ? excluded.get() : new NotCode("compiles to no instructions");
+      return excluded.isPresent() ? excluded.get() : unplaced(statements.get(index), body.keySet());
     }
     LinePlan plan = judge(found);
-    if (plan instanceof LinePlan.Watched(LongSet points)) {
-      owner.points().addAll(points);
+    if (plan instanceof LinePlan.Watched watched) {
+      owner.points().addAll(watched.evidence());
     }
     return plan;
   }
 
+  /** A jump or an assignment has an effect even when it is folded into the code of other lines. */
+  private LinePlan unplaced(Statement statement, Set<Symbol> hosts) {
+    LongSet points = new LongOpenHashSet();
+    for (Symbol host : hosts) {
+      if ((statement.isJump() || statement.isAssignment()) && !binary.isBootOnly(host.address())) {
+        for (int block : differences.blocksOf(host)) {
+          points.addAll(evidence.ofBlock(binary.flow(host), block));
+        }
+      }
+    }
+    return points.isEmpty()
+        ? new NotCode("compiles to no instructions")
+        : new LinePlan.Watched(points, false);
+  }
+
   private LinePlan withoutSource(int line) {
     Map<Symbol, List<Span>> spans = code.of(line, line);
-    Map<Symbol, LongSet> found = new StatementMapper(binary, evidence, code, List.of()).ofSpans(spans);
+    Map<Symbol, LongSet> found =
+        new StatementMapper(binary, evidence, code, List.of()).ofSpans(spans);
     if (found.isEmpty()) {
       return new LinePlan.Definition(false);
     }
     LinePlan plan = judge(found);
-    if (plan instanceof LinePlan.Watched(LongSet points)) {
+    if (plan instanceof LinePlan.Watched watched) {
       String name = found.size() == 1 ? found.keySet().iterator().next().sourceName() : path;
-      noteFunction(name, spans).points().addAll(points);
+      noteFunction(name, spans).points().addAll(watched.evidence());
     }
     return plan;
   }
 
   private LinePlan judge(Map<Symbol, LongSet> found) {
     LongSet points = new LongOpenHashSet(2);
-    found.forEach((host, own) -> points.addAll(binary.isBootOnly(host.address()) ? LongSet.of() : own));
-    if (found.keySet().stream().noneMatch(changed)) {
+    found.forEach(
+        (host, own) -> points.addAll(binary.isBootOnly(host.address()) ? LongSet.of() : own));
+    if (found.keySet().stream().noneMatch(differences::mayInclude)) {
       return new LinePlan.Unchanged(points);
     }
     if (!points.isEmpty()) {
-      return new LinePlan.Watched(points);
+      return new LinePlan.Watched(points, true);
     }
     if (found.keySet().stream().allMatch(host -> binary.isBootOnly(host.address()))) {
       return new LinePlan.NotInstrumented("runs only at boot");
@@ -155,14 +170,13 @@ final class FileMapper {
       return known;
     }
     LongSet points = new LongOpenHashSet();
-    body.forEach(
-        (host, spans) -> {
-          if (!binary.isBootOnly(host.address())) {
-            spans.forEach(span -> points.addAll(binary.pointsIn(span.start(), span.end())));
-          }
-        });
+    body.forEach((host, spans) -> {
+      if (!binary.isBootOnly(host.address())) {
+        spans.forEach(span -> points.addAll(binary.pointsIn(span.start(), span.end())));
+      }
+    });
     FilePlan.Function function = new FilePlan.Function(name, Set.copyOf(body.keySet()), points);
-    if (body.keySet().stream().anyMatch(changed)) {
+    if (body.keySet().stream().anyMatch(differences::mayInclude)) {
       functions.put(name, function);
     }
     return function;

@@ -15,7 +15,9 @@ import syzdiff.patchfocus.dwarf.Span;
 
 /** Where in the binary the lines of one file are. */
 final class LineCode {
-  /** A line of a common header is inlined ten thousand times, and any one copy shows that it ran. */
+  /**
+   * A line of a common header is inlined ten thousand times, and any one copy shows that it ran.
+   */
   private static final int MAX_HOSTS = 1_000;
 
   private final KernelBinary binary;

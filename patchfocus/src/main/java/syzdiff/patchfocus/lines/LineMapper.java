@@ -10,11 +10,11 @@ import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import syzdiff.patchfocus.binary.KernelBinary;
-import syzdiff.patchfocus.binary.Symbol;
+import syzdiff.patchfocus.compare.BinaryDiff;
 import syzdiff.patchfocus.dwarf.Span;
 import syzdiff.patchfocus.dwarf.Unit;
 import syzdiff.patchfocus.flow.Evidence;
@@ -36,15 +36,19 @@ public final class LineMapper {
   private final KernelBinary binary;
   private final Evidence evidence;
   private final BuildReasons reasons;
-  private final Predicate<Symbol> changed;
+  private final Differences differences;
   private final Set<String> units;
 
-  /** {@code changed} tells whether a function of the binary may differ from base. */
+  /** Without a {@code diff}, any function may differ from base. */
   public LineMapper(
-      KernelBinary binary, SourceTree tree, Kconfig config, Evidence evidence, Predicate<Symbol> changed) {
+      KernelBinary binary,
+      SourceTree tree,
+      Kconfig config,
+      Evidence evidence,
+      @Nullable BinaryDiff diff) {
     this.binary = binary;
     this.evidence = evidence;
-    this.changed = changed;
+    differences = new Differences(diff);
     reasons = new BuildReasons(tree, config);
     units = binary.debugInfo().units().stream().map(Unit::path).collect(Collectors.toSet());
   }
@@ -57,23 +61,21 @@ public final class LineMapper {
             .collect(Collectors.toSet());
     Map<String, List<ChangedLine>> files = series.changedLines();
     Map<String, IntPredicate> wanted = new HashMap<>();
-    files.forEach(
-        (path, lines) -> {
-          if (isSource(path) && edited.contains(path)) {
-            wanted.put(path, withTheirFunctions(path, lines)::get);
-          }
-        });
+    files.forEach((path, lines) -> {
+      if (isSource(path) && edited.contains(path)) {
+        wanted.put(path, withTheirFunctions(path, lines)::get);
+      }
+    });
     Map<String, List<Span>> spans = binary.debugInfo().spans(wanted);
     return files.entrySet().stream()
-        .map(
-            file -> {
-              String path = file.getKey();
-              if (wanted.containsKey(path)) {
-                return mapSource(path, file.getValue(), Optional.ofNullable(spans.get(path)));
-              }
-              boolean buildFile = !isSource(path) && !OUTSIDE_KERNEL.matcher(path).matches();
-              return uniform(path, file.getValue(), line -> new NotCode(null), buildFile);
-            })
+        .map(file -> {
+          String path = file.getKey();
+          if (wanted.containsKey(path)) {
+            return mapSource(path, file.getValue(), Optional.ofNullable(spans.get(path)));
+          }
+          boolean buildFile = !isSource(path) && !OUTSIDE_KERNEL.matcher(path).matches();
+          return uniform(path, file.getValue(), line -> new NotCode(null), buildFile);
+        })
         .toList();
   }
 
@@ -101,7 +103,8 @@ public final class LineMapper {
     if (path.endsWith(".S")) {
       return ofCode(path, lines, new LinePlan.NotInstrumented("assembly"));
     }
-    return new FileMapper(binary, evidence, reasons, changed, path, spans.orElse(List.of())).map(lines);
+    return new FileMapper(binary, evidence, reasons, differences, path, spans.orElse(List.of()))
+        .map(lines);
   }
 
   private FilePlan ofCode(String path, List<ChangedLine> lines, LinePlan plan) {
@@ -117,7 +120,10 @@ public final class LineMapper {
   }
 
   private static FilePlan uniform(
-      String path, List<ChangedLine> lines, Function<ChangedLine, LinePlan> plan, boolean indirect) {
+      String path,
+      List<ChangedLine> lines,
+      Function<ChangedLine, LinePlan> plan,
+      boolean indirect) {
     SequencedMap<ChangedLine, LinePlan> plans = new LinkedHashMap<>();
     lines.forEach(line -> plans.put(line, plan.apply(line)));
     return new FilePlan(path, plans, List.of(), indirect);

@@ -5,8 +5,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What can be known about a changed line before anything runs. */
 public sealed interface LinePlan {
-  /** Each of these points shows that the line ran. */
-  record Watched(LongSet evidence) implements LinePlan {}
+  /**
+   * Each of these points shows that the line ran.
+   *
+   * @param exact false if the line has no code of its own, and these are its function's differences
+   */
+  record Watched(LongSet evidence, boolean exact) implements LinePlan {}
 
   /** The line has code, but the same as in base. The points serve if nothing else changed. */
   record Unchanged(LongSet evidence) implements LinePlan {}

@@ -36,35 +36,63 @@ record StatementMapper(
     // Equal returns are merged into one, under the line of any of them, so a jump's own code
     // proves nothing. The branch of its "if" does.
     guardOf(index)
-        .ifPresent(
-            guard ->
-                code.of(statements.get(guard).first(), statements.get(guard).last())
-                    .forEach(
-                        (host, condition) -> {
-                          if (statement.isJump() || !isMarked(host, statement)) {
-                            LongSet taken = ofTakenBranch(binary.flow(host), condition, guard);
-                            if (!taken.isEmpty()) {
-                              found.put(host, taken);
-                            }
-                          }
-                        }));
-    return found;
+        .ifPresent(guard ->
+            code.of(statements.get(guard).first(), statements.get(guard).last())
+                .forEach((host, condition) -> {
+                  if (statement.isJump() || !isMarked(host, statement)) {
+                    LongSet taken = ofTakenBranch(binary.flow(host), condition, guard);
+                    if (!taken.isEmpty()) {
+                      found.put(host, taken);
+                    }
+                  }
+                }));
+    return found.isEmpty() && (statement.isJump() || statement.isAssignment())
+        ? ofRun(index)
+        : found;
+  }
+
+  /** Simple statements in a row run together, so the next one with code, or the last, stands in. */
+  private Map<Symbol, LongSet> ofRun(int index) {
+    for (int step : List.of(1, -1)) {
+      for (int at = index + step; isRun(Math.min(at, at - step)); at += step) {
+        Statement other = statements.get(at);
+        Map<Symbol, LongSet> found = ofSpans(code.of(other.first(), other.last()));
+        if (!found.isEmpty() && !other.isJump()) {
+          return found;
+        }
+      }
+    }
+    return Map.of();
+  }
+
+  /** Whether the statement after this one runs exactly when it does. */
+  private boolean isRun(int index) {
+    if (index < 0 || index + 1 >= statements.size()) {
+      return false;
+    }
+    Statement first = statements.get(index);
+    Statement second = statements.get(index + 1);
+    return first.indent() == second.indent()
+        && !first.isJump()
+        && first.text().endsWith(";")
+        && second.text().endsWith(";");
   }
 
   Map<Symbol, LongSet> ofSpans(Map<Symbol, List<Span>> spans) {
     Map<Symbol, LongSet> found = new LinkedHashMap<>();
-    spans.forEach(
-        (host, own) -> {
-          ControlFlow flow = binary.flow(host);
-          for (int block : LineCode.blocks(flow, own).stream().toArray()) {
-            found.computeIfAbsent(host, key -> new LongOpenHashSet(2)).addAll(evidence.ofBlock(flow, block));
-          }
-        });
+    spans.forEach((host, own) -> {
+      ControlFlow flow = binary.flow(host);
+      for (int block : LineCode.blocks(flow, own).stream().toArray()) {
+        found
+            .computeIfAbsent(host, key -> new LongOpenHashSet(2))
+            .addAll(evidence.ofBlock(flow, block));
+      }
+    });
     return found;
   }
 
   /** The {@code if} whose body holds this statement, with only simple statements before it. */
-  Optional<Integer> guardOf(int index) {
+  private Optional<Integer> guardOf(int index) {
     int indent = statements.get(index).indent();
     int before = index - 1;
     while (before >= 0

@@ -1,5 +1,6 @@
 /**
- * From a changed line to the coverage points that show it ran, or to the reason why none can. Start at {@link LineMapper}.
+ * From a changed line to the coverage points that show it ran, or to the reason why none can. Start
+ * at {@link LineMapper}.
  */
 @NullMarked
 package syzdiff.patchfocus.lines;

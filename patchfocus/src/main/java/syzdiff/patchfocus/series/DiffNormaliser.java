@@ -23,7 +23,8 @@ final class DiffNormaliser {
       Pattern.compile(
           "(old|new|new file|deleted file) mode [0-7]{6}|(dis)?similarity index \\d{1,3}%"
               + "|index [0-9a-f]{1,64}\\.\\.[0-9a-f]{1,64}( [0-7]{6})?");
-  private static final Pattern BINARY_DATA = Pattern.compile("(literal|delta) \\d{1,9}|[A-Za-z]\\S+|");
+  private static final Pattern BINARY_DATA =
+      Pattern.compile("(literal|delta) \\d{1,9}|[A-Za-z]\\S+|");
 
   /** Editors drop blank lines at the end of a file, and a hunk has at most this much context. */
   private static final int MAX_LOST_CONTEXT = 3;
@@ -54,9 +55,11 @@ final class DiffNormaliser {
       } else if (has(0, "--- ") && has(1, "+++ ") && has(2, "@@ ")) {
         plainFile();
       } else if (has(0, "diff --cc ") || (has(0, "*** ") && has(2, "***************"))) {
-        throw malformed("this is a merge or context diff. Make a unified one, with diff -u or git diff");
+        throw malformed(
+            "this is a merge or context diff. Make a unified one, with diff -u or git diff");
       } else if (HUNK.matcher(line()).matches() && !out.isEmpty()) {
-        throw malformed("this hunk follows no file header, or the hunk before it is longer than it says");
+        throw malformed(
+            "this hunk follows no file header, or the hunk before it is longer than it says");
       } else {
         at++;
       }
@@ -114,7 +117,9 @@ final class DiffNormaliser {
     header(
         path,
         path,
-        deleted || created ? List.of((deleted ? "deleted" : "new") + " file mode 100644") : List.of());
+        deleted || created
+            ? List.of((deleted ? "deleted" : "new") + " file mode 100644")
+            : List.of());
     hunks(created ? null : path, deleted ? null : path);
   }
 
@@ -185,7 +190,8 @@ final class DiffNormaliser {
 
   private String checked(String path) {
     if (!DiffPaths.staysInTree(path)) {
-      throw malformed("the path " + DiffPaths.quote(path) + " is not a file inside the kernel tree");
+      throw malformed(
+          "the path " + DiffPaths.quote(path) + " is not a file inside the kernel tree");
     }
     return path;
   }
@@ -213,6 +219,7 @@ final class DiffNormaliser {
 
   private UserException malformed(String why) {
     return new UserException(
-        "%s, line %d: malformed patch: %s.".formatted(message.origin(), message.firstLine() + at, why));
+        "%s, line %d: malformed patch: %s."
+            .formatted(message.origin(), message.firstLine() + at, why));
   }
 }

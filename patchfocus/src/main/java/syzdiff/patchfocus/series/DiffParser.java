@@ -46,7 +46,8 @@ final class DiffParser {
   private static Hunk hunk(HunkHeader header) {
     int start = header.getStartOffset();
     String[] text =
-        new String(header.getBuffer(), start, header.getEndOffset() - start, ISO_8859_1).split("\n");
+        new String(header.getBuffer(), start, header.getEndOffset() - start, ISO_8859_1)
+            .split("\n");
     List<HunkLine> lines = new ArrayList<>();
     for (int i = 1; i < text.length; i++) {
       String content = RawText.decode(text[i].substring(1));

@@ -16,9 +16,30 @@ import org.jspecify.annotations.Nullable;
 final class DiffPaths {
   private static final Set<String> TOP_LEVEL =
       Set.of(
-          "Documentation", "LICENSES", "arch", "block", "certs", "crypto", "drivers", "fs",
-          "include", "init", "io_uring", "ipc", "kernel", "lib", "mm", "net", "rust", "samples",
-          "scripts", "security", "sound", "tools", "usr", "virt");
+          "Documentation",
+          "LICENSES",
+          "arch",
+          "block",
+          "certs",
+          "crypto",
+          "drivers",
+          "fs",
+          "include",
+          "init",
+          "io_uring",
+          "ipc",
+          "kernel",
+          "lib",
+          "mm",
+          "net",
+          "rust",
+          "samples",
+          "scripts",
+          "security",
+          "sound",
+          "tools",
+          "usr",
+          "virt");
   private static final Pattern TIME_STAMP = Pattern.compile(" \\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d");
   private static final Pattern EPOCH = Pattern.compile("\\s(1970-01-01|1969-12-31) ");
   private static final Splitter SLASH = Splitter.on('/').omitEmptyStrings();
@@ -29,7 +50,8 @@ final class DiffPaths {
   static @Nullable String name(String field) {
     int tab = field.indexOf('\t');
     Matcher stamp = TIME_STAMP.matcher(field);
-    String name = unquote(field.substring(0, tab >= 0 ? tab : stamp.find() ? stamp.start() : field.length()));
+    String name =
+        unquote(field.substring(0, tab >= 0 ? tab : stamp.find() ? stamp.start() : field.length()));
     return name.equals("/dev/null") ? null : name;
   }
 
@@ -64,7 +86,8 @@ final class DiffPaths {
 
   /** The path of a plain diff, whose two names may start with any folders. */
   static String ofPlainNames(@Nullable String oldName, @Nullable String newName) {
-    List<String> parts = SLASH.splitToList(newName != null ? newName : Objects.requireNonNull(oldName));
+    List<String> parts =
+        SLASH.splitToList(newName != null ? newName : Objects.requireNonNull(oldName));
     List<String> other = oldName == null ? parts : SLASH.splitToList(oldName);
     if (parts.isEmpty() || other.isEmpty()) {
       return "";
@@ -90,7 +113,8 @@ final class DiffPaths {
     if (start == 0 && parts.size() > 1 && Set.of("a", "b", ".").contains(parts.getFirst())) {
       start = 1;
     }
-    return (absolute && start == 0 ? "/" : "") + String.join("/", parts.subList(start, parts.size()));
+    return (absolute && start == 0 ? "/" : "")
+        + String.join("/", parts.subList(start, parts.size()));
   }
 
   static boolean staysInTree(String path) {

@@ -99,7 +99,10 @@ final class HunkLocator {
       end--;
     }
     return new Hunk(
-        hunk.oldStart() + first, hunk.newStart() + first, hunk.heading(), lines.subList(first, end));
+        hunk.oldStart() + first,
+        hunk.newStart() + first,
+        hunk.heading(),
+        lines.subList(first, end));
   }
 
   private static boolean bothContext(List<HunkLine> lines, int outer, int inner) {

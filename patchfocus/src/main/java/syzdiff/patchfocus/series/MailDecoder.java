@@ -71,7 +71,8 @@ final class MailDecoder {
       }
     } catch (IOException | MimeException e) {
       throw new UserException(
-          origin + ": the mail is malformed (" + e.getMessage() + "). Save it again, unchanged.", e);
+          origin + ": the mail is malformed (" + e.getMessage() + "). Save it again, unchanged.",
+          e);
     }
     return new Message(
         verbatim ? origin : origin + " (decoded body)",

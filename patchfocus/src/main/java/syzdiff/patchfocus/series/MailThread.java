@@ -43,7 +43,8 @@ final class MailThread {
       if (mail.subject().index() == mails.get(i - 1).subject().index()) {
         throw new UserException(
             "%s holds two mails numbered %d/%d. Pass each series with its own -patch, in order."
-                .formatted(mail.message().origin(), mail.subject().index(), mail.subject().total()));
+                .formatted(
+                    mail.message().origin(), mail.subject().index(), mail.subject().total()));
       }
     }
   }

@@ -95,7 +95,8 @@ public final class PatchReader {
       // A cover letter may show the difference from the last version, which is not to be applied.
       List<FileChange> files = cover ? List.of() : DiffParser.parse(message.origin(), diff);
       if (!files.isEmpty()) {
-        patches.add(new Patch(message.subject(), message.author(), message.messageId(), diff, files));
+        patches.add(
+            new Patch(message.subject(), message.author(), message.messageId(), diff, files));
       }
       if (first == null && (cover || !files.isEmpty())) {
         first = message;

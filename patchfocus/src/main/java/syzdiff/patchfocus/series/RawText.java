@@ -35,7 +35,8 @@ final class RawText {
     }
     String text = new String(bytes, ISO_8859_1);
     if (text.startsWith("\u00fd7zXZ") || text.startsWith("BZh9") || text.startsWith("PK\3\4")) {
-      throw new UserException(name + " is an archive. Unpack it first; only gzip is read as it is.");
+      throw new UserException(
+          name + " is an archive. Unpack it first; only gzip is read as it is.");
     }
     return text.startsWith(UTF_8_MARK) ? text.substring(UTF_8_MARK.length()) : text;
   }

@@ -1,5 +1,6 @@
 /**
- * Patches as people save them, turned into one plain form. Start at {@link PatchReader}, which gives a {@link Series}.
+ * Patches as people save them, turned into one plain form. Start at {@link PatchReader}, which
+ * gives a {@link Series}.
  */
 @NullMarked
 package syzdiff.patchfocus.series;

@@ -86,7 +86,8 @@ public final class CFile {
       while (code.get(i).endsWith("\\") && i + 1 < code.size()) {
         i++;
       }
-      Matcher line = DIRECTIVE.matcher(String.join(" ", code.subList(first, i + 1)).replace("\\", ""));
+      Matcher line =
+          DIRECTIVE.matcher(String.join(" ", code.subList(first, i + 1)).replace("\\", ""));
       String keyword = line.lookingAt() ? line.group(1) : "";
       Matcher name = NAME.matcher(keyword.equals("define") ? line.group(2) : "");
       String macro = name.lookingAt() ? name.group() : null;

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** An expression over Kconfig options, from an #if or a Makefile, and the value that it must have. */
+/**
+ * An expression over Kconfig options, from an #if or a Makefile, and the value that it must have.
+ */
 public record Condition(String expression, boolean wanted) {
   /** Option tests joined by one kind of operator; anything more is not understood, and skipped. */
   private static final Pattern TEST =

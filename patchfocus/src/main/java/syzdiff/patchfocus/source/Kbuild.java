@@ -17,7 +17,8 @@ final class Kbuild {
   private static final Pattern RULE =
       Pattern.compile("\\s*+([\\w-]+?)-(y|m|objs|\\$[({].*?[)}])\\s*+[:+]?=(.*)");
   private static final Pattern OPTION = Pattern.compile("CONFIG_\\w+");
-  private static final Pattern POSITIVE_IF = Pattern.compile("ifdef\\b|ifeq.*,\\s*[ym]\\s*\\)|ifneq.*,\\s*\\)");
+  private static final Pattern POSITIVE_IF =
+      Pattern.compile("ifdef\\b|ifeq.*,\\s*[ym]\\s*\\)|ifneq.*,\\s*\\)");
   private static final Set<String> TOP_LISTS = Set.of("obj", "lib", "core", "drivers", "libs");
 
   /** Puts an object or a folder into {@code list}: a top list, or a composite object. */
@@ -90,7 +91,9 @@ final class Kbuild {
         enclosing.forEach(options::addAll);
         options.addAll(optionsIn(rule.group(2)));
         for (String name : rule.group(3).strip().split("\\s+")) {
-          rules.computeIfAbsent(name, key -> new ArrayList<>()).add(new Rule(rule.group(1), options));
+          rules
+              .computeIfAbsent(name, key -> new ArrayList<>())
+              .add(new Rule(rule.group(1), options));
         }
       }
     }

@@ -6,13 +6,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Finds the functions and statements of a C file without preprocessing it. It leans on kernel style:
- * a brace in the first column ends a function, whatever the #if branches above it did.
+ * Finds the functions and statements of a C file without preprocessing it. It leans on kernel
+ * style: a brace in the first column ends a function, whatever the #if branches above it did.
  */
 final class Outline {
   private static final Pattern CALL = Pattern.compile("\\b(\\w++)\\s*+\\(\\s*+(\\w*+)");
   private static final Pattern ATTRIBUTE =
-      Pattern.compile("__(attribute__|printf|scanf|alloc_size|realloc_size|aligned|section|diagnose_as)");
+      Pattern.compile(
+          "__(attribute__|printf|scanf|alloc_size|realloc_size|aligned|section|diagnose_as)");
   private static final Pattern HEAD =
       Pattern.compile("(}\\s*)?((else|do|if|for|while|switch|scoped_guard)\\b|\\w*for_?each)");
 

@@ -12,6 +12,7 @@ public record Statement(int first, int last, int indent, String text) {
   private static final Pattern IF = Pattern.compile("(}\\s*)?(else\\s+)?if\\s*\\(");
   private static final Pattern JUMP = Pattern.compile("(return|goto|break|continue)\\b");
   private static final Pattern PUNCTUATION = Pattern.compile("[{}; ]*+(else|do)?[{ ]*+");
+  private static final Pattern ASSIGNMENT = Pattern.compile("[^\\s=]++\\s*+([-+|&^*/%]|<<|>>)?=");
   private static final Pattern CASE = Pattern.compile("(case\\b|default\\s*:)");
 
   public boolean isIf() {
@@ -20,6 +21,11 @@ public record Statement(int first, int last, int indent, String text) {
 
   public boolean isJump() {
     return JUMP.matcher(text).lookingAt();
+  }
+
+  /** False for a declaration with an initial value. */
+  public boolean isAssignment() {
+    return ASSIGNMENT.matcher(text).lookingAt();
   }
 
   public boolean isCase() {

@@ -44,7 +44,8 @@ class PatchFocusTest {
   void anErrorReturnIsReachedOnlyByACallThatTakesItsBranch() throws Exception {
     PatchFocus focus = analyse("device.c", "return -22", "return -90");
     ControlFlow flow = flow(focus, "device_write");
-    int exit = IntStream.range(0, flow.size()).filter(b -> flow.leaves()[b]).findFirst().orElseThrow();
+    int exit =
+        IntStream.range(0, flow.size()).filter(b -> flow.leaves()[b]).findFirst().orElseThrow();
     long[] failing = {flow.points()[flow.entry()], flow.points()[exit]};
     long[] passing = focus.binary().pointsOf(flow.function()).toLongArray();
 
@@ -75,7 +76,9 @@ class PatchFocusTest {
 
     assertThat(targetFunctions(focus)).containsExactly("device_write");
     assertThat(focus.changedFunctions()).containsExactly("raise_level");
-    assertThat(focus.fileWeights()).extracting(FocusArea::name).containsExactly("includers", "everything else");
+    assertThat(focus.fileWeights())
+        .extracting(FocusArea::name)
+        .containsExactly("includers", "everything else");
   }
 
   @Test
@@ -87,11 +90,14 @@ class PatchFocusTest {
 
     assertThat(aim.entryDistances()).containsOnlyKeys("write");
     assertThat(aim.distances().get(callee.points()[callee.entry()])).isEqualTo(2);
-    assertThat(aim.distances().get(caller.points()[caller.entry()])).isEqualTo(2 + Aim.CALL_DISTANCE);
+    assertThat(aim.distances().get(caller.points()[caller.entry()]))
+        .isEqualTo(2 + Aim.CALL_DISTANCE);
     assertThat(aim.distances().values()).containsExactlyInAnyOrder(0, 1, 2, 2 + Aim.CALL_DISTANCE);
     assertThat(aim.constants()).contains(77L, 0x1234L, 8L);
     assertThat(aim.words()).contains("device", "device_write", "notify");
-    assertThat(aim.areas()).extracting(FocusArea::weight).isSortedAccordingTo((a, b) -> b.compareTo(a));
+    assertThat(aim.areas())
+        .extracting(FocusArea::weight)
+        .isSortedAccordingTo((a, b) -> b.compareTo(a));
   }
 
   @Test
@@ -135,7 +141,9 @@ class PatchFocusTest {
   void aDeletionMapsToItsNeighbours() throws Exception {
     PatchFocus focus = analyse("device.c", "\tnotify(1);\n", "");
 
-    assertThat(after(focus).files().getFirst().lines()).extracting(LineCoverage::line).containsExactly(19, 20);
+    assertThat(after(focus).files().getFirst().lines())
+        .extracting(LineCoverage::line)
+        .containsExactly(19, 20);
     assertThat(after(focus).reachable()).isEqualTo(2);
   }
 
@@ -221,7 +229,8 @@ class PatchFocusTest {
     PatchFocus focus = PatchFocus.analyse(null, patched, base, List.of());
 
     assertThat(focus.changedFunctions()).containsExactly("device_write");
-    assertThat(focus.aim().targets()).isEqualTo(PatchFocus.analyse(kernel.series(), patched, base, List.of()).aim().targets());
+    assertThat(focus.aim().targets())
+        .isEqualTo(PatchFocus.analyse(kernel.series(), patched, base, List.of()).aim().targets());
   }
 
   @Test
@@ -242,7 +251,8 @@ class PatchFocusTest {
 
     assertThat(focus.aim().areas()).hasSize(1);
     assertThat(functionsOf(focus, focus.aim().areas().getFirst().points()))
-        .containsExactlyInAnyOrder("device_read", "__x64_sys_read", "__x64_sys_write", "__x64_sys_control");
+        .containsExactlyInAnyOrder(
+            "device_read", "__x64_sys_read", "__x64_sys_write", "__x64_sys_control");
   }
 
   @Test
@@ -253,7 +263,8 @@ class PatchFocusTest {
     assertThatThrownBy(() -> PatchFocus.analyse(kernel.series(), blind, null, List.of()))
         .isInstanceOf(UserException.class)
         .hasMessageContaining("CONFIG_DEBUG_INFO");
-    assertThatThrownBy(() -> PatchFocus.analyse(null, blind, null, List.of()).binary().requireKcov())
+    assertThatThrownBy(
+            () -> PatchFocus.analyse(null, blind, null, List.of()).binary().requireKcov())
         .hasMessageContaining("CONFIG_KCOV");
     Files.writeString(blind.vmlinux(), "not a kernel");
     assertThatThrownBy(() -> PatchFocus.analyse(null, blind, null, List.of()))
@@ -285,6 +296,10 @@ class PatchFocusTest {
   }
 
   private static List<String> functionsOf(PatchFocus focus, LongSet points) {
-    return points.longStream().mapToObj(p -> focus.binary().functionAt(p).orElseThrow()).distinct().toList();
+    return points
+        .longStream()
+        .mapToObj(p -> focus.binary().functionAt(p).orElseThrow())
+        .distinct()
+        .toList();
   }
 }

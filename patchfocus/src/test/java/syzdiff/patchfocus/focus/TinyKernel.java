@@ -33,7 +33,8 @@ final class TinyKernel {
     Files.writeString(folder.resolve("Kconfig"), "");
     Files.writeString(folder.resolve(".config"), "CONFIG_DEVICE=y\n");
     Files.writeString(
-        folder.resolve("Makefile"), "obj-$(CONFIG_DEVICE) += device.o\nobj-$(CONFIG_EXTRA) += extra.o\n");
+        folder.resolve("Makefile"),
+        "obj-$(CONFIG_DEVICE) += device.o\nobj-$(CONFIG_EXTRA) += extra.o\n");
   }
 
   TinyKernel edit(String file, String from, String to) throws IOException {
@@ -45,7 +46,8 @@ final class TinyKernel {
     RawText right = new RawText(after.getBytes(UTF_8));
     diff.write("--- a/%s\n+++ b/%s\n".formatted(file, file).getBytes(UTF_8));
     try (DiffFormatter formatter = new DiffFormatter(diff)) {
-      formatter.format(new HistogramDiff().diff(RawTextComparator.DEFAULT, left, right), left, right);
+      formatter.format(
+          new HistogramDiff().diff(RawTextComparator.DEFAULT, left, right), left, right);
     }
     return this;
   }
@@ -68,7 +70,8 @@ final class TinyKernel {
   private void run(String command, String... flags) throws IOException, InterruptedException {
     List<String> words = new ArrayList<>(List.of(command.split(" ")));
     words.addAll(List.of(flags));
-    Process gcc = new ProcessBuilder(words).directory(folder.toFile()).redirectErrorStream(true).start();
+    Process gcc =
+        new ProcessBuilder(words).directory(folder.toFile()).redirectErrorStream(true).start();
     String output = new String(gcc.getInputStream().readAllBytes(), UTF_8);
     assertThat(gcc.waitFor()).as(output).isZero();
   }

@@ -29,7 +29,8 @@ class PatchReaderTest {
   private static final Path SAMPLES = Path.of(System.getProperty("syzdiff.testdata"), "patches");
   private static final String HUNK = "@@ -10,3 +10,3 @@\n a\n-b\n+B\n c\n";
   private static final String FIRST = "--- a/fs/x.c\n+++ b/fs/x.c\n" + HUNK;
-  private static final String SECOND = "--- a/fs/x.c\n+++ b/fs/x.c\n@@ -1,2 +1,4 @@\n p\n+q\n+r\n s\n";
+  private static final String SECOND =
+      "--- a/fs/x.c\n+++ b/fs/x.c\n@@ -1,2 +1,4 @@\n p\n+q\n+r\n s\n";
   private static final String KINDS =
       """
       diff --git a/fs/x.c b/fs/y.c
@@ -75,7 +76,8 @@ class PatchReaderTest {
 
   @Test
   void encodingsAndLostBlanksMakeNoDifference() throws IOException {
-    String text = Files.readString(SAMPLES.resolve("clean.patch")).replace("head buffer is", "tête is");
+    String text =
+        Files.readString(SAMPLES.resolve("clean.patch")).replace("head buffer is", "tête is");
     byte[] expected = parse(text).patches().getFirst().diff();
 
     for (byte[] variant :
@@ -124,7 +126,8 @@ class PatchReaderTest {
   void aGitLogIsAppliedOldestFirst() {
     String commit = "commit abcdef1234\nAuthor: A <a@example.invalid>\n\n    %s\n\n%s\n";
 
-    assertThat(parse(commit.formatted("second", SECOND) + commit.formatted("first", FIRST)).patches())
+    assertThat(
+            parse(commit.formatted("second", SECOND) + commit.formatted("first", FIRST)).patches())
         .extracting(Patch::title)
         .containsExactly("first", "second");
   }
@@ -168,7 +171,8 @@ class PatchReaderTest {
     "a/Makefile, b/Makefile, Makefile"
   })
   void findsThePathBehindAnyPrefix(String oldName, String newName, String path) {
-    assertThat(lines(parse("--- " + oldName + "\n+++ " + newName + "\n" + HUNK))).containsOnlyKeys(path);
+    assertThat(lines(parse("--- " + oldName + "\n+++ " + newName + "\n" + HUNK)))
+        .containsOnlyKeys(path);
   }
 
   @Test
@@ -214,7 +218,9 @@ class PatchReaderTest {
 
   @Test
   void mutatedInputIsEitherRefusedOrReadConsistently() throws IOException {
-    List<String> seeds = new ArrayList<>(List.of(KINDS, mail("[PATCH 1/2] a", FIRST) + mail("[PATCH 2/2] b", SECOND)));
+    List<String> seeds =
+        new ArrayList<>(
+            List.of(KINDS, mail("[PATCH 1/2] a", FIRST) + mail("[PATCH 2/2] b", SECOND)));
     for (Path sample : samples()) {
       seeds.add(Files.readString(sample, ISO_8859_1));
     }
@@ -233,7 +239,9 @@ class PatchReaderTest {
       accepted++;
       assertThat(series.changedLines().keySet()).as(input).allMatch(DiffPaths::staysInTree);
       for (Patch patch : series.patches()) {
-        assertThat(PatchReader.parse("p", patch.diff()).changes()).as(input).hasSameSizeAs(patch.files());
+        assertThat(PatchReader.parse("p", patch.diff()).changes())
+            .as(input)
+            .hasSameSizeAs(patch.files());
       }
     }
     assertThat(accepted).isBetween(1_000, 9_000);
@@ -256,7 +264,9 @@ class PatchReaderTest {
   }
 
   private static void assertRefused(String text, String reason) {
-    assertThatThrownBy(() -> parse(text)).isInstanceOf(UserException.class).hasMessageContaining(reason);
+    assertThatThrownBy(() -> parse(text))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining(reason);
   }
 
   private static String mail(String subject, String body) {
@@ -269,7 +279,8 @@ class PatchReaderTest {
 
   private static Map<String, List<Integer>> lines(Series series) {
     return Map.copyOf(
-        Maps.transformValues(series.changedLines(), all -> all.stream().map(ChangedLine::line).toList()));
+        Maps.transformValues(
+            series.changedLines(), all -> all.stream().map(ChangedLine::line).toList()));
   }
 
   private static byte[] gzip(byte[] bytes) throws IOException {

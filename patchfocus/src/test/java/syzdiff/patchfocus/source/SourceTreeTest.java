@@ -18,13 +18,20 @@ class SourceTreeTest {
   void optionsComeFromFoldersCompositeObjectsAndIfdefs() throws IOException {
     write("Kbuild", "obj-$(CONFIG_NET) += net/\n");
     write("net/Makefile", "ifdef CONFIG_INET\nobj-$(CONFIG_TOY) += \\\n toy/ # a comment\nendif\n");
-    write("net/toy/Makefile", "obj-$(CONFIG_TOY_CORE) += toy.o\ntoy-$(CONFIG_TOY_DIAG) += sub/diag.o\n");
+    write(
+        "net/toy/Makefile",
+        "obj-$(CONFIG_TOY_CORE) += toy.o\ntoy-$(CONFIG_TOY_DIAG) += sub/diag.o\n");
     write("net/toy/sub/diag.c", "#if IS_ENABLED(CONFIG_IPV6)\nint six;\n#endif\nint any;\n");
     SourceTree tree = new SourceTree(root);
 
     assertThat(tree.optionsFor("net/toy/sub/diag.c", List.of(2, 4)))
         .containsExactly(
-            "CONFIG_NET", "CONFIG_INET", "CONFIG_TOY", "CONFIG_TOY_CORE", "CONFIG_TOY_DIAG", "CONFIG_IPV6");
+            "CONFIG_NET",
+            "CONFIG_INET",
+            "CONFIG_TOY",
+            "CONFIG_TOY_CORE",
+            "CONFIG_TOY_DIAG",
+            "CONFIG_IPV6");
     assertThat(tree.optionsFor("net/toy/sub/diag.h", List.of()))
         .containsExactly("CONFIG_NET", "CONFIG_INET", "CONFIG_TOY");
   }
@@ -35,8 +42,10 @@ class SourceTreeTest {
 
     assertThat(new Condition("defined(CONFIG_A) && defined(CONFIG_B)", true).unmet(config))
         .containsExactly(new Need("CONFIG_B", true));
-    assertThat(new Condition("CONFIG_A", false).unmet(config)).containsExactly(new Need("CONFIG_A", false));
-    assertThat(new Condition("defined(CONFIG_B) || defined(CONFIG_A)", true).unmet(config)).isEmpty();
+    assertThat(new Condition("CONFIG_A", false).unmet(config))
+        .containsExactly(new Need("CONFIG_A", false));
+    assertThat(new Condition("defined(CONFIG_B) || defined(CONFIG_A)", true).unmet(config))
+        .isEmpty();
     assertThat(new Condition("defined(CONFIG_B) || BITS == 64", true).unmet(config)).isEmpty();
   }
 

@@ -53,7 +53,8 @@ final class FocusCommand implements Callable<Integer> {
           JsonMapper.builder()
               .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
               .defaultPropertyInclusion(
-                  JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+                  JsonInclude.Value.construct(
+                      JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
               .build()
               .writeValueAsString(plan));
     } else {

@@ -35,9 +35,9 @@ record FocusPlan(List<File> files, @Nullable Kernel kernel) {
   static FocusPlan of(Series series) {
     return new FocusPlan(
         series.changedLines().entrySet().stream()
-            .map(
-                file ->
-                    new File(file.getKey(), file.getValue().stream().map(ChangedLine::line).toList(), null))
+            .map(file ->
+                new File(
+                    file.getKey(), file.getValue().stream().map(ChangedLine::line).toList(), null))
             .toList(),
         null);
   }
@@ -50,12 +50,11 @@ record FocusPlan(List<File> files, @Nullable Kernel kernel) {
     focus.identicalReason().ifPresent(notices::add);
     return new FocusPlan(
         coverage.files().stream()
-            .map(
-                file ->
-                    new File(
-                        file.path(),
-                        file.lines().stream().map(LineCoverage::line).toList(),
-                        file.lines().stream().map(FocusPlan::line).toList()))
+            .map(file ->
+                new File(
+                    file.path(),
+                    file.lines().stream().map(LineCoverage::line).toList(),
+                    file.lines().stream().map(FocusPlan::line).toList()))
             .toList(),
         new Kernel(
             coverage.functions().stream().map(FunctionCoverage::name).toList(),
@@ -65,7 +64,9 @@ record FocusPlan(List<File> files, @Nullable Kernel kernel) {
                 .sorted(Comparator.comparingInt(Call::distance).thenComparing(Call::name))
                 .toList(),
             aim.areas().stream()
-                .map(a -> new Area(a.name(), a.weight(), a.points().isEmpty() ? allPoints : a.points().size()))
+                .map(a ->
+                    new Area(
+                        a.name(), a.weight(), a.points().isEmpty() ? allPoints : a.points().size()))
                 .toList(),
             aim.constants(),
             notices));

@@ -17,13 +17,18 @@ record FocusPrinter(PrintWriter out) {
       List<FocusPlan.Line> states = file.states();
       line(file.path() + ": " + (file.lines().isEmpty() ? "no lines" : ranges(file.lines())));
       for (FocusPlan.Line line : states == null ? List.<FocusPlan.Line>of() : states) {
-        line("%7d  %s%s".formatted(line.line(), line.state(), line.note() == null ? "" : ": " + line.note()));
+        line(
+            "%7d  %s%s"
+                .formatted(
+                    line.line(), line.state(), line.note() == null ? "" : ": " + line.note()));
       }
     }
     FocusPlan.Kernel kernel = plan.kernel();
     if (kernel != null) {
       list("Functions", kernel.functions().stream());
-      list("Renamed", kernel.renames().entrySet().stream().map(e -> e.getValue() + " to " + e.getKey()));
+      list(
+          "Renamed",
+          kernel.renames().entrySet().stream().map(e -> e.getValue() + " to " + e.getKey()));
       list("Nearest calls", kernel.calls().stream().map(c -> c.name() + " (" + c.distance() + ")"));
       list("Constants", kernel.constants().stream().map(value -> "0x" + Long.toHexString(value)));
       line("Areas:");

@@ -28,7 +28,7 @@ import syzdiff.app.campaign.Version;
     exitCodeListHeading = "Exit codes:%n",
     exitCodeList = {"0:clean", "1:regression", "2:error", "3:attention"},
     sortOptions = false,
-    subcommands = {ReviewCommand.class, DemoCommand.class, CheckCommand.class, RunCommand.class, ServeCommand.class, RunnerCommand.class, CallsCommand.class,CorpusCommand.class,ExtractConstantsCommand.class,TitleCommand.class})
+    subcommands = {ReviewCommand.class, DemoCommand.class, CheckCommand.class, RunCommand.class, ServeCommand.class, RunnerCommand.class, CallsCommand.class,CorpusCommand.class,ExtractConstantsCommand.class,FocusCommand.class,TitleCommand.class})
 final class SyzDiffCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 

@@ -15,13 +15,17 @@ class FocusCommandTest {
 
   @Test
   void printsTheChangedLinesAsJson() {
-    assertThat(run("focus", "-json", "-patch", TESTDATA.resolve("patches/b64.eml").toString())).isZero();
-    assertThat(out.toString().strip()).isEqualTo("{\"files\":[{\"path\":\"fs/pipe.c\",\"lines\":[1284]}]}");
+    assertThat(run("focus", "-json", "-patch", TESTDATA.resolve("patches/b64.eml").toString()))
+        .isZero();
+    assertThat(out.toString().strip())
+        .isEqualTo("{\"files\":[{\"path\":\"fs/pipe.c\",\"lines\":[1284]}]}");
   }
 
   @Test
   void printsRunsOfLinesAsRanges() {
-    assertThat(run("focus", "-patch", TESTDATA.resolve("regressions/timerfd-clean.patch").toString())).isZero();
+    assertThat(
+            run("focus", "-patch", TESTDATA.resolve("regressions/timerfd-clean.patch").toString()))
+        .isZero();
     assertThat(out.toString().strip()).isEqualTo("fs/timerfd.c: 478-480");
   }
 
