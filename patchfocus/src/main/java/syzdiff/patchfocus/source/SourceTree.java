@@ -5,11 +5,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import syzdiff.prog.error.UserException;
 
@@ -42,17 +39,6 @@ public final class SourceTree {
   /** The options that the Makefiles require for a file, outermost first. */
   public List<String> buildOptions(String path, Kconfig config) {
     return new Kbuild(this, config).options(path);
-  }
-
-  /** The options to turn on so that a file, and these lines of it, are compiled. */
-  public Set<String> optionsFor(String path, Collection<Integer> lines) {
-    Set<String> options = new LinkedHashSet<>(buildOptions(path, Kconfig.EMPTY));
-    for (int line : lines) {
-      for (Condition condition : file(path).conditions(line)) {
-        condition.unmet(Kconfig.EMPTY).forEach(need -> options.add(need.option()));
-      }
-    }
-    return options;
   }
 
   static List<String> read(Path file) {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,15 +23,12 @@ class SourceTreeTest {
     write("net/toy/sub/diag.c", "#if IS_ENABLED(CONFIG_IPV6)\nint six;\n#endif\nint any;\n");
     SourceTree tree = new SourceTree(root);
 
-    assertThat(tree.optionsFor("net/toy/sub/diag.c", List.of(2, 4)))
+    assertThat(tree.buildOptions("net/toy/sub/diag.c", Kconfig.EMPTY))
         .containsExactly(
-            "CONFIG_NET",
-            "CONFIG_INET",
-            "CONFIG_TOY",
-            "CONFIG_TOY_CORE",
-            "CONFIG_TOY_DIAG",
-            "CONFIG_IPV6");
-    assertThat(tree.optionsFor("net/toy/sub/diag.h", List.of()))
+            "CONFIG_NET", "CONFIG_INET", "CONFIG_TOY", "CONFIG_TOY_CORE", "CONFIG_TOY_DIAG");
+    assertThat(tree.file("net/toy/sub/diag.c").conditions(2))
+        .containsExactly(new Condition("IS_ENABLED(CONFIG_IPV6)", true));
+    assertThat(tree.buildOptions("net/toy/sub/diag.h", Kconfig.EMPTY))
         .containsExactly("CONFIG_NET", "CONFIG_INET", "CONFIG_TOY");
   }
 
