@@ -20,9 +20,6 @@ import static java.util.Objects.requireNonNull;
 final class Triage {
   private static final RunOptions CLEAN = new RunOptions(Collect.COVERAGE, true, true);
 
-  /** With the run that found it, a goal must be met three times to count as stable. */
-  private static final int CONFIRMATIONS = 2;
-
   /** A confirmed program, with its last run. */
   record Triaged(Program program, int call, Result result) {
     long[] coverage() {
@@ -45,43 +42,37 @@ final class Triage {
     this.executor = executor;
   }
 
-  /** Returns nothing if all of the goal was flaky. */
+  /**
+   * Returns nothing if all of the goal was flaky. A clean state is dear, so only the last run has
+   * one: leftovers in a reused process may stand in for a call that minimisation removed.
+   */
   Optional<Triaged> run(Program program, int call, Goal wanted, boolean minimize)
       throws InterruptedException {
-    Goal goal = wanted;
-    Triaged confirmed = null;
+    RunOptions reused = RunOptions.FUZZ.withCollect(wanted.needs());
     // Interrupts add stray edges to any run, but seldom to the code near the aim.
-    int confirmations = wanted instanceof Goal.Signal ? CONFIRMATIONS : 1;
-    for (int run = 0; run < confirmations; run++) {
-      Result result = executor.run(program, CLEAN);
-      if (!result.answered()) {
-        return Optional.empty();
-      }
-      goal = goal.narrow(result, call);
-      if (goal.size() == 0) {
-        return Optional.empty();
-      }
-      confirmed = new Triaged(program, call, result);
+    if (!minimize && wanted instanceof Goal.Reach) {
+      return confirm(program, call, wanted);
     }
-    return Optional.of(minimize ? shrink(requireNonNull(confirmed), goal) : requireNonNull(confirmed));
+    Result again = executor.run(program, reused);
+    if (!again.answered() || wanted.narrow(again, call).size() == 0) {
+      return Optional.empty();
+    }
+    Goal goal = wanted.narrow(again, call);
+    if (minimize) {
+      Minimized small =
+          Minimizer.minimize(target, program, call, Mode.CALLS, (part, kept) -> goal.metBy(executor.run(part, reused), kept));
+      Optional<Triaged> confirmed = confirm(small.program(), small.call(), goal);
+      if (confirmed.isPresent() || small.program().equals(program)) {
+        return confirmed;
+      }
+    }
+    return confirm(program, call, goal);
   }
 
-  private Triaged shrink(Triaged whole, Goal goal) throws InterruptedException {
-    RunOptions options = RunOptions.FUZZ.withCollect(goal.needs());
-    Minimized small =
-        Minimizer.minimize(
-            target,
-            whole.program(),
-            whole.call(),
-            Mode.CALLS,
-            (program, call) -> goal.metBy(executor.run(program, options), call));
-    if (small.program().equals(whole.program())) {
-      return whole;
-    }
-    // Minimisation ran in reused processes, whose leftovers may have stood in for a removed call.
-    Result result = executor.run(small.program(), CLEAN);
-    return goal.metBy(result, small.call())
-        ? new Triaged(small.program(), small.call(), result)
-        : whole;
+  private Optional<Triaged> confirm(Program program, int call, Goal goal) throws InterruptedException {
+    Result result = executor.run(program, CLEAN);
+    return result.answered() && goal.narrow(result, call).size() > 0
+        ? Optional.of(new Triaged(program, call, result))
+        : Optional.empty();
   }
 }
