@@ -32,7 +32,10 @@ final class Expectation {
           expected.equals("blocked")
               ? call.blocked() && call.succeeded()
               : expected.equals(describe(call));
-      if (!met) {
+      // The call that ends the process never reports, which such tests also call unexecuted.
+      boolean exited =
+          result.outcome() == Result.Outcome.EXITED && call.state() == CallResult.State.UNFINISHED;
+      if (!met && !(exited && expected.equals("unexecuted"))) {
         return Optional.of(
             "call %d, %s: expected %s, got %s"
                 .formatted(i, test.program().call(i).syscall().name(), expected, describe(call)));

@@ -59,11 +59,10 @@ public final class FullCheck {
     found.add(Diagnosis.ok("it boots, and the agent answers"));
     report
         .missingFeatures()
-        .forEach(
-            (feature, reason) -> {
-              String words = feature.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-              found.add(Diagnosis.warning("no " + words + ": " + reason));
-            });
+        .forEach((feature, reason) -> {
+          String words = feature.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+          found.add(Diagnosis.warning("no " + words + ": " + reason));
+        });
     if (!report.missingDetectors().isEmpty()) {
       found.add(
           Diagnosis.warning("missing detectors: " + String.join(", ", report.missingDetectors())));

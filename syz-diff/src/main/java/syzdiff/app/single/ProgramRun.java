@@ -41,14 +41,11 @@ public final class ProgramRun implements SingleKernel.Job {
     this.out = out;
     this.files =
         files.stream()
-            .map(
-                file ->
-                    new Parsed(
-                        file.name(),
-                        file.programs(kernel.target()),
-                        ReproOptions.parseHeader(file.text())
-                            .map(ReproOptions::threaded)
-                            .orElse(true)))
+            .map(file ->
+                new Parsed(
+                    file.name(),
+                    file.programs(kernel.target()),
+                    ReproOptions.parseHeader(file.text()).map(ReproOptions::threaded).orElse(true)))
             .toList();
   }
 

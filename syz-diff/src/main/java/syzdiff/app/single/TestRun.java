@@ -13,6 +13,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import syzdiff.app.text.PlainText;
 import syzdiff.executor.guest.Feature;
@@ -38,6 +40,10 @@ public final class TestRun implements SingleKernel.Job {
   /** Tests reach these features through plain files, so no call of theirs is disabled. */
   private static final Map<String, Feature> PATHS =
       Map.of("./cgroup", Feature.CGROUPS, "binfmt", Feature.BINFMT_MISC);
+
+  /** The machine check cannot tell, as some families exist in one network namespace only. */
+  private static final Pattern MISSING_FAMILY =
+      Pattern.compile(".* syz_genetlink_get_family_id\\$(\\w+): expected success, got ENOENT");
 
   private final SingleKernel kernel;
   private final List<ProgramFile> tests;
@@ -118,8 +124,12 @@ public final class TestRun implements SingleKernel.Job {
       failure.ifPresent(failures::add);
       passes += failure.isEmpty() ? 1 : 0;
     }
-    return passes == AGREEING_RUNS
-        ? new Outcome(Status.PASS, "")
+    if (passes == AGREEING_RUNS) {
+      return new Outcome(Status.PASS, "");
+    }
+    Matcher family = MISSING_FAMILY.matcher(failures.getLast());
+    return family.matches()
+        ? new Outcome(Status.SKIP, ": the kernel has no netlink family " + family.group(1))
         : new Outcome(Status.FAIL, ": " + failures.getLast());
   }
 

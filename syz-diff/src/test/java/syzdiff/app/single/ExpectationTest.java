@@ -32,6 +32,17 @@ class ExpectationTest {
     assertThat(mismatch("getpid() # blocked", SUCCESS)).isPresent();
   }
 
+  @Test
+  void theCallThatEndsTheProcessCountsAsUnexecuted() {
+    List<CallResult> calls = List.of(CallResult.plain(CallResult.State.UNFINISHED, 0, 0));
+
+    assertThat(
+            Expectation.mismatch(
+                ProgramText.parseWithComments(TARGET, "getpid() # unexecuted", Strictness.STRICT),
+                new Result(Result.Outcome.EXITED, calls, CallResult.NOT_RUN, Duration.ZERO)))
+        .isEmpty();
+  }
+
   private static Optional<String> mismatch(String text, CallResult call) {
     return Expectation.mismatch(
         ProgramText.parseWithComments(TARGET, text, Strictness.STRICT),
