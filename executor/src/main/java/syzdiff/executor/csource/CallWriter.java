@@ -74,15 +74,25 @@ final class CallWriter {
       bundle.require("runtime/formats.h");
     }
     if (format.isText()) {
-      int base = format.encoding() == Encoding.HEX ? 16 : format.encoding() == Encoding.OCTAL ? 8 : 10;
+      int base =
+          format.encoding() == Encoding.HEX ? 16 : format.encoding() == Encoding.OCTAL ? 8 : 10;
       return statement("store_digits", address, base, value);
     }
     if (format.isBitfield()) {
       return statement(
-          "store_bits", address, format.size(), swapped, store.bitOffset(), format.bitfield(), value);
+          "store_bits",
+          address,
+          format.size(),
+          swapped,
+          store.bitOffset(),
+          format.bitfield(),
+          value);
     }
     return statement(
-        "store", address, format.size(), swapped ? call("big_endian", format.size(), value) : value);
+        "store",
+        address,
+        format.size(),
+        swapped ? call("big_endian", format.size(), value) : value);
   }
 
   /** Buffers are often a few bytes and then pages of zeros. */
@@ -101,7 +111,8 @@ final class CallWriter {
     return end == 0
         ? List.of(statement("GUARDED", zeros))
         : List.of(
-            statement("store_bytes", number(copy.address()), head, end), statement("GUARDED", zeros));
+            statement("store_bytes", number(copy.address()), head, end),
+            statement("GUARDED", zeros));
   }
 
   private String checksum(Step.Checksum checksum) {
@@ -130,7 +141,9 @@ final class CallWriter {
       lines.add(statement("fault_arm", faultFd, properties.failNth()));
     }
     lines.add(
-        pseudo ? statement("GUARDED", assigned) : (results.isEmpty() ? "" : "long ") + assigned + ";");
+        pseudo
+            ? statement("GUARDED", assigned)
+            : (results.isEmpty() ? "" : "long ") + assigned + ";");
     if (properties.failNth() > 0) {
       lines.add(statement("fault_disarm", faultFd));
     }
@@ -195,7 +208,8 @@ final class CallWriter {
 
   private String value(Value value, boolean argument) {
     return switch (value) {
-      case Value.Constant(long constant) -> argument ? Literals.argument(constant) : number(constant);
+      case Value.Constant(long constant) ->
+          argument ? Literals.argument(constant) : number(constant);
       case Value.Variable use -> {
         String name = "r" + use.index();
         String computed =
@@ -220,6 +234,9 @@ final class CallWriter {
   }
 
   private static String call(String function, Object... args) {
-    return function + "(" + String.join(", ", Arrays.stream(args).map(String::valueOf).toList()) + ")";
+    return function
+        + "("
+        + String.join(", ", Arrays.stream(args).map(String::valueOf).toList())
+        + ")";
   }
 }

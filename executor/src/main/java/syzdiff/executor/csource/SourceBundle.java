@@ -8,7 +8,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import syzdiff.executor.guest.Agent;
 
-/** Gathers the agent's headers that a reproducer uses, their C files, and all that those include. */
+/**
+ * Gathers the agent's headers that a reproducer uses, their C files, and all that those include.
+ */
 final class SourceBundle {
   private static final Pattern LOCAL_INCLUDE = Pattern.compile("#include \"([^\"]+)\".*");
 

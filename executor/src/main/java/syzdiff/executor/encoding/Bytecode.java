@@ -64,13 +64,16 @@ public final class Bytecode {
     words(invoke.patienceMillis(), invoke.call().result(), invoke.args().size());
     invoke.args().forEach(this::value);
     words(invoke.loads().size());
-    invoke.loads().forEach(load -> words(load.address(), format(load.format(), 0), load.variable()));
+    invoke
+        .loads()
+        .forEach(load -> words(load.address(), format(load.format(), 0), load.variable()));
   }
 
   private void value(Value value) {
     switch (value) {
       case Value.Constant constant -> words(0, constant.value());
-      case Value.Variable use -> words(use.index() + 1L, use.fallback(), use.divisor(), use.addend());
+      case Value.Variable use ->
+          words(use.index() + 1L, use.fallback(), use.divisor(), use.addend());
     }
   }
 

@@ -22,7 +22,8 @@ public enum Effect {
       2,
       """
       chmod fchmod fchmodat fchmodat2 chown lchown fchown fchownat utime utimes futimesat utimensat
-      setxattr lsetxattr fsetxattr setxattrat file_setattr"""),
+      setxattr lsetxattr fsetxattr setxattrat file_setattr\
+      """),
 
   /** State of the process or its threads, so that it cannot serve another program. */
   PROCESS(
@@ -34,7 +35,8 @@ public enum Effect {
       setrlimit prlimit64 sched_setaffinity sched_setattr sched_setparam sched_setscheduler
       setuid setgid setreuid setregid setresuid setresgid setfsuid setfsgid setgroups capset
       setsid setpgid umask chdir fchdir chroot unshare setns
-      execve execveat exit exit_group syz_pkey_set"""),
+      execve execveat exit exit_group syz_pkey_set\
+      """),
 
   /** State of the address space, so that it cannot serve another process. */
   ADDRESS_SPACE(
@@ -44,27 +46,33 @@ public enum Effect {
       process_madvise process_vm_writev ptrace modify_ldt io_setup io_uring_setup
       fork vfork clone clone3
       syz_clone syz_clone3 syz_open_procfs syz_io_uring_setup syz_execute_func syz_mount_image
-      syz_read_part_table"""),
+      syz_read_part_table\
+      """),
 
   /** Other processes in the sandbox. */
   NEIGHBOURS(
       8,
       """
       kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo pidfd_send_signal ptrace setpriority
-      ioprio_set"""),
+      ioprio_set\
+      """),
 
-  /** Mappings in the data area, which is then mapped anew. Elsewhere they count as ADDRESS_SPACE. */
+  /**
+   * Mappings in the data area, which is then mapped anew. Elsewhere they count as ADDRESS_SPACE.
+   */
   MAPPINGS(
       512,
       """
       mmap munmap mremap mprotect pkey_mprotect madvise mlock mlock2 remap_file_pages mbind
-      set_mempolicy_home_node"""),
+      set_mempolicy_home_node\
+      """),
 
   MOUNTS(
       16,
       """
       mount umount2 pivot_root move_mount mount_setattr fspick syz_mount_image
-      syz_read_part_table"""),
+      syz_read_part_table\
+      """),
 
   HOST_NAME(32, "sethostname setdomainname"),
 
@@ -72,7 +80,8 @@ public enum Effect {
       64,
       """
       msgget msgctl msgsnd msgrcv semget semctl semop semtimedop shmget shmctl shmat mq_open
-      mq_unlink"""),
+      mq_unlink\
+      """),
 
   KEYS(128, "add_key request_key keyctl"),
 
@@ -80,7 +89,8 @@ public enum Effect {
   NETWORK(
       256,
       """
-      syz_emit_ethernet syz_extract_tcp_res syz_genetlink_get_family_id syz_io_uring_submit""");
+      syz_emit_ethernet syz_extract_tcp_res syz_genetlink_get_family_id syz_io_uring_submit\
+      """);
 
   /** PR_SET_MM, PR_SET_THP_DISABLE, PR_SET_MDWE and PR_SET_MEMORY_MERGE. */
   private static final Set<Long> ADDRESS_SPACE_PRCTLS = Set.of(35L, 41L, 65L, 67L);
@@ -128,7 +138,11 @@ public enum Effect {
     return switch (this) {
       case FILES -> call.takesFileName();
       case DIRECTORY -> name.startsWith("ioctl$FS_IOC_");
-      case ADDRESS_SPACE -> configuresAddressSpace(invoke) || (MAPPINGS.callNames.contains(call.callName()) && !staysInDataArea(invoke)) || opens(invoke, "/proc/self") || opens(invoke, "/proc/thread-self");
+      case ADDRESS_SPACE ->
+          configuresAddressSpace(invoke)
+              || (MAPPINGS.callNames.contains(call.callName()) && !staysInDataArea(invoke))
+              || opens(invoke, "/proc/self")
+              || opens(invoke, "/proc/thread-self");
       case NETWORK ->
           makesNetworkSocket(invoke)
               // Device requests work on a socket of any family.
@@ -183,6 +197,7 @@ public enum Effect {
   private static boolean opens(Step.Invoke invoke, String pathPart) {
     return invoke.call().syscall().callName().contains("open")
         && invoke.call().find(DataArg.class).stream()
-            .anyMatch(arg -> arg.type().kind() != BufferType.Kind.BLOB && arg.text().contains(pathPart));
+            .anyMatch(
+                arg -> arg.type().kind() != BufferType.Kind.BLOB && arg.text().contains(pathPart));
   }
 }

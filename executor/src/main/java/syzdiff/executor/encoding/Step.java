@@ -22,7 +22,8 @@ public sealed interface Step {
   /**
    * Stores an internet checksum.
    *
-   * @param seed the sum of the pseudo-header's constant words, as a little-endian machine reads them
+   * @param seed the sum of the pseudo-header's constant words, as a little-endian machine reads
+   *     them
    */
   record Checksum(long address, int seed, List<Range> ranges) implements Step {}
 

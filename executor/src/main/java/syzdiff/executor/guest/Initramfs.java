@@ -38,7 +38,9 @@ public final class Initramfs {
 
   /** Appends an entry in the "newc" format, owned by root and dated 1970. */
   private void add(String name, int mode, int major, int minor, byte[] data) {
-    int[] fields = {++inode, mode, 0, 0, 1, 0, data.length, 0, 0, major, minor, name.length() + 1, 0};
+    int[] fields = {
+      ++inode, mode, 0, 0, 1, 0, data.length, 0, 0, major, minor, name.length() + 1, 0
+    };
     var header = new StringBuilder("070701");
     for (int field : fields) {
       header.append(HexFormat.of().toHexDigits(field));

@@ -41,7 +41,15 @@ public record CallResult(
   /** The outcome alone, which is far smaller. */
   public CallResult withoutFeedback() {
     return new CallResult(
-        state, blocked, faultInjected, errno, value, NOT_RUN.signal, NOT_RUN.coverage, NOT_RUN.watched, List.of());
+        state,
+        blocked,
+        faultInjected,
+        errno,
+        value,
+        NOT_RUN.signal,
+        NOT_RUN.coverage,
+        NOT_RUN.watched,
+        List.of());
   }
 
   public boolean succeeded() {

@@ -50,12 +50,11 @@ public record ReproOptions(boolean threaded, boolean repeat, Sandbox sandbox) {
         .map(ReproOptions::settings)
         .filter(settings -> settings.containsKey("procs") || settings.containsKey("threaded"))
         .findFirst()
-        .map(
-            settings ->
-                new ReproOptions(
-                    "true".equals(settings.get("threaded")),
-                    "true".equals(settings.get("repeat")),
-                    Sandbox.labelled(settings.getOrDefault("sandbox", "")).orElse(Sandbox.NONE)));
+        .map(settings ->
+            new ReproOptions(
+                "true".equals(settings.get("threaded")),
+                "true".equals(settings.get("repeat")),
+                Sandbox.labelled(settings.getOrDefault("sandbox", "")).orElse(Sandbox.NONE)));
   }
 
   private static Map<String, String> settings(String line) {

@@ -92,7 +92,8 @@ final class Messages {
     for (CallReport call : execution.getCallsList()) {
       calls.add(call(call));
     }
-    Duration elapsed = Duration.ofNanos(Integer.toUnsignedLong(execution.getElapsedMicros()) * 1000);
+    Duration elapsed =
+        Duration.ofNanos(Integer.toUnsignedLong(execution.getElapsedMicros()) * 1000);
     return new Result(outcome, List.copyOf(calls), call(execution.getBackground()), elapsed);
   }
 

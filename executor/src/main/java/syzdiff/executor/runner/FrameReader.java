@@ -7,7 +7,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.ReadableByteChannel;
 
-/** Cuts the agent's bytes into frames. The guest's kernel is corrupt by design: nothing is trusted. */
+/**
+ * Cuts the agent's bytes into frames. The guest's kernel is corrupt by design: nothing is trusted.
+ */
 final class FrameReader {
   private static final int INITIAL_BYTES = 64 << 10;
   private static final int MAX_HELLO = 256;
@@ -73,7 +75,8 @@ final class FrameReader {
       return;
     }
     int capacity = Math.max(bytes, INITIAL_BYTES);
-    buffer = capacity == buffer.capacity() ? buffer.compact() : Frame.allocate(capacity).put(buffer);
+    buffer =
+        capacity == buffer.capacity() ? buffer.compact() : Frame.allocate(capacity).put(buffer);
     while (buffer.position() < bytes) {
       if (link.read(buffer) < 0) {
         throw new EOFException("the link to the agent was closed");

@@ -38,7 +38,8 @@ class InitramfsTest {
       int size = Integer.parseInt(archive, at + 54, at + 62, 16);
       int nameEnd = at + HEADER + Integer.parseInt(archive, at + 94, at + 102, 16);
       int data = (nameEnd + 3) & ~3;
-      entries.put(archive.substring(at + HEADER, nameEnd - 1), archive.substring(data, data + size));
+      entries.put(
+          archive.substring(at + HEADER, nameEnd - 1), archive.substring(data, data + size));
       at = (data + size + 3) & ~3;
     }
     return entries;

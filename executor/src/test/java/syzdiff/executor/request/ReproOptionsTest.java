@@ -28,7 +28,8 @@ class ReproOptionsTest {
 
   @Test
   void findsJsonAfterOtherCommentsAndTakesWhatIsLeftOutAsFalse() {
-    String text = "# a link\r\n#\r\n#{\"repeat\": true, \"procs\": 1, \"sandbox\": \"namespace\"}\r\n";
+    String text =
+        "# a link\r\n#\r\n#{\"repeat\": true, \"procs\": 1, \"sandbox\": \"namespace\"}\r\n";
 
     assertThat(ReproOptions.parseHeader(text))
         .contains(new ReproOptions(false, true, Sandbox.NAMESPACE));

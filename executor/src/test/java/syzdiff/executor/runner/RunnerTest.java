@@ -82,15 +82,14 @@ class RunnerTest {
 
   /** Answers the next command from another thread, while the test waits for that answer. */
   private void answer(int type, ByteBuffer payload) {
-    Thread.startVirtualThread(
-        () -> {
-          try {
-            agent.receive();
-            agent.reply(type, payload);
-          } catch (IOException e) {
-            runner.close();
-          }
-        });
+    Thread.startVirtualThread(() -> {
+      try {
+        agent.receive();
+        agent.reply(type, payload);
+      } catch (IOException e) {
+        runner.close();
+      }
+    });
   }
 
   @Test
