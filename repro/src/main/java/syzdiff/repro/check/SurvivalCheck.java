@@ -22,7 +22,7 @@ public final class SurvivalCheck {
   /** A busy host can lose a VM or stall it now and then. More often is the reproducer's doing. */
   private static final int MAX_MISHAPS = 2;
 
-  private static final int MAX_REBOOTS = 2;
+  private static final int MAX_SWITCHES = 2;
 
   private final Recipe recipe;
   private final Predicate<Report> expected;
@@ -42,8 +42,8 @@ public final class SurvivalCheck {
     if (boots.size() < 2) {
       runInThisBoot(bench, (wanted + 1) / 2);
       // Boots are numbered for each VM, and the bench may have changed VMs on the way.
-      for (int i = 0; crash == null && boots.size() < 2 && i < MAX_REBOOTS; i++) {
-        bench.reboot();
+      for (int i = 0; crash == null && boots.size() < 2 && i < MAX_SWITCHES; i++) {
+        bench.switchBoot();
         runInThisBoot(bench, Math.max(wanted, survivals + 1));
       }
     }

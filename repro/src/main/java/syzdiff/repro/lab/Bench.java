@@ -132,6 +132,19 @@ public final class Bench implements AutoCloseable {
     clean = true;
   }
 
+  /** Moves to another boot, which is quick after {@link #prepareSecondBoot}. */
+  public void switchBoot() throws InterruptedException {
+    machine().switchBoot();
+    clean = true;
+  }
+
+  /** Leaves the saved state that all VMs share, so that it can serve as the other boot later. */
+  public void prepareSecondBoot() throws InterruptedException {
+    if (boot() == 0) {
+      reboot();
+    }
+  }
+
   /** Identifies the boot that the last trial ran in. */
   public int boot() throws InterruptedException {
     return (machine == null ? machine() : machine).boot();

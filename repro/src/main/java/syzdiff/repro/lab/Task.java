@@ -3,10 +3,8 @@ package syzdiff.repro.lab;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
 /** Work on the other kernel, on a thread of its own that does not outlive the block. */
@@ -33,13 +31,6 @@ public final class Task<T> implements AutoCloseable {
       Throwables.throwIfUnchecked(cause);
       throw new IllegalStateException(cause);
     }
-  }
-
-  /** The result, if the work has already succeeded. */
-  public Optional<T> peek() {
-    return result.state() == Future.State.SUCCESS
-        ? Optional.of(result.resultNow())
-        : Optional.empty();
   }
 
   /** Interrupts the work if it is still going, and waits until it has given up its VM. */

@@ -23,6 +23,7 @@ import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Journal;
 import syzdiff.repro.lab.Lab;
 import syzdiff.repro.lab.Recipe;
+import syzdiff.repro.lab.Task;
 import syzdiff.repro.search.Probe;
 import syzdiff.repro.search.Reach;
 import syzdiff.repro.search.Reducer;
@@ -120,7 +121,7 @@ final class Investigation implements Bench.Control {
         patched.close();
         record(title, withoutReproducer(last, onBase));
       } else if (!mergesAway(probe)) {
-        Recipe recipe = Reducer.reduce(lab, probe, found.get(), journal).patient();
+        Recipe recipe = reduce(probe, found.get());
         if (!mergesAway(probe)) {
           List<Report> known =
               Stream.concat(Stream.of(crash), probe.seen().stream()).map(Crash::report).toList();
@@ -136,6 +137,22 @@ final class Investigation implements Bench.Control {
    */
   private boolean isWanted(Report report) {
     return isOwn(report) || !(report.kind().isSynthetic() || casebook.isBystander(report));
+  }
+
+  /** A boot takes about as long as minimising, so base does the one that its check needs now. */
+  private Recipe reduce(Probe probe, Recipe found) throws InterruptedException {
+    try (Task<Boolean> boot = Task.start("boot base", this::prepareBase)) {
+      Recipe recipe = Reducer.reduce(lab, probe, found, journal).patient();
+      boot.join();
+      return recipe;
+    }
+  }
+
+  private boolean prepareBase() throws InterruptedException {
+    try (Bench base = new Bench(lab, Side.BASE, this)) {
+      base.prepareSecondBoot();
+      return true;
+    }
   }
 
   private boolean isOwn(Report report) {

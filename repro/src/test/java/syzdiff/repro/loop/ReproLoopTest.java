@@ -122,7 +122,7 @@ class ReproLoopTest {
   @Test
   void catchesABaseThatCrashesOnlyInItsSecondBoot() throws Exception {
     patched.crashOn(BUG, "read");
-    base.bug = run -> run.boot() > 0 ? BUG : null;
+    base.bug = run -> run.boot() > 1 ? BUG : null;
     hit(Side.PATCHED, BUG, program("read"));
 
     assertThat(fakes.only().status()).isEqualTo(Status.AFFECTS_BOTH);
