@@ -46,8 +46,11 @@ void sandbox_unshare(unsigned effects)
 		unshare(CLONE_NEWNS);
 	if (effects & EFFECT_HOST_NAME)
 		unshare(CLONE_NEWUTS);
-	if (effects & EFFECT_IPC)
-		unshare(CLONE_NEWIPC);
+	// By default, one semget or shmget may ask for more memory than the guest has.
+	if ((effects & EFFECT_IPC) && unshare(CLONE_NEWIPC) == 0) {
+		write_text("/proc/sys/kernel/sem", "1024 1048576 500 1024");
+		write_text("/proc/sys/kernel/shmmax", "16777216");
+	}
 }
 
 void sandbox_reset_keys(void)

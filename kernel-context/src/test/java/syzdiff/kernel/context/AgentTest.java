@@ -89,15 +89,15 @@ class AgentTest {
 
   @Test
   void aBlockedCallIsLeftBehindAndMayFinishLater() throws Exception {
-    Result result = run(PIPE + READ + WRITE + READ, RunOptions.PLAIN);
+    Result result = run(PIPE + READ + WRITE + "r0 = eventfd(0x0)\n" + READ, RunOptions.PLAIN);
 
     assertThat(result.outcome()).isEqualTo(Result.Outcome.COMPLETED);
     assertThat(result.calls())
         .extracting(CallResult::blocked)
-        .containsExactly(false, true, false, true);
+        .containsExactly(false, true, false, false, true);
     assertThat(result.calls())
         .extracting(CallResult::state)
-        .containsExactly(FINISHED, FINISHED, FINISHED, UNFINISHED);
+        .containsExactly(FINISHED, FINISHED, FINISHED, FINISHED, UNFINISHED);
   }
 
   @Test
