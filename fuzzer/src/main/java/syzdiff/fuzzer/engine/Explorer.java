@@ -105,6 +105,12 @@ final class Explorer {
       anchor += longer.size() - program.size();
       program = longer;
     }
+    return extend(dice, program, anchor);
+  }
+
+  /** Appends a few calls on the anchor's resources. */
+  Program extend(Dice dice, Program start, int anchor) {
+    Program program = start;
     for (int i = 1 + dice.below(3); i > 0; i--) {
       program = generator.insertRelated(dice, program, program.size(), anchor);
     }

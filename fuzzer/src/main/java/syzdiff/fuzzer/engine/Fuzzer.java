@@ -1,5 +1,8 @@
 package syzdiff.fuzzer.engine;
 
+import syzdiff.prog.program.CallProperties;
+import syzdiff.executor.request.CallResult;
+
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.Objects;
 
@@ -111,6 +114,23 @@ public final class Fuzzer implements Source, AutoCloseable {
   /** Reports a program whose crash is of no more interest, so that its like run less often. */
   public void throttle(Program program) {
     throttle.crashed(program);
+  }
+
+  /**
+   * Takes the results of a program that reached the aim, here and on another kernel. Where they
+   * part, the changed code has let a new state come about, though maybe by no new path.
+   */
+  public void compared(Program program, Result here, Result there) {
+    for (int call = 0; call < program.size() && program.call(call).properties().equals(CallProperties.NONE); call++) {
+      CallResult ours = here.calls().get(call);
+      CallResult theirs = there.calls().get(call);
+      if (ours.state() != theirs.state() || ours.blocked() || theirs.blocked()) {
+        return;
+      } else if (ours.errno() != theirs.errno()) {
+        jobs.diverged(program, call, ours.errno(), theirs.errno());
+        return;
+      }
+    }
   }
 
   public Corpus corpus() {

@@ -1,5 +1,8 @@
 package syzdiff.fuzzer.engine;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
+
 import java.util.concurrent.ConcurrentHashMap;
 import syzdiff.fuzzer.corpus.Corpus;
 import syzdiff.prog.random.Dice;
@@ -27,6 +30,7 @@ final class Jobs implements AutoCloseable {
   private static final int SHORT_BACKGROUND_PROGRAM = 8;
 
   private static final int SMASHES = 25;
+  private static final int SEQUELS = 60;
   private static final int BACKGROUND_SMASHES = 10;
   private static final int HINTS = 80;
   private static final int BACKGROUND_HINTS = 20;
@@ -36,6 +40,8 @@ final class Jobs implements AutoCloseable {
 
   private record Route(Syscall call, long path) {}
 
+  private record Divergence(Syscall call, int errno, int otherErrno) {}
+
   private final FuzzerSetup setup;
   private final Steering steering;
   private final Corpus corpus;
@@ -44,6 +50,7 @@ final class Jobs implements AutoCloseable {
   private final Supplier<Explorer> explorer;
   private final HintsJob hints;
   private final Set<Route> faulted = ConcurrentHashMap.newKeySet();
+  private final Multiset<Divergence> divergences = ConcurrentHashMultiset.create();
   private final JobPool triages;
   private final JobPool followUps;
   private final JobPool background;
@@ -89,6 +96,22 @@ final class Jobs implements AutoCloseable {
       int rank = rank(progress, goal);
       boolean minimize = breakthrough || program.size() > SHORT_PROGRAM;
       triages.submit(rank, dice -> triageNear(program, call, goal, minimize, rank));
+    }
+  }
+
+  /** Tries what can follow a call that two kernels answered differently; ever less for a repeat. */
+  void diverged(Program program, int call, int errno, int otherErrno) {
+    int seen = 1 + divergences.add(new Divergence(program.call(call).syscall(), errno, otherErrno), 1);
+    if (Integer.bitCount(seen) == 1) {
+      Program prefix = program.retainIndices(index -> index <= call);
+      ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
+      followUps.submit(
+          0,
+          dice -> {
+            for (int i = 0; i < SEQUELS; i++) {
+              executor.run(explorer.get().extend(dice, prefix, call), RunOptions.FUZZ);
+            }
+          });
     }
   }
 

@@ -1,5 +1,7 @@
 package syzdiff.app.campaign;
 
+import syzdiff.executor.request.Result;
+
 import syzdiff.fuzzer.aim.Aim;
 import syzdiff.app.store.AtomicFiles;
 import syzdiff.app.result.CoverageSummary;
@@ -80,9 +82,16 @@ final class Fuzzing implements AutoCloseable {
             dice.fork());
     this.judges = new Judges(kernels, target, focus, reach, findings, options, dice.fork());
     this.mirror =
-        new Mirror(reach, judges.behaviour()::compare, kernels.report(Side.BASE).calls().enabled(), kernels::seconds, dice.fork());
+        new Mirror(reach, this::compare, kernels.report(Side.BASE).calls().enabled(), kernels::seconds, dice.fork());
     kernels.onCrash(this::crashed);
     serve(() -> null, () -> null);
+  }
+
+  private void compare(Program program, Result patched, Result base, boolean reachedPatch) {
+    judges.behaviour().compare(program, patched, base, reachedPatch);
+    if (reachedPatch) {
+      fuzzer.compared(program, patched, base);
+    }
   }
 
   private void crashed(Side side, Crash crash) {

@@ -1,5 +1,8 @@
 package syzdiff.app.campaign;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
 import syzdiff.prog.random.Dice;
@@ -19,6 +22,8 @@ import syzdiff.prog.types.Syscall;
 
 /** Repeats on base what runs on the patched kernel, and pairs up the results. */
 final class Mirror {
+  private static final Logger log = LoggerFactory.getLogger(Mirror.class);
+
   /** Base sees a random sample of this many waiting programs when it falls behind. */
   private static final int BACKLOG = 4096;
 
@@ -66,6 +71,9 @@ final class Mirror {
       return;
     }
     count(result);
+    if (log.isTraceEnabled()) {
+      log.trace("{} in {} us, {}: {}", result.outcome(), result.elapsed().toNanos() / 1000, original.options(), original.program().syscalls());
+    }
     Program program = original.program();
     PatchReach.Contact contact = reach.observe(program, result);
     // Calls that base lacks are reported once, as such; the rest of the program still runs there.
