@@ -1,11 +1,10 @@
 package syzdiff.app;
 
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
   @Test
@@ -14,6 +13,9 @@ class ArchitectureTest {
         .matching("syzdiff.(**)")
         .should()
         .beFreeOfCycles()
-        .check(new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("syzdiff"));
+        .check(
+            new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("syzdiff"));
   }
 }

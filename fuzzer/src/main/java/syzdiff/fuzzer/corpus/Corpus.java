@@ -1,22 +1,22 @@
 package syzdiff.fuzzer.corpus;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import syzdiff.prog.random.Dice;
-import syzdiff.fuzzer.aim.FocusArea;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import syzdiff.prog.program.Program;
 import java.util.Set;
+import java.util.stream.Collectors;
+import syzdiff.fuzzer.aim.FocusArea;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 
 /** Picks a focus area by its weight, then one of its programs by signal size. Thread-safe. */
 public final class Corpus {
@@ -40,7 +40,8 @@ public final class Corpus {
    *
    * @param coverage the coverage points of all its calls
    */
-  public synchronized Optional<Input> add(Program program, int call, int[] signal, long[] coverage) {
+  public synchronized Optional<Input> add(
+      Program program, int call, int[] signal, long[] coverage) {
     covered.addAll(LongArrayList.wrap(coverage));
     Set<String> joined =
         areas.stream()

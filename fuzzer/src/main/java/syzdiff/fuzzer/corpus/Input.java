@@ -1,7 +1,7 @@
 package syzdiff.fuzzer.corpus;
 
-import syzdiff.prog.program.Program;
 import java.util.Set;
+import syzdiff.prog.program.Program;
 import syzdiff.prog.types.Syscall;
 
 /**

@@ -1,10 +1,10 @@
 package syzdiff.fuzzer.corpus;
 
-import syzdiff.prog.random.Dice;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
+import syzdiff.prog.random.Dice;
 
 /** A growing set of signal. Thread-safe. */
 public final class SignalSet {

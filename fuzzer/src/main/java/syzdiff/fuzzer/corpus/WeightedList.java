@@ -2,8 +2,8 @@ package syzdiff.fuzzer.corpus;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import syzdiff.prog.random.Dice;
 import java.util.List;
+import syzdiff.prog.random.Dice;
 
 /** Items drawn in proportion to their weights, in logarithmic time. Not safe to grow while read. */
 public final class WeightedList<T> {

@@ -1,22 +1,21 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.fuzzer.steering.AimedChooser;
 import java.util.ArrayList;
-import syzdiff.prog.generation.CallPriorities;
-import syzdiff.prog.mutation.Collider;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import syzdiff.fuzzer.corpus.Corpus;
-import syzdiff.prog.random.Dice;
+import syzdiff.fuzzer.corpus.Input;
+import syzdiff.fuzzer.steering.AimedChooser;
+import syzdiff.fuzzer.steering.Seed;
+import syzdiff.fuzzer.steering.Steering;
+import syzdiff.prog.generation.CallPriorities;
 import syzdiff.prog.generation.Dictionary;
 import syzdiff.prog.generation.Generator;
-import syzdiff.fuzzer.corpus.Input;
-import java.util.List;
+import syzdiff.prog.mutation.Collider;
 import syzdiff.prog.mutation.Mutator;
-import java.util.Optional;
 import syzdiff.prog.program.Program;
-import syzdiff.fuzzer.steering.Seed;
-import java.util.Set;
-import syzdiff.fuzzer.steering.Steering;
-import java.util.function.Supplier;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 
 /** Makes the next program to try, from what is known at one moment. Thread-safe. */
@@ -43,7 +42,8 @@ final class Explorer {
       FuzzerSetup setup,
       Steering steering,
       Corpus corpus,
-      CallPriorities priorities, WorkingCreators creators,
+      CallPriorities priorities,
+      WorkingCreators creators,
       double approachShare) {
     this.steering = steering;
     this.corpus = corpus;

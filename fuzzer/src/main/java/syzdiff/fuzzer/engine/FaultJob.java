@@ -1,11 +1,11 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.prog.program.Call;
-import syzdiff.prog.program.CallProperties;
-import syzdiff.prog.program.Program;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.CallProperties;
+import syzdiff.prog.program.Program;
 
 /** Fails each allocation of a call in turn. */
 final class FaultJob {

@@ -1,43 +1,41 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.prog.program.CallProperties;
-import syzdiff.executor.request.CallResult;
+import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Objects;
-
-import syzdiff.fuzzer.queue.Sources;
-
-import syzdiff.fuzzer.steering.AimedChooser;
-import java.util.Arrays;
-import syzdiff.executor.request.Collect;
-import java.util.Comparator;
 import com.google.common.collect.ConcurrentHashMultiset;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import syzdiff.fuzzer.corpus.Corpus;
-import syzdiff.prog.random.Dice;
+import com.google.common.collect.Multiset;
+import com.google.common.primitives.Ints;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.IdentityHashMap;
-import com.google.common.primitives.Ints;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import com.google.common.collect.Multiset;
-import org.jspecify.annotations.Nullable;
-import syzdiff.fuzzer.queue.PlainQueue;
-import syzdiff.prog.program.Program;
+import syzdiff.executor.request.CallResult;
+import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.ProgramExecutor;
-import syzdiff.fuzzer.steering.Progress;
-import java.util.Queue;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
-import syzdiff.fuzzer.queue.Share;
-import syzdiff.fuzzer.corpus.SignalSet;
 import syzdiff.executor.request.Source;
+import syzdiff.fuzzer.corpus.Corpus;
+import syzdiff.fuzzer.corpus.SignalSet;
+import syzdiff.fuzzer.queue.PlainQueue;
+import syzdiff.fuzzer.queue.Share;
+import syzdiff.fuzzer.queue.Sources;
+import syzdiff.fuzzer.steering.AimedChooser;
+import syzdiff.fuzzer.steering.Progress;
 import syzdiff.fuzzer.steering.Steering;
-import static java.util.Objects.requireNonNull;
+import syzdiff.prog.program.CallProperties;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 
 /** An endless source of requests that learns from their results. */
 public final class Fuzzer implements Source, AutoCloseable {
@@ -104,7 +102,8 @@ public final class Fuzzer implements Source, AutoCloseable {
     AimedChooser chooser = tuner.explorer().chooser();
     Map<Candidate, Double> promise = new IdentityHashMap<>();
     for (Candidate each : more) {
-      promise.put(each, each.program().syscalls().stream().mapToDouble(chooser::weight).max().orElse(0));
+      promise.put(
+          each, each.program().syscalls().stream().mapToDouble(chooser::weight).max().orElse(0));
     }
     more.stream()
         .sorted(Comparator.comparingDouble(each -> -promise.getOrDefault(each, 0.0)))
@@ -121,7 +120,9 @@ public final class Fuzzer implements Source, AutoCloseable {
    * part, the changed code has let a new state come about, though maybe by no new path.
    */
   public void compared(Program program, Result here, Result there) {
-    for (int call = 0; call < program.size() && program.call(call).properties().equals(CallProperties.NONE); call++) {
+    for (int call = 0;
+        call < program.size() && program.call(call).properties().equals(CallProperties.NONE);
+        call++) {
       CallResult ours = here.calls().get(call);
       CallResult theirs = there.calls().get(call);
       if (ours.state() != theirs.state() || ours.blocked() || theirs.blocked()) {
@@ -195,7 +196,8 @@ public final class Fuzzer implements Source, AutoCloseable {
   }
 
   private void learn(Request request, Result result) {
-    Candidate origin = Objects.requireNonNullElse(origins.remove(request), Candidate.raw(request.program()));
+    Candidate origin =
+        Objects.requireNonNullElse(origins.remove(request), Candidate.raw(request.program()));
     if (!result.answered()) {
       return;
     }

@@ -1,7 +1,7 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.fuzzer.corpus.Input;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import syzdiff.fuzzer.corpus.Input;
 
 /** What a fuzzer tells its owner. Called from the fuzzer's own threads. */
 public interface FuzzerListener {

@@ -1,11 +1,11 @@
 package syzdiff.fuzzer.engine;
 
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
 import syzdiff.fuzzer.aim.Aim;
 import syzdiff.prog.types.CallAttributes;
-import java.util.function.Function;
-import java.util.List;
-import it.unimi.dsi.fastutil.longs.LongSet;
-import java.util.Set;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
 
@@ -30,7 +30,8 @@ public record FuzzerSetup(
   /** The enabled calls that may be generated, in a stable order. */
   List<Syscall> calls() {
     return target.syscalls().stream()
-        .filter(call -> enabled.contains(call) && !call.attributes().has(CallAttributes.Flag.NO_GENERATE))
+        .filter(call ->
+            enabled.contains(call) && !call.attributes().has(CallAttributes.Flag.NO_GENERATE))
         .toList();
   }
 }

@@ -1,11 +1,11 @@
 package syzdiff.fuzzer.engine;
 
-import java.util.Arrays;
-import syzdiff.executor.request.Collect;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.Arrays;
+import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Result;
 import syzdiff.fuzzer.steering.Steering;
 

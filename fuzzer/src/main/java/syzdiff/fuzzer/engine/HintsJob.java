@@ -1,27 +1,27 @@
 package syzdiff.fuzzer.engine;
 
-import java.util.ArrayList;
-import syzdiff.executor.request.Collect;
-import java.util.Collections;
-import syzdiff.executor.request.Comparison;
 import com.google.common.collect.ConcurrentHashMultiset;
-import syzdiff.prog.random.Dice;
-import java.util.HashSet;
-import syzdiff.prog.hints.Hints;
-import java.util.List;
-import java.util.function.LongFunction;
 import com.google.common.collect.Multiset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
 import java.util.NavigableMap;
-import syzdiff.prog.hints.Operands;
 import java.util.OptionalInt;
-import syzdiff.prog.program.Program;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongFunction;
+import syzdiff.executor.request.Collect;
+import syzdiff.executor.request.Comparison;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
-import java.util.Set;
+import syzdiff.prog.hints.Hints;
+import syzdiff.prog.hints.Operands;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
-import java.util.TreeMap;
 
 /** Replaces a call's arguments with the values that the kernel compared them against. */
 final class HintsJob {
@@ -60,7 +60,8 @@ final class HintsJob {
     Syscall syscall = program.calls().get(call).syscall();
     Set<Program> done = new HashSet<>();
     for (Comparison comparison : ranked(dice, result.calls().get(call).comparisons(), rank)) {
-      List<Program> mutants = new ArrayList<>(Hints.mutants(target, program, call, operands(dice, comparison)));
+      List<Program> mutants =
+          new ArrayList<>(Hints.mutants(target, program, call, operands(dice, comparison)));
       long wanted = comparison.constant() ? comparison.first() : 0;
       if (mutants.isEmpty()
           || tried.add(new Site(syscall, comparison.point(), wanted), 1) >= MAX_TRIES) {
@@ -83,12 +84,11 @@ final class HintsJob {
     NavigableMap<Integer, List<Comparison>> byRank = new TreeMap<>();
     for (Comparison comparison : comparisons) {
       rank.apply(comparison.point())
-          .ifPresent(
-              value -> {
-                List<Comparison> peers = byRank.computeIfAbsent(value, key -> new ArrayList<>());
-                peers.add(comparison);
-                Collections.swap(peers, peers.size() - 1, dice.below(peers.size()));
-              });
+          .ifPresent(value -> {
+            List<Comparison> peers = byRank.computeIfAbsent(value, key -> new ArrayList<>());
+            peers.add(comparison);
+            Collections.swap(peers, peers.size() - 1, dice.below(peers.size()));
+          });
     }
     return byRank.values().stream().flatMap(List::stream).toList();
   }
@@ -98,7 +98,8 @@ final class HintsJob {
     List<Operands> operands = new ArrayList<>();
     int spread = dice.oneIn(3) ? 1 : 0;
     for (int offset = -spread; offset <= spread; offset++) {
-      operands.add(new Operands(comparison.second(), comparison.first() + offset, comparison.size()));
+      operands.add(
+          new Operands(comparison.second(), comparison.first() + offset, comparison.size()));
     }
     if (!comparison.constant()) {
       operands.add(new Operands(comparison.first(), comparison.second(), comparison.size()));

@@ -1,16 +1,16 @@
 package syzdiff.fuzzer.engine;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Comparator;
-import java.util.concurrent.locks.Condition;
-import syzdiff.prog.random.Dice;
+import com.google.common.collect.MinMaxPriorityQueue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import com.google.common.collect.MinMaxPriorityQueue;
-import java.util.concurrent.locks.ReentrantLock;
+import syzdiff.prog.random.Dice;
 
 /** Runs jobs on a few virtual threads, the most pressing first. A full backlog drops the least. */
 final class JobPool implements AutoCloseable {

@@ -2,24 +2,23 @@ package syzdiff.fuzzer.engine;
 
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
-
-import java.util.concurrent.ConcurrentHashMap;
-import syzdiff.fuzzer.corpus.Corpus;
-import syzdiff.prog.random.Dice;
-import java.util.function.Function;
-import syzdiff.fuzzer.corpus.Input;
-import syzdiff.fuzzer.steering.Landscape;
 import java.util.Optional;
 import java.util.OptionalInt;
-import syzdiff.prog.program.Program;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import syzdiff.executor.request.ProgramExecutor;
-import syzdiff.fuzzer.steering.Progress;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.fuzzer.corpus.Corpus;
+import syzdiff.fuzzer.corpus.Input;
+import syzdiff.fuzzer.steering.Landscape;
+import syzdiff.fuzzer.steering.Progress;
 import syzdiff.fuzzer.steering.Seed;
-import java.util.Set;
 import syzdiff.fuzzer.steering.Steering;
-import java.util.function.Supplier;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 
 /** Turns what runs discover into triage, and what triage confirms into further jobs. */
@@ -101,7 +100,8 @@ final class Jobs implements AutoCloseable {
 
   /** Tries what can follow a call that two kernels answered differently; ever less for a repeat. */
   void diverged(Program program, int call, int errno, int otherErrno) {
-    int seen = 1 + divergences.add(new Divergence(program.call(call).syscall(), errno, otherErrno), 1);
+    int seen =
+        1 + divergences.add(new Divergence(program.call(call).syscall(), errno, otherErrno), 1);
     if (Integer.bitCount(seen) == 1) {
       Program prefix = program.retainIndices(index -> index <= call);
       ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);

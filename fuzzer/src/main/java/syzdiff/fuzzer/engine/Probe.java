@@ -1,17 +1,17 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.fuzzer.steering.AimedChooser;
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import syzdiff.prog.random.Dice;
-import syzdiff.prog.generation.Generator;
 import java.util.Iterator;
 import java.util.List;
-import com.google.common.collect.Lists;
-import org.jspecify.annotations.Nullable;
-import syzdiff.prog.program.Program;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
+import syzdiff.fuzzer.steering.AimedChooser;
+import syzdiff.prog.generation.Generator;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 
 /** Tries every enabled call once, the most promising first. Not thread-safe. */

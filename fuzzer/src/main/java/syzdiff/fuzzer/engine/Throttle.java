@@ -1,14 +1,14 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.prog.program.Call;
-import java.util.stream.Collectors;
-import syzdiff.prog.random.Dice;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.common.collect.HashMultiset;
-import java.util.LinkedHashSet;
 import com.google.common.collect.Multiset;
-import syzdiff.prog.program.Program;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.stream.Collectors;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 
 /**

@@ -1,20 +1,18 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.prog.minimization.Mode;
-
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.Stream;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
-import syzdiff.prog.minimization.Minimized;
-import syzdiff.prog.minimization.Minimizer;
-import java.util.Optional;
-import syzdiff.prog.program.Program;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
-import java.util.stream.Stream;
+import syzdiff.prog.minimization.Minimized;
+import syzdiff.prog.minimization.Minimizer;
+import syzdiff.prog.minimization.Mode;
+import syzdiff.prog.program.Program;
 import syzdiff.prog.types.Target;
-import static java.util.Objects.requireNonNull;
 
 /** Confirms from a clean state that a call does something new, and shrinks its program. */
 final class Triage {
@@ -60,7 +58,12 @@ final class Triage {
     Goal goal = wanted.narrow(again, call);
     if (minimize) {
       Minimized small =
-          Minimizer.minimize(target, program, call, Mode.CALLS, (part, kept) -> goal.metBy(executor.run(part, reused), kept));
+          Minimizer.minimize(
+              target,
+              program,
+              call,
+              Mode.CALLS,
+              (part, kept) -> goal.metBy(executor.run(part, reused), kept));
       Optional<Triaged> confirmed = confirm(small.program(), small.call(), goal);
       if (confirmed.isPresent() || small.program().equals(program)) {
         return confirmed;
@@ -69,7 +72,8 @@ final class Triage {
     return confirm(program, call, goal);
   }
 
-  private Optional<Triaged> confirm(Program program, int call, Goal goal) throws InterruptedException {
+  private Optional<Triaged> confirm(Program program, int call, Goal goal)
+      throws InterruptedException {
     Result result = executor.run(program, CLEAN);
     return result.answered() && goal.narrow(result, call).size() > 0
         ? Optional.of(new Triaged(program, call, result))

@@ -1,15 +1,15 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.prog.generation.CallPriorities;
-import syzdiff.fuzzer.corpus.Corpus;
-import syzdiff.prog.random.Dice;
-import syzdiff.fuzzer.corpus.Input;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.concurrent.Semaphore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.fuzzer.corpus.Corpus;
+import syzdiff.fuzzer.corpus.Input;
 import syzdiff.fuzzer.corpus.SignalSet;
 import syzdiff.fuzzer.steering.Steering;
+import syzdiff.prog.generation.CallPriorities;
+import syzdiff.prog.random.Dice;
 
 /** Keeps the {@link Explorer} up to date with what the runs have shown, on a thread of its own. */
 final class Tuner implements AutoCloseable {
@@ -54,7 +54,9 @@ final class Tuner implements AutoCloseable {
       FuzzerSetup setup,
       Steering steering,
       Corpus corpus,
-      SignalSet knownSignal, WorkingCreators creators, FuzzerListener listener,
+      SignalSet knownSignal,
+      WorkingCreators creators,
+      FuzzerListener listener,
       Dice dice) {
     this.setup = setup;
     this.steering = steering;

@@ -1,11 +1,11 @@
 package syzdiff.fuzzer.engine;
 
-import java.util.concurrent.atomic.AtomicIntegerArray;
-import syzdiff.prog.generation.CallChooser;
-import syzdiff.prog.random.Dice;
 import java.util.List;
-import syzdiff.prog.program.Program;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import syzdiff.executor.request.Result;
+import syzdiff.prog.generation.CallChooser;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
 
@@ -60,6 +60,8 @@ final class WorkingCreators {
 
   /** A call that works a third of the time, or has hardly been tried, is always accepted. */
   private double acceptance(Syscall call) {
-    return call.outputs().isEmpty() ? 1 : 3.0 * (successes.get(call.id()) + 1) / (tries.get(call.id()) + 1);
+    return call.outputs().isEmpty()
+        ? 1
+        : 3.0 * (successes.get(call.id()) + 1) / (tries.get(call.id()) + 1);
   }
 }

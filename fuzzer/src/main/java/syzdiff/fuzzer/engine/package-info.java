@@ -1,4 +1,7 @@
-/** The fuzzing loop and its jobs: probe, triage, smash, hints and fault injection. Start at {@link Fuzzer}. */
+/**
+ * The fuzzing loop and its jobs: probe, triage, smash, hints and fault injection. Start at {@link
+ * Fuzzer}.
+ */
 @NullMarked
 package syzdiff.fuzzer.engine;
 

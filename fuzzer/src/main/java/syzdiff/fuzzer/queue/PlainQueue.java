@@ -1,14 +1,14 @@
 package syzdiff.fuzzer.queue;
 
+import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
-import syzdiff.prog.program.Program;
 import syzdiff.executor.request.ProgramExecutor;
-import java.util.Queue;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.executor.request.Source;
+import syzdiff.prog.program.Program;
 
 /** First in, first out. Closing it answers all that waits, and all that comes later, as lost. */
 public final class PlainQueue implements Source, ProgramExecutor, AutoCloseable {

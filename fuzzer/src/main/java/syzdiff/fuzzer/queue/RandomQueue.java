@@ -1,15 +1,16 @@
 package syzdiff.fuzzer.queue;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
 import java.util.Collections;
-import syzdiff.prog.random.Dice;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.Source;
-import static com.google.common.base.Preconditions.checkArgument;
+import syzdiff.prog.random.Dice;
 
 /**
  * Hands requests out in random order. When it is full, a new request takes the place of a random

@@ -1,7 +1,8 @@
 package syzdiff.fuzzer.queue;
 
-import syzdiff.executor.request.Source;
 import static com.google.common.base.Preconditions.checkArgument;
+
+import syzdiff.executor.request.Source;
 
 /** A source, and the weight of its claim on the VMs. */
 public record Share(Source source, double weight) {

@@ -1,11 +1,11 @@
 package syzdiff.fuzzer.queue;
 
-import java.util.function.Consumer;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.Source;
-import java.util.function.UnaryOperator;
 
 /** Ways to combine sources. */
 public final class Sources {

@@ -1,11 +1,11 @@
 package syzdiff.fuzzer.steering;
 
-import syzdiff.prog.generation.CallChooser;
-import syzdiff.prog.random.Dice;
 import java.util.List;
 import java.util.Map;
-import syzdiff.prog.types.Syscall;
 import syzdiff.fuzzer.corpus.WeightedList;
+import syzdiff.prog.generation.CallChooser;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.types.Syscall;
 
 /** Chooses mostly the calls that lead to the aim, and otherwise what goes well with them. */
 public final class AimedChooser implements CallChooser {

@@ -1,17 +1,17 @@
 package syzdiff.fuzzer.steering;
 
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
-import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.Map;
 import java.util.NavigableMap;
-import syzdiff.prog.types.Syscall;
 import java.util.TreeMap;
+import syzdiff.prog.types.Syscall;
 
 /**
  * Gathers the reasons to think that a call leads to the aim, and turns them into weights. Each kind
@@ -47,15 +47,14 @@ final class CallEvidence {
     Map<Syscall, Double> entering = new HashMap<>();
     Map<Syscall, Double> touching = new HashMap<>();
     Map<Syscall, Integer> seenAt = new HashMap<>();
-    observed.forEach(
-        (call, set) -> {
-          long[] points = set.toLongArray();
-          if (landscape.entersChangedFunction(points)) {
-            entering.put(call, 1.0);
-          }
-          touching.put(call, Math.sqrt(Arrays.stream(points).filter(landscape::isLocal).count()));
-          seenAt.put(call, landscape.distance(points));
-        });
+    observed.forEach((call, set) -> {
+      long[] points = set.toLongArray();
+      if (landscape.entersChangedFunction(points)) {
+        entering.put(call, 1.0);
+      }
+      touching.put(call, Math.sqrt(Arrays.stream(points).filter(landscape::isLocal).count()));
+      seenAt.put(call, landscape.distance(points));
+    });
     Map<Syscall, Integer> entries = new HashMap<>();
     for (Syscall call : calls) {
       entries.put(
@@ -103,11 +102,10 @@ final class CallEvidence {
   private static void distribute(
       Map<Syscall, Double> total, double share, Map<Syscall, Double> scores) {
     double sum = scores.values().stream().mapToDouble(Double::doubleValue).sum();
-    scores.forEach(
-        (call, score) -> {
-          if (score > 0) {
-            total.merge(call, share * score / sum, Double::sum);
-          }
-        });
+    scores.forEach((call, score) -> {
+      if (score > 0) {
+        total.merge(call, share * score / sum, Double::sum);
+      }
+    });
   }
 }

@@ -1,10 +1,10 @@
 package syzdiff.fuzzer.steering;
 
-import syzdiff.executor.request.CallResult;
-import java.util.stream.IntStream;
-import java.util.List;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Result;
 
 /**

@@ -1,17 +1,17 @@
 package syzdiff.fuzzer.steering;
 
-import syzdiff.fuzzer.aim.Aim;
+import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import java.util.ArrayList;
 import java.util.Arrays;
-import syzdiff.prog.random.Dice;
 import java.util.LinkedHashMap;
 import java.util.List;
-import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import syzdiff.fuzzer.aim.Aim;
 import syzdiff.fuzzer.corpus.WeightedList;
+import syzdiff.prog.random.Dice;
 
 /** The seeds, by distance from the targets not yet reached and by the targets they reach. */
 final class Frontier {

@@ -1,12 +1,12 @@
 package syzdiff.fuzzer.steering;
 
-import syzdiff.fuzzer.aim.Aim;
-import java.util.Arrays;
-import java.util.Comparator;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.OptionalInt;
+import syzdiff.fuzzer.aim.Aim;
 
 /**
  * The aim as seen from one moment: the whole of it, and the route to the targets that are being
@@ -19,7 +19,9 @@ public final class Landscape {
   /** The guest tests and reports each watched point, so areas past this size are left out. */
   private static final int MAX_LOCAL_POINTS = 12_000;
 
-  /** Comparisons are no coverage points; one belongs to a point that lies within this many bytes. */
+  /**
+   * Comparisons are no coverage points; one belongs to a point that lies within this many bytes.
+   */
   private static final int BLOCK_BYTES = 160;
 
   private final Aim whole;

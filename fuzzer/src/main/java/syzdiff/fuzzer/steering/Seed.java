@@ -1,8 +1,8 @@
 package syzdiff.fuzzer.steering;
 
-import syzdiff.prog.random.Dice;
 import java.util.List;
 import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 
 /** A program near the aim, with the call that brings it there. */
 public final class Seed {

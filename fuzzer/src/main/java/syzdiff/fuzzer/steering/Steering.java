@@ -1,20 +1,20 @@
 package syzdiff.fuzzer.steering;
 
-import syzdiff.fuzzer.aim.Aim;
-import java.util.ArrayList;
-import syzdiff.prog.generation.CallChooser;
-import syzdiff.prog.random.Dice;
-import syzdiff.prog.generation.Dictionary;
-import java.util.function.Function;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.List;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import syzdiff.prog.program.Program;
+import java.util.function.Function;
 import syzdiff.executor.request.Result;
+import syzdiff.fuzzer.aim.Aim;
+import syzdiff.prog.generation.CallChooser;
+import syzdiff.prog.generation.Dictionary;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 
 /** Learns from every run what gets closer to the aim. Thread-safe. */
@@ -120,12 +120,11 @@ public final class Steering {
 
   /** Lets features that did not recur in triage count as new again, a few times. */
   public synchronized void unconfirmed(LongSet features) {
-    features.forEach(
-        feature -> {
-          if (unconfirmed.addTo(feature, 1) < MAX_SIGHTINGS - 1) {
-            seen.remove(feature);
-          }
-        });
+    features.forEach(feature -> {
+      if (unconfirmed.addTo(feature, 1) < MAX_SIGHTINGS - 1) {
+        seen.remove(feature);
+      }
+    });
   }
 
   /** Makes a triaged program a seed. Its anchor is {@code call}, unless only another reaches. */

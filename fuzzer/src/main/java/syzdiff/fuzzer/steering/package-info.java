@@ -1,4 +1,7 @@
-/** Decides what counts as progress towards the aim, and which programs and calls to try next. Start at {@link Steering}. */
+/**
+ * Decides what counts as progress towards the aim, and which programs and calls to try next. Start
+ * at {@link Steering}.
+ */
 @NullMarked
 package syzdiff.fuzzer.steering;
 

@@ -1,16 +1,17 @@
 package syzdiff.fuzzer.corpus;
 
-import syzdiff.prog.syzlang.Descriptions;
-import syzdiff.prog.random.Dice;
-import syzdiff.fuzzer.aim.FocusArea;
-import java.util.List;
-import it.unimi.dsi.fastutil.longs.LongSet;
-import syzdiff.prog.program.Program;
-import syzdiff.prog.text.ProgramText;
-import java.util.stream.Stream;
-import syzdiff.prog.text.Strictness;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import syzdiff.fuzzer.aim.FocusArea;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.text.ProgramText;
+import syzdiff.prog.text.Strictness;
 
 class CorpusTest {
   private static Program program(int n) {
@@ -21,7 +22,8 @@ class CorpusTest {
   void picksByTheWeightOfAreasNotByTheirSize() {
     Corpus corpus =
         new Corpus(
-            List.of(new FocusArea("patch", 3, LongSet.of(7)), new FocusArea("rest", 1, LongSet.of())));
+            List.of(
+                new FocusArea("patch", 3, LongSet.of(7)), new FocusArea("rest", 1, LongSet.of())));
     corpus.add(program(0), 0, new int[] {0}, new long[] {7});
     for (int n = 1; n < 100; n++) {
       corpus.add(program(n), 0, new int[] {n}, new long[] {8});

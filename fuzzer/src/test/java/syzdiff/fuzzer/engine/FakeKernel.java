@@ -1,19 +1,18 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.prog.program.NumberArg;
-
-import syzdiff.prog.program.Call;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Comparison;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import java.util.List;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
-import it.unimi.dsi.fastutil.longs.LongList;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.NumberArg;
 
 /**
  * Every call has one point of its own and one flaky edge. {@code eventfd} also enters a function
@@ -54,7 +53,8 @@ final class FakeKernel {
         failNth == 1 || failNth == 2,
         0,
         0,
-        IntStream.concat(points.longStream().mapToInt(p -> (int) p), IntStream.of(flakyEdge--)).toArray(),
+        IntStream.concat(points.longStream().mapToInt(p -> (int) p), IntStream.of(flakyEdge--))
+            .toArray(),
         points.toLongArray(),
         points.longStream().filter(point -> point >= ENTRY).toArray(),
         options.collect() == Collect.COMPARISONS ? comparisons : List.of());

@@ -1,33 +1,34 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.fuzzer.aim.Aim;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiPredicate;
-import syzdiff.executor.request.Collect;
-import java.util.concurrent.CopyOnWriteArrayList;
-import syzdiff.prog.syzlang.Descriptions;
-import syzdiff.prog.random.Dice;
-import syzdiff.prog.types.EnabledCalls;
-import syzdiff.fuzzer.corpus.Input;
-import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.primitives.Ints;
-import java.util.List;
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
-import syzdiff.prog.program.Program;
-import syzdiff.prog.text.ProgramText;
-import syzdiff.executor.request.Request;
-import syzdiff.executor.request.Result;
 import java.util.Set;
-import syzdiff.prog.text.Strictness;
-import syzdiff.prog.types.Syscall;
-import syzdiff.prog.types.Target;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
+import syzdiff.executor.request.Collect;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import syzdiff.fuzzer.aim.Aim;
+import syzdiff.fuzzer.corpus.Input;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.text.ProgramText;
+import syzdiff.prog.text.Strictness;
+import syzdiff.prog.types.EnabledCalls;
+import syzdiff.prog.types.Syscall;
+import syzdiff.prog.types.Target;
 
 @Timeout(120)
 class FuzzerTest {
@@ -72,9 +73,17 @@ class FuzzerTest {
             new long[] {FakeKernel.ENTRY, FakeKernel.MAGIC_BRANCH, FakeKernel.FAULT_BRANCH},
             new int[] {2, 1, 0});
     Aim aim =
-        new Aim(List.of(), LongSet.of(FakeKernel.FAULT_BRANCH), distances, distances.keySet(), Map.of(), List.of(), Set.of());
+        new Aim(
+            List.of(),
+            LongSet.of(FakeKernel.FAULT_BRANCH),
+            distances,
+            distances.keySet(),
+            Map.of(),
+            List.of(),
+            Set.of());
     try (Fuzzer fuzzer = fuzzer(aim, true)) {
-      Predicate<Input> reaches = input -> Ints.contains(input.signal(), (int) FakeKernel.FAULT_BRANCH);
+      Predicate<Input> reaches =
+          input -> Ints.contains(input.signal(), (int) FakeKernel.FAULT_BRANCH);
       runUntil(fuzzer, (request, result) -> admitted.stream().anyMatch(reaches));
       Program found = admitted.stream().filter(reaches).findFirst().orElseThrow().program();
       assertThat(ProgramText.format(found)).contains("5eed1234) (fail_nth: 2)").hasLineCount(1);
@@ -86,7 +95,8 @@ class FuzzerTest {
     try (Fuzzer fuzzer = fuzzer(Aim.ofAreas(List.of()), true)) {
       runUntil(fuzzer, (request, result) -> admitted.size() >= 200);
       // Every call of every program has a flaky edge, but only its first run has a stable one.
-      assertThat(admitted.stream().map(Input::syscall).filter(call -> !call.name().equals("eventfd")))
+      assertThat(
+              admitted.stream().map(Input::syscall).filter(call -> !call.name().equals("eventfd")))
           .doesNotHaveDuplicates();
     }
   }
@@ -126,6 +136,7 @@ class FuzzerTest {
       throttle.crashed(crashing);
     }
     assertThat(IntStream.range(0, 1000).filter(i -> throttle.admits(common))).hasSize(1000);
-    assertThat(IntStream.range(0, 1000).filter(i -> throttle.admits(crashing)).count()).isBetween(1L, 100L);
+    assertThat(IntStream.range(0, 1000).filter(i -> throttle.admits(crashing)).count())
+        .isBetween(1L, 100L);
   }
 }

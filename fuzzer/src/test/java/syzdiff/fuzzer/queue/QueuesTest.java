@@ -1,19 +1,20 @@
 package syzdiff.fuzzer.queue;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import syzdiff.prog.random.Dice;
 import java.util.List;
 import java.util.Objects;
-import syzdiff.prog.program.Program;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.executor.request.Source;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 
 class QueuesTest {
   private static Request request() {
@@ -47,7 +48,8 @@ class QueuesTest {
   void sharesFollowTheirWeightsAndIdleOnesSaveNoCredit() {
     AtomicBoolean awake = new AtomicBoolean();
     AtomicInteger heavy = new AtomicInteger();
-    Source sleeper = Sources.tee(() -> awake.get() ? request() : null, r -> heavy.incrementAndGet());
+    Source sleeper =
+        Sources.tee(() -> awake.get() ? request() : null, r -> heavy.incrementAndGet());
     Source source = Sources.shared(new Share(sleeper, 3), new Share(QueuesTest::request, 1));
     assertThat(Stream.generate(source::next).limit(1000)).doesNotContainNull();
     awake.set(true);

@@ -21,15 +21,14 @@ public final class ConfigComparison {
     List<String> warnings = new ArrayList<>();
     Map<String, Object> baseSettings = settings(base);
     settings(patched)
-        .forEach(
-            (key, value) -> {
-              Object other = baseSettings.get(key);
-              if (other != null && !other.equals(value)) {
-                warnings.add(
-                    "the configs differ in %s (base: %s, patched: %s), which can pass for an effect of the patch"
-                        .formatted(key, brief(other), brief(value)));
-              }
-            });
+        .forEach((key, value) -> {
+          Object other = baseSettings.get(key);
+          if (other != null && !other.equals(value)) {
+            warnings.add(
+                "the configs differ in %s (base: %s, patched: %s), which can pass for an effect of the patch"
+                    .formatted(key, brief(other), brief(value)));
+          }
+        });
     List<String> options = differingOptions(base, patched);
     if (!options.isEmpty()) {
       warnings.add(

@@ -72,14 +72,13 @@ final class VmKeys {
       return Optional.empty();
     }
     return root.existingPath("image")
-        .map(
-            image ->
-                new VmConfig.Disk(
-                    image,
-                    vm.text("image_device", "hda"),
-                    vm.flag("snapshot", true),
-                    vm.text("network_device", "e1000"),
-                    login(root)));
+        .map(image ->
+            new VmConfig.Disk(
+                image,
+                vm.text("image_device", "hda"),
+                vm.flag("snapshot", true),
+                vm.text("network_device", "e1000"),
+                login(root)));
   }
 
   private static VmConfig.Login login(Section root) {

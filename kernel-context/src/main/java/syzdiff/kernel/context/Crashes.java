@@ -42,11 +42,10 @@ final class Crashes {
   Optional<Report> reportIn(String console) {
     return parser
         .parse(console)
-        .map(
-            report ->
-                report.title().contains("Attempted to kill init")
-                    ? synthetic(CrashKind.AGENT_FAILURE, lastWords(console), console)
-                    : report);
+        .map(report ->
+            report.title().contains("Attempted to kill init")
+                ? synthetic(CrashKind.AGENT_FAILURE, lastWords(console), console)
+                : report);
   }
 
   static Report synthetic(CrashKind kind, String detail, String console) {
@@ -73,10 +72,9 @@ final class Crashes {
     List<ExecutionLog.Entry> entries =
         history.stream()
             .filter(run -> !run.program().isEmpty())
-            .map(
-                run ->
-                    new ExecutionLog.Entry(
-                        Duration.between(run.started(), now), 0, run.id(), run.program()))
+            .map(run ->
+                new ExecutionLog.Entry(
+                    Duration.between(run.started(), now), 0, run.id(), run.program()))
             .toList();
     return new Crash(
         report,

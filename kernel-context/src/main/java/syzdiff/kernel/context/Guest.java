@@ -116,13 +116,12 @@ final class Guest {
       session.join().watch(wanted);
     }
     watched = wanted;
-    request.whenDone(
-        result -> {
-          if (result.answered() && !request.program().isEmpty()) {
-            programs.increment();
-          }
-          results.release();
-        });
+    request.whenDone(result -> {
+      if (result.answered() && !request.program().isEmpty()) {
+        programs.increment();
+      }
+      results.release();
+    });
     try {
       session.join().submit(request);
     } catch (RuntimeException e) {

@@ -27,14 +27,12 @@ final class KernelStamp {
   }
 
   void verify() {
-    stamps.forEach(
-        (file, stamp) -> {
-          if (!stamp.equals(stamp(file))) {
-            throw new UserException(
-                file
-                    + " was replaced or removed during the run. Start again, or fuzz a copy of it.");
-          }
-        });
+    stamps.forEach((file, stamp) -> {
+      if (!stamp.equals(stamp(file))) {
+        throw new UserException(
+            file + " was replaced or removed during the run. Start again, or fuzz a copy of it.");
+      }
+    });
   }
 
   private static String stamp(Path file) {

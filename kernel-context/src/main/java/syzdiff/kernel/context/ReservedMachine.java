@@ -43,35 +43,33 @@ final class ReservedMachine implements Machine {
   @Override
   public Trial run(List<Program> programs, RunOptions options, Duration repeatFor, Duration linger)
       throws InterruptedException {
-    return trial(
-        (guest, clock) -> {
-          List<Request> round;
-          int rounds = 0;
-          do {
-            round = programs.stream().map(program -> new Request(program, options)).toList();
-            submit(guest, round);
-            rounds++;
-          } while (!programs.isEmpty() && clock.elapsed().compareTo(repeatFor) < 0);
-          finish(guest, linger);
-          List<Result> results = new ArrayList<>();
-          for (Request request : round) {
-            results.add(request.await());
-          }
-          if (!results.stream().allMatch(Result::answered)) {
-            throw new GuestLost("a program could not be sent to the guest");
-          }
-          return new Trial.Survived(results, rounds, clock.elapsed());
-        });
+    return trial((guest, clock) -> {
+      List<Request> round;
+      int rounds = 0;
+      do {
+        round = programs.stream().map(program -> new Request(program, options)).toList();
+        submit(guest, round);
+        rounds++;
+      } while (!programs.isEmpty() && clock.elapsed().compareTo(repeatFor) < 0);
+      finish(guest, linger);
+      List<Result> results = new ArrayList<>();
+      for (Request request : round) {
+        results.add(request.await());
+      }
+      if (!results.stream().allMatch(Result::answered)) {
+        throw new GuestLost("a program could not be sent to the guest");
+      }
+      return new Trial.Survived(results, rounds, clock.elapsed());
+    });
   }
 
   @Override
   public Trial runBinary(byte[] binary, Duration limit) throws InterruptedException {
-    return trial(
-        (guest, clock) -> {
-          guest.runBinary(binary, limit);
-          finish(guest, Duration.ZERO);
-          return new Trial.Survived(List.of(), 1, clock.elapsed());
-        });
+    return trial((guest, clock) -> {
+      guest.runBinary(binary, limit);
+      finish(guest, Duration.ZERO);
+      return new Trial.Survived(List.of(), 1, clock.elapsed());
+    });
   }
 
   @Override

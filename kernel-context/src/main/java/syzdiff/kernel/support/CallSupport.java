@@ -37,21 +37,19 @@ public final class CallSupport {
     for (Syscall call : target.syscalls()) {
       PseudoCalls.unsupportedReason(call)
           .or(() -> PseudoCalls.requiredFeature(call).map(info.missing()::get))
-          .or(
-              () ->
-                  Needs.fileSystem(call)
-                      .filter(name -> !fileSystems.isEmpty() && !mountable.contains(name))
-                      .map(name -> "the kernel has no " + name + " file system"))
+          .or(() ->
+              Needs.fileSystem(call)
+                  .filter(name -> !fileSystems.isEmpty() && !mountable.contains(name))
+                  .map(name -> "the kernel has no " + name + " file system"))
           .ifPresentOrElse(
               reason -> reasons.put(call, reason), () -> needs.put(call, Needs.of(call)));
     }
     Set<Need> lacking = lacking(needs.values().stream().flatMap(List::stream), answers, guest);
-    needs.forEach(
-        (call, own) ->
-            own.stream()
-                .filter(lacking::contains)
-                .findFirst()
-                .ifPresent(need -> reasons.put(call, need.reason())));
+    needs.forEach((call, own) ->
+        own.stream()
+            .filter(lacking::contains)
+            .findFirst()
+            .ifPresent(need -> reasons.put(call, need.reason())));
     return reasons;
   }
 

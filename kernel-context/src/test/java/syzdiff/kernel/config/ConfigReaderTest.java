@@ -82,10 +82,9 @@ class ConfigReaderTest {
 
   @Test
   void allMistakesComeAtOnceWithSuggestions() {
-    assertThatThrownBy(
-            () ->
-                read(
-                    """
+    assertThatThrownBy(() ->
+            read(
+                """
                 {"kernel_obj": "gone", "enable_syscall": [], "procs": 99, "cover": "maybe",
                  "ignores": ["("], "http": "nowhere", "vm": {"cout": 1, "mem": "2G"}}
                 """))

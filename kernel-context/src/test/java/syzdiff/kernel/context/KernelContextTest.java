@@ -186,12 +186,11 @@ class KernelContextTest {
     start(Map.of());
     Request stuck = new Request(Script.FALL_SILENT.program(TARGET), FakeVm.SCRIPTED);
     CountDownLatch taken = new CountDownLatch(1);
-    context.serve(
-        () -> {
-          boolean first = taken.getCount() > 0;
-          taken.countDown();
-          return first ? stuck : null;
-        });
+    context.serve(() -> {
+      boolean first = taken.getCount() > 0;
+      taken.countDown();
+      return first ? stuck : null;
+    });
     taken.await();
 
     context.close();

@@ -1,7 +1,6 @@
 package syzdiff.app.campaign;
 
 import java.util.List;
-
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Findings;
 import syzdiff.repro.finding.Status;
@@ -15,8 +14,13 @@ public final class Breakage {
   /**
    * @param title says which of the two it is, and the cause if one is known
    */
-  public static void record(Findings findings, String title, String reason, String log, double seconds) {
+  public static void record(
+      Findings findings, String title, String reason, String log, double seconds) {
     findings.writeFile(Finding.idOf(title), LOG, log);
-    findings.put(Finding.builder(title, seconds).status(Status.PATCHED_ONLY, reason, seconds).addFiles(List.of(LOG)).build());
+    findings.put(
+        Finding.builder(title, seconds)
+            .status(Status.PATCHED_ONLY, reason, seconds)
+            .addFiles(List.of(LOG))
+            .build());
   }
 }

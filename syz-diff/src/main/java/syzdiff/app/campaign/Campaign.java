@@ -1,38 +1,39 @@
 package syzdiff.app.campaign;
 
-import syzdiff.kernel.setup.SetupCheck;
-import syzdiff.kernel.context.BootException;
-import syzdiff.kernel.config.ConfigComparison;
-import syzdiff.kernel.context.ContextOptions;
-import syzdiff.app.result.CoverageSummary;
-import syzdiff.prog.syzlang.Descriptions;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
-import syzdiff.repro.finding.Findings;
-import com.google.common.hash.Hashing;
-import java.io.IOException;
-import syzdiff.kernel.config.KernelConfig;
-import syzdiff.patchfocus.focus.KernelFiles;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import com.google.common.io.MoreFiles;
+import syzdiff.app.result.CoverageSummary;
 import syzdiff.app.result.Options;
-import syzdiff.patchfocus.focus.PatchFocus;
-import java.nio.file.Path;
-import syzdiff.prog.program.Program;
 import syzdiff.app.result.ResultFiles;
-import syzdiff.repro.finding.Side;
 import syzdiff.app.result.Stats;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
-import syzdiff.prog.types.Target;
-import syzdiff.prog.error.UserException;
 import syzdiff.app.result.Verdict;
-import static java.util.Objects.requireNonNull;
+import syzdiff.kernel.config.ConfigComparison;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.BootException;
+import syzdiff.kernel.context.ContextOptions;
+import syzdiff.kernel.setup.SetupCheck;
+import syzdiff.patchfocus.focus.KernelFiles;
+import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.prog.error.UserException;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.types.Target;
+import syzdiff.repro.finding.Findings;
+import syzdiff.repro.finding.Side;
 
 /**
  * One comparison of two kernels. It tells its {@link Recorder} all that it learns. Interrupting its
@@ -90,7 +91,8 @@ public final class Campaign {
     if (hash(Side.BASE).equals(hash(Side.PATCHED)) && nothingToFuzz(analysis.get())) {
       return;
     }
-    try (KernelPair kernels = new KernelPair(configs, target, new ContextOptions(options.debug(), options.cold()))) {
+    try (KernelPair kernels =
+        new KernelPair(configs, target, new ContextOptions(options.debug(), options.cold()))) {
       PatchFocus focus = analysis.get();
       if (nothingToFuzz(focus) || !boot(kernels, findings)) {
         return;
@@ -98,7 +100,8 @@ public final class Campaign {
       Fuzzing fuzzing = new Fuzzing(kernels, target, focus, findings, recorder, hash(Side.BASE));
       try (fuzzing) {
         for (Map.Entry<Path, List<Program>> each : known.entrySet()) {
-          recorder.notice("%s %s.".formatted(each.getKey(), fuzzing.checkKnown(each.getValue()).phrase()));
+          recorder.notice(
+              "%s %s.".formatted(each.getKey(), fuzzing.checkKnown(each.getValue()).phrase()));
         }
         fuzz(kernels, fuzzing);
       } finally {
@@ -117,7 +120,10 @@ public final class Campaign {
             patched.focusAreas());
     focus.notices().forEach(recorder::notice);
     focus.series().ifPresent(recorder::patches);
-    log.info("aiming at {} coverage points in {} changed functions", focus.aim().targets().size(), focus.changedFunctions().size());
+    log.info(
+        "aiming at {} coverage points in {} changed functions",
+        focus.aim().targets().size(),
+        focus.changedFunctions().size());
     return focus;
   }
 
@@ -128,7 +134,9 @@ public final class Campaign {
     String why = focus.identicalReason().get();
     recorder.notice("Nothing was fuzzed (-force overrides this): " + why);
     CoverageSummary coverage = new PatchReach(focus, () -> 0).coverage();
-    recorder.measured(new Measurements(Stats.NONE, coverage, coverage.shortfall(options.minCoverage()), why, List.of()));
+    recorder.measured(
+        new Measurements(
+            Stats.NONE, coverage, coverage.shortfall(options.minCoverage()), why, List.of()));
     return true;
   }
 
@@ -137,7 +145,9 @@ public final class Campaign {
     try {
       recorder.booted(Side.BASE, kernels.awaitReady(Side.BASE));
     } catch (BootException e) {
-      throw new UserException("the base kernel does not boot, so there is nothing to compare with: " + e.getMessage(), e);
+      throw new UserException(
+          "the base kernel does not boot, so there is nothing to compare with: " + e.getMessage(),
+          e);
     }
     try {
       recorder.booted(Side.PATCHED, kernels.awaitReady(Side.PATCHED));
@@ -145,7 +155,9 @@ public final class Campaign {
     } catch (BootException e) {
       if (e.report().isEmpty() && !ConfigComparison.warnings(base, patched).isEmpty()) {
         throw new UserException(
-            "the patched kernel does not boot, but its config differs from base's, so the patch may not be the cause: " + e.getMessage(), e);
+            "the patched kernel does not boot, but its config differs from base's, so the patch may not be the cause: "
+                + e.getMessage(),
+            e);
       }
       Breakage.record(
           findings,

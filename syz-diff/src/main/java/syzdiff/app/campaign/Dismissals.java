@@ -1,14 +1,14 @@
 package syzdiff.app.campaign;
 
-import java.util.stream.Collectors;
-import syzdiff.repro.finding.Finding;
-import java.util.List;
-import java.nio.file.Path;
 import com.google.common.base.Splitter;
+import com.google.re2j.Pattern;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import syzdiff.app.text.UserFiles;
+import syzdiff.repro.finding.Finding;
 
-import com.google.re2j.Pattern;
 /**
  * Titles of known bugs and intended behaviour changes, one on each line. A {@code *} matches any
  * text, and lines that start with {@code #} are comments.
@@ -37,10 +37,7 @@ public final class Dismissals {
 
   private static Pattern glob(String line) {
     return Pattern.compile(
-        Splitter.on('*')
-            .splitToStream(line)
-            .map(Pattern::quote)
-            .collect(Collectors.joining(".*")));
+        Splitter.on('*').splitToStream(line).map(Pattern::quote).collect(Collectors.joining(".*")));
   }
 
   public boolean dismisses(Finding finding) {

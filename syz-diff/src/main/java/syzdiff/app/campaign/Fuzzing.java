@@ -1,40 +1,39 @@
 package syzdiff.app.campaign;
 
-import syzdiff.executor.request.Result;
-
-import syzdiff.fuzzer.aim.Aim;
-import syzdiff.app.store.AtomicFiles;
-import syzdiff.app.result.CoverageSummary;
-import syzdiff.kernel.context.Crash;
-import syzdiff.prog.random.Dice;
-import java.time.Duration;
-import syzdiff.executor.guest.Feature;
-import syzdiff.repro.finding.Findings;
-import syzdiff.fuzzer.engine.Fuzzer;
-import syzdiff.fuzzer.engine.FuzzerListener;
-import syzdiff.fuzzer.engine.FuzzerSetup;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.io.IOException;
-import syzdiff.fuzzer.corpus.Input;
-import syzdiff.kernel.config.KernelConfig;
-import syzdiff.repro.loop.KnownResult;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import it.unimi.dsi.fastutil.longs.LongSet;
-import syzdiff.kernel.context.MachineReport;
 import java.util.Map;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.app.result.CoverageSummary;
 import syzdiff.app.result.Options;
-import syzdiff.patchfocus.focus.PatchFocus;
-import java.nio.file.Path;
-import syzdiff.prog.program.Program;
-import syzdiff.repro.finding.Side;
-import syzdiff.executor.request.Source;
-import syzdiff.fuzzer.queue.Sources;
 import syzdiff.app.result.Stats;
+import syzdiff.app.store.AtomicFiles;
+import syzdiff.executor.guest.Feature;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.Source;
+import syzdiff.fuzzer.aim.Aim;
+import syzdiff.fuzzer.corpus.Input;
+import syzdiff.fuzzer.engine.Fuzzer;
+import syzdiff.fuzzer.engine.FuzzerListener;
+import syzdiff.fuzzer.engine.FuzzerSetup;
+import syzdiff.fuzzer.queue.Sources;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.Crash;
+import syzdiff.kernel.context.MachineReport;
+import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Target;
+import syzdiff.repro.finding.Findings;
+import syzdiff.repro.finding.Side;
+import syzdiff.repro.loop.KnownResult;
 
 /** The wiring of a run: the fuzzer feeds patched, a tee feeds base, and the judges watch both. */
 final class Fuzzing implements AutoCloseable {
@@ -49,7 +48,13 @@ final class Fuzzing implements AutoCloseable {
   private final Mirror mirror;
   private final Seeding seeding;
 
-  Fuzzing(KernelPair kernels, Target target, PatchFocus focus, Findings findings, Recorder recorder, String baseSha256) {
+  Fuzzing(
+      KernelPair kernels,
+      Target target,
+      PatchFocus focus,
+      Findings findings,
+      Recorder recorder,
+      String baseSha256) {
     this.kernels = kernels;
     this.recorder = recorder;
     Options options = recorder.plan().options();
@@ -67,7 +72,14 @@ final class Fuzzing implements AutoCloseable {
     this.seeding = new Seeding(target, machine.calls().enabled(), config, recorder);
     this.fuzzer =
         new Fuzzer(
-            new FuzzerSetup(target, machine.calls().enabled(), config.noMutate(target), abilities, aim, focus::aimAt, config.vmCount()),
+            new FuzzerSetup(
+                target,
+                machine.calls().enabled(),
+                config.noMutate(target),
+                abilities,
+                aim,
+                focus::aimAt,
+                config.vmCount()),
             new FuzzerListener() {
               @Override
               public void watch(LongSet points) {
@@ -82,7 +94,12 @@ final class Fuzzing implements AutoCloseable {
             dice.fork());
     this.judges = new Judges(kernels, target, focus, reach, findings, options, dice.fork());
     this.mirror =
-        new Mirror(reach, this::compare, kernels.report(Side.BASE).calls().enabled(), kernels::seconds, dice.fork());
+        new Mirror(
+            reach,
+            this::compare,
+            kernels.report(Side.BASE).calls().enabled(),
+            kernels::seconds,
+            dice.fork());
     kernels.onCrash(this::crashed);
     serve(() -> null, () -> null);
   }
@@ -103,7 +120,11 @@ final class Fuzzing implements AutoCloseable {
   }
 
   private void serve(Source patched, Source base) {
-    kernels.context(Side.PATCHED).serve(Sources.mapped(Sources.ordered(judges.lane(Side.PATCHED), patched), reach::withInferred));
+    kernels
+        .context(Side.PATCHED)
+        .serve(
+            Sources.mapped(
+                Sources.ordered(judges.lane(Side.PATCHED), patched), reach::withInferred));
     kernels.context(Side.BASE).serve(Sources.ordered(judges.lane(Side.BASE), base));
   }
 
@@ -132,24 +153,37 @@ final class Fuzzing implements AutoCloseable {
 
   Measurements measure() {
     Map<String, Integer> activities = new LinkedHashMap<>();
-    fuzzer.spent().forEach((activity, count) -> activities.put(activity.name().toLowerCase(Locale.ROOT), count));
+    fuzzer
+        .spent()
+        .forEach(
+            (activity, count) -> activities.put(activity.name().toLowerCase(Locale.ROOT), count));
     Stats stats =
         new Stats(
-            mirror.programs(), mirror.calls(), kernels.seconds(), kernels.context(Side.BASE).programsRun(), mirror.compared(),
-            fuzzer.corpus().size(), fuzzer.corpus().coverage(), mirror.firstProgramSeconds(), reach.firstReachSeconds(), activities);
+            mirror.programs(),
+            mirror.calls(),
+            kernels.seconds(),
+            kernels.context(Side.BASE).programsRun(),
+            mirror.compared(),
+            fuzzer.corpus().size(),
+            fuzzer.corpus().coverage(),
+            mirror.firstProgramSeconds(),
+            reach.firstReachSeconds(),
+            activities);
     CoverageSummary coverage = reach.coverage();
     Optional<String> shortfall;
     if (mirror.compared() == 0) {
       shortfall = Optional.of("no program has run on both kernels");
     } else if (!kernels.config(Side.PATCHED).environment().cover()) {
-      shortfall = Optional.of("cover is false, so there is no telling whether the changed code ran");
+      shortfall =
+          Optional.of("cover is false, so there is no telling whether the changed code ran");
     } else {
       shortfall = coverage.shortfall(recorder.plan().options().minCoverage());
     }
     String allClear =
         coverage.reachable() == 0
             ? "nothing points at the patch"
-            : "nothing points at the patch, and %d of its %d reachable lines ran".formatted(coverage.reached(), coverage.reachable());
+            : "nothing points at the patch, and %d of its %d reachable lines ran"
+                .formatted(coverage.reached(), coverage.reachable());
     return new Measurements(stats, coverage, shortfall, allClear, kernels.vms());
   }
 

@@ -1,42 +1,50 @@
 package syzdiff.app.campaign;
 
-import syzdiff.repro.behaviour.BehaviourChecker;
-import java.util.function.BiPredicate;
-import syzdiff.prog.generation.CallPriorities;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
-import syzdiff.prog.random.Dice;
-import syzdiff.prog.generation.Dictionary;
 import java.time.Duration;
-import syzdiff.repro.finding.Exposure;
-import syzdiff.repro.finding.Findings;
-import syzdiff.prog.generation.Generator;
-import syzdiff.repro.lab.Kernel;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import syzdiff.app.result.Options;
+import syzdiff.fuzzer.queue.PlainQueue;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.KernelContext;
-import syzdiff.repro.lab.Lab;
-import java.util.List;
-import java.util.Map;
-import syzdiff.prog.mutation.Mutator;
-import syzdiff.app.result.Options;
-import syzdiff.repro.lab.PatchFacts;
-import syzdiff.patchfocus.focus.PatchFocus;
-import syzdiff.fuzzer.queue.PlainQueue;
-import syzdiff.repro.loop.ReproLoop;
-import java.util.Set;
-import syzdiff.repro.finding.Side;
-import com.google.common.base.Stopwatch;
 import syzdiff.kernel.crash.Symbolizer;
+import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.prog.generation.CallPriorities;
+import syzdiff.prog.generation.Dictionary;
+import syzdiff.prog.generation.Generator;
+import syzdiff.prog.mutation.Mutator;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
-import static java.util.Objects.requireNonNull;
+import syzdiff.repro.behaviour.BehaviourChecker;
+import syzdiff.repro.finding.Exposure;
+import syzdiff.repro.finding.Findings;
+import syzdiff.repro.finding.Side;
+import syzdiff.repro.lab.Kernel;
+import syzdiff.repro.lab.Lab;
+import syzdiff.repro.lab.PatchFacts;
+import syzdiff.repro.loop.ReproLoop;
 
 /** The repro loop and the behaviour checker, with their own lanes into the fuzzing VMs. */
 final class Judges implements AutoCloseable {
-  private final Map<Side, PlainQueue> lanes = Map.of(Side.PATCHED, new PlainQueue(), Side.BASE, new PlainQueue());
+  private final Map<Side, PlainQueue> lanes =
+      Map.of(Side.PATCHED, new PlainQueue(), Side.BASE, new PlainQueue());
   private final ReproLoop loop;
   private final BehaviourChecker behaviour;
 
-  Judges(KernelPair kernels, Target target, PatchFocus focus, PatchReach reach, Findings findings, Options options, Dice dice) {
+  Judges(
+      KernelPair kernels,
+      Target target,
+      PatchFocus focus,
+      PatchReach reach,
+      Findings findings,
+      Options options,
+      Dice dice) {
     KernelConfig patched = kernels.config(Side.PATCHED);
     Set<Syscall> onBase = kernels.report(Side.BASE).calls().enabled();
     Mutator mutator =

@@ -1,27 +1,28 @@
 package syzdiff.app.campaign;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Stopwatch;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.app.result.RunDetails;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.BootException;
 import syzdiff.kernel.context.ContextOptions;
 import syzdiff.kernel.context.Crash;
-import java.util.EnumMap;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.KernelContext;
-import java.util.List;
-import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import syzdiff.kernel.context.MachineReport;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import syzdiff.app.result.RunDetails;
-import syzdiff.repro.finding.Side;
-import com.google.common.base.Stopwatch;
-import syzdiff.prog.types.Target;
 import syzdiff.kernel.context.VmStatus;
-import static java.util.Objects.requireNonNull;
+import syzdiff.prog.types.Target;
+import syzdiff.repro.finding.Side;
 
 /** The two kernel contexts, from their start to their end. */
 final class KernelPair implements AutoCloseable {
@@ -45,7 +46,10 @@ final class KernelPair implements AutoCloseable {
     this.configs = configs;
     try {
       for (Side side : Side.values()) {
-        contexts.put(side, KernelContext.start(side.label(), config(side), target, options, crash -> crashed(side, crash)));
+        contexts.put(
+            side,
+            KernelContext.start(
+                side.label(), config(side), target, options, crash -> crashed(side, crash)));
       }
     } catch (RuntimeException e) {
       contexts.values().forEach(KernelContext::close);
@@ -74,7 +78,11 @@ final class KernelPair implements AutoCloseable {
   MachineReport awaitReady(Side side) throws BootException, InterruptedException {
     MachineReport report = context(side).awaitReady();
     reports.put(side, report);
-    log.info("{}: up after {} s, with {} calls enabled", side.label(), Math.round(seconds()), report.calls().enabled().size());
+    log.info(
+        "{}: up after {} s, with {} calls enabled",
+        side.label(),
+        Math.round(seconds()),
+        report.calls().enabled().size());
     return report;
   }
 
@@ -104,12 +112,17 @@ final class KernelPair implements AutoCloseable {
 
   List<RunDetails.VmRow> vms() {
     List<RunDetails.VmRow> rows = new ArrayList<>();
-    contexts.forEach(
-        (side, context) -> {
-          for (VmStatus vm : context.vms()) {
-            rows.add(new RunDetails.VmRow(side.label(), vm.name(), vm.state().name().toLowerCase(Locale.ROOT), vm.programs(), vm.restores()));
-          }
-        });
+    contexts.forEach((side, context) -> {
+      for (VmStatus vm : context.vms()) {
+        rows.add(
+            new RunDetails.VmRow(
+                side.label(),
+                vm.name(),
+                vm.state().name().toLowerCase(Locale.ROOT),
+                vm.programs(),
+                vm.restores()));
+      }
+    });
     return rows;
   }
 

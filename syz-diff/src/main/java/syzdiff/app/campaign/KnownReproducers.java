@@ -1,15 +1,15 @@
 package syzdiff.app.campaign;
 
-import syzdiff.prog.text.ExecutionLog;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
+import syzdiff.app.text.UserFiles;
+import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
+import syzdiff.prog.text.ExecutionLog;
 import syzdiff.prog.text.ProgramSyntaxException;
 import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.text.Strictness;
 import syzdiff.prog.types.Target;
-import syzdiff.prog.error.UserException;
-import syzdiff.app.text.UserFiles;
 
 /** Reads the files that {@code -repro} names. */
 final class KnownReproducers {
@@ -25,7 +25,8 @@ final class KnownReproducers {
               ? ExecutionLog.parse(target, text).stream().map(ExecutionLog.Entry::program).toList()
               : List.of(ProgramText.parse(target, text, Strictness.LENIENT));
     } catch (ProgramSyntaxException e) {
-      throw new UserException(file + ": " + e.getMessage() + " (-syzkaller DIR brings in syzkaller's own calls)", e);
+      throw new UserException(
+          file + ": " + e.getMessage() + " (-syzkaller DIR brings in syzkaller's own calls)", e);
     }
     if (programs.stream().allMatch(Program::isEmpty)) {
       throw new UserException("the reproducer " + file + " has no calls");

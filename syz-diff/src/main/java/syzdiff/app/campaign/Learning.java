@@ -1,18 +1,17 @@
 package syzdiff.app.campaign;
 
-import syzdiff.app.memory.RunnablePrograms;
-
-import syzdiff.fuzzer.aim.Aim;
-import java.util.Arrays;
-import syzdiff.kernel.cache.Caches;
-import syzdiff.app.memory.CorpusMemory;
-import java.util.HashMap;
-import java.io.IOException;
-import syzdiff.fuzzer.corpus.Input;
-import java.util.List;
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import syzdiff.app.memory.CorpusMemory;
+import syzdiff.app.memory.RunnablePrograms;
+import syzdiff.fuzzer.aim.Aim;
+import syzdiff.fuzzer.corpus.Input;
+import syzdiff.kernel.cache.Caches;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.text.ProgramText;
 
@@ -25,13 +24,22 @@ final class Learning {
   Learning(Plan plan, String baseSha256, PatchFocus focus, Aim aim) {
     this.focus = focus;
     this.memory =
-        new CorpusMemory(List.of(Caches.root().resolve("corpus").resolve(baseSha256), CorpusMemory.folderIn(plan.workdir())));
+        new CorpusMemory(
+            List.of(
+                Caches.root().resolve("corpus").resolve(baseSha256),
+                CorpusMemory.folderIn(plan.workdir())));
     Map<String, Integer> distances = new HashMap<>();
     for (Long2IntMap.Entry point : aim.distances().long2IntEntrySet()) {
-      focus.binary().functionAt(point.getLongKey()).ifPresent(name -> distances.merge(name, point.getIntValue(), Math::min));
+      focus
+          .binary()
+          .functionAt(point.getLongKey())
+          .ifPresent(name -> distances.merge(name, point.getIntValue(), Math::min));
     }
     // A cold run still loads the memory, so that saving it loses nothing of other runs.
-    this.recalled = plan.options().cold() ? new CorpusMemory.Recalled(List.of(), List.of()) : memory.recall(distances);
+    this.recalled =
+        plan.options().cold()
+            ? new CorpusMemory.Recalled(List.of(), List.of())
+            : memory.recall(distances);
   }
 
   CorpusMemory.Recalled recalled() {

@@ -1,8 +1,8 @@
 package syzdiff.app.campaign;
 
-import syzdiff.app.result.CoverageSummary;
 import java.util.List;
 import java.util.Optional;
+import syzdiff.app.result.CoverageSummary;
 import syzdiff.app.result.RunDetails;
 import syzdiff.app.result.Stats;
 
@@ -20,5 +20,6 @@ record Measurements(
     List<RunDetails.VmRow> vms) {
 
   static final Measurements NONE =
-      new Measurements(Stats.NONE, CoverageSummary.NONE, Optional.of("no program has run"), "-", List.of());
+      new Measurements(
+          Stats.NONE, CoverageSummary.NONE, Optional.of("no program has run"), "-", List.of());
 }

@@ -1,23 +1,22 @@
 package syzdiff.app.campaign;
 
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.DoubleSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
-import syzdiff.prog.random.Dice;
-import java.util.function.DoubleSupplier;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import org.jspecify.annotations.Nullable;
-import syzdiff.fuzzer.queue.PlainQueue;
-import syzdiff.prog.program.Program;
-import syzdiff.fuzzer.queue.RandomQueue;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
-import java.util.Set;
 import syzdiff.executor.request.Source;
+import syzdiff.fuzzer.queue.PlainQueue;
+import syzdiff.fuzzer.queue.RandomQueue;
 import syzdiff.fuzzer.queue.Sources;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 
 /** Repeats on base what runs on the patched kernel, and pairs up the results. */
@@ -72,7 +71,12 @@ final class Mirror {
     }
     count(result);
     if (log.isTraceEnabled()) {
-      log.trace("{} in {} us, {}: {}", result.outcome(), result.elapsed().toNanos() / 1000, original.options(), original.program().syscalls());
+      log.trace(
+          "{} in {} us, {}: {}",
+          result.outcome(),
+          result.elapsed().toNanos() / 1000,
+          original.options(),
+          original.program().syscalls());
     }
     Program program = original.program();
     PatchReach.Contact contact = reach.observe(program, result);
@@ -82,13 +86,12 @@ final class Mirror {
     if (result.answered() && portable.size() == program.size()) {
       // Only the outcomes are compared, and thousands of these wait, so the feedback is dropped.
       Result outcome = withoutFeedback(result);
-      twin.whenDone(
-          base -> {
-            if (base.answered()) {
-              compared.increment();
-              comparer.compare(program, outcome, base, contact != PatchReach.Contact.NONE);
-            }
-          });
+      twin.whenDone(base -> {
+        if (base.answered()) {
+          compared.increment();
+          comparer.compare(program, outcome, base, contact != PatchReach.Contact.NONE);
+        }
+      });
     }
     if (contact == PatchReach.Contact.NEWLY_REACHED || !result.answered()) {
       certain.submit(twin);

@@ -1,31 +1,32 @@
 package syzdiff.app.campaign;
 
-import java.util.Arrays;
-import syzdiff.executor.request.CallResult;
-import syzdiff.app.result.CoverageSummary;
-import java.util.function.DoubleSupplier;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.HashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.Hashing;
-import java.util.IdentityHashMap;
-import java.util.List;
+import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
-import java.util.stream.LongStream;
-import com.google.common.primitives.Longs;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.DoubleSupplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import syzdiff.app.result.CoverageSummary;
+import syzdiff.executor.request.CallResult;
+import syzdiff.executor.request.Result;
 import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.text.ProgramText;
-import syzdiff.executor.request.Result;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Remembers, for each coverage point of the patch, the shortest program that hit it. */
 final class PatchReach {
@@ -77,7 +78,15 @@ final class PatchReach {
             ? call.coverage()
             : Arrays.stream(Longs.concat(call.coverage(), watched)).distinct().toArray();
     return new CallResult(
-        call.state(), call.blocked(), call.faultInjected(), call.errno(), call.value(), call.signal(), coverage, watched, call.comparisons());
+        call.state(),
+        call.blocked(),
+        call.faultInjected(),
+        call.errno(),
+        call.value(),
+        call.signal(),
+        coverage,
+        watched,
+        call.comparisons());
   }
 
   synchronized Contact observe(Program program, Result result) {
@@ -119,18 +128,18 @@ final class PatchReach {
     Map<Program, String> ids = new IdentityHashMap<>();
     Map<String, String> texts = new HashMap<>();
     PatchCoverage coverage =
-        focus.coverage(
-            point -> {
-              Program program = known.get(point);
-              return program == null ? null : ids.computeIfAbsent(program, p -> name(p, texts));
-            });
+        focus.coverage(point -> {
+          Program program = known.get(point);
+          return program == null ? null : ids.computeIfAbsent(program, p -> name(p, texts));
+        });
     Map<String, String> programs = new TreeMap<>();
     coverage.files().stream()
         .flatMap(file -> file.lines().stream())
         .map(PatchCoverage.LineCoverage::program)
         .filter(Objects::nonNull)
         .forEach(id -> programs.put(id, texts.get(id)));
-    return new CoverageSummary(coverage.reached(), coverage.reachable(), coverage.files(), coverage.functions(), programs);
+    return new CoverageSummary(
+        coverage.reached(), coverage.reachable(), coverage.files(), coverage.functions(), programs);
   }
 
   private static String name(Program program, Map<String, String> texts) {

@@ -1,11 +1,11 @@
 package syzdiff.app.campaign;
 
-import syzdiff.prog.syzlang.DescriptionSet;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import syzdiff.app.result.Options;
-import java.nio.file.Path;
 import syzdiff.patchfocus.series.Series;
+import syzdiff.prog.syzlang.DescriptionSet;
 
 /**
  * What a campaign is asked to do, whichever kernels it is given.

@@ -1,38 +1,38 @@
 package syzdiff.app.campaign;
 
-import java.util.ArrayList;
-import syzdiff.app.result.Blame;
+import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
+import java.nio.file.Files;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArraySet;
-import syzdiff.prog.types.EnabledCalls;
-import java.nio.file.Files;
-import syzdiff.repro.finding.Finding;
-import syzdiff.repro.finding.Findings;
-import com.google.common.hash.Hashing;
-import java.time.Instant;
-import syzdiff.kernel.config.KernelConfig;
-import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import syzdiff.kernel.context.MachineReport;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import syzdiff.app.result.Blame;
 import syzdiff.app.result.Provenance;
 import syzdiff.app.result.RunDetails;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
-import syzdiff.patchfocus.series.Series;
-import java.util.Set;
-import com.google.common.collect.Sets;
-import syzdiff.repro.finding.Side;
 import syzdiff.app.result.Stats;
-import java.util.function.Supplier;
-import java.util.TreeMap;
 import syzdiff.app.text.UserFiles;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.MachineReport;
+import syzdiff.patchfocus.series.Series;
+import syzdiff.prog.types.EnabledCalls;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Findings;
+import syzdiff.repro.finding.Side;
 
 /** Collects what is learnt during a run, and turns it into a result at any moment. Thread-safe. */
 public final class Recorder {
@@ -67,9 +67,14 @@ public final class Recorder {
   private static Provenance.SeriesInfo describe(Series series, String base) {
     List<Provenance.PatchInfo> patches =
         series.patches().stream()
-            .map(patch -> new Provenance.PatchInfo(patch.subject(), patch.messageId(), Hashing.sha256().hashBytes(patch.diff()).toString()))
+            .map(patch ->
+                new Provenance.PatchInfo(
+                    patch.subject(),
+                    patch.messageId(),
+                    Hashing.sha256().hashBytes(patch.diff()).toString()))
             .toList();
-    return new Provenance.SeriesInfo(series.subject(), series.author(), series.messageId(), base, patches);
+    return new Provenance.SeriesInfo(
+        series.subject(), series.author(), series.messageId(), base, patches);
   }
 
   public Plan plan() {
@@ -103,11 +108,15 @@ public final class Recorder {
   }
 
   void patches(Series series) {
-    patches = series.patches().stream().map(patch -> new RunDetails.PatchText(patch.subject(), patch.files())).toList();
+    patches =
+        series.patches().stream()
+            .map(patch -> new RunDetails.PatchText(patch.subject(), patch.files()))
+            .toList();
   }
 
   void kernel(Side side, KernelConfig config, String sha256) {
-    kernels.put(side, new Provenance.KernelInfo(config.file().toAbsolutePath().toString(), "", sha256));
+    kernels.put(
+        side, new Provenance.KernelInfo(config.file().toAbsolutePath().toString(), "", sha256));
     // A config that came through a pipe cannot be read a second time.
     if (Files.isRegularFile(config.file())) {
       configs.put(side.label(), UserFiles.readText(config.file(), "the config"));
@@ -116,7 +125,9 @@ public final class Recorder {
 
   void booted(Side side, MachineReport report) {
     kernels.computeIfPresent(
-        side, (key, info) -> new Provenance.KernelInfo(info.config(), report.kernelVersion(), info.sha256()));
+        side,
+        (key, info) ->
+            new Provenance.KernelInfo(info.config(), report.kernelVersion(), info.sha256()));
     if (side == Side.PATCHED) {
       missingDetectors = report.missingDetectors();
       EnabledCalls found = report.calls();
@@ -133,7 +144,12 @@ public final class Recorder {
     Stats stats = value.stats();
     samples =
         timeline.add(
-            new RunDetails.Sample(stats.seconds(), value.coverage().reached(), stats.coverage(), stats.programs(), stats.basePrograms()));
+            new RunDetails.Sample(
+                stats.seconds(),
+                value.coverage().reached(),
+                stats.coverage(),
+                stats.programs(),
+                stats.basePrograms()));
   }
 
   public RunSnapshot snapshot() {
@@ -141,10 +157,18 @@ public final class Recorder {
     boolean done = finished;
     List<Finding> counted = new ArrayList<>();
     List<Finding> dismissed = new ArrayList<>();
-    findings.get().forEach(finding -> (plan.dismissals().dismisses(finding) ? dismissed : counted).add(finding));
+    findings
+        .get()
+        .forEach(
+            finding -> (plan.dismissals().dismisses(finding) ? dismissed : counted).add(finding));
     // A run that is killed must not leave an all-clear behind.
     Optional<String> shortfall =
-        done ? now.shortfall() : now.shortfall().or(() -> Optional.of("nothing points at the patch so far, but the run has not finished"));
+        done
+            ? now.shortfall()
+            : now.shortfall()
+                .or(() ->
+                    Optional.of(
+                        "nothing points at the patch so far, but the run has not finished"));
     Ruling ruling = Ruling.of(counted, Optional.ofNullable(failure), shortfall, now.allClear());
     Provenance provenance =
         new Provenance(
@@ -157,8 +181,19 @@ public final class Recorder {
             kernels.getOrDefault(Side.PATCHED, Provenance.KernelInfo.UNKNOWN));
     return new RunSnapshot(
         new RunResult(
-            RunResult.FORMAT, ruling.verdict(), ruling.reason(), done, counted, dismissed, blame, now.coverage(), now.stats(),
-            missingDetectors, List.copyOf(notices), plan.options(), provenance),
+            RunResult.FORMAT,
+            ruling.verdict(),
+            ruling.reason(),
+            done,
+            counted,
+            dismissed,
+            blame,
+            now.coverage(),
+            now.stats(),
+            missingDetectors,
+            List.copyOf(notices),
+            plan.options(),
+            provenance),
         new RunDetails(samples, now.vms(), calls, patches, new TreeMap<>(configs)));
   }
 }

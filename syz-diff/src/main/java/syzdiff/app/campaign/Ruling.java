@@ -1,10 +1,10 @@
 package syzdiff.app.campaign;
 
-import syzdiff.repro.finding.Finding;
 import java.util.List;
 import java.util.Optional;
-import syzdiff.repro.finding.Status;
 import syzdiff.app.result.Verdict;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Status;
 
 /** A verdict with its reason, in one sentence. */
 public record Ruling(Verdict verdict, String reason) {
@@ -22,7 +22,8 @@ public record Ruling(Verdict verdict, String reason) {
       Optional<String> failure,
       Optional<String> shortfall,
       String allClear) {
-    List<Finding> proven = findings.stream().filter(f -> f.status() == Status.PATCHED_ONLY).toList();
+    List<Finding> proven =
+        findings.stream().filter(f -> f.status() == Status.PATCHED_ONLY).toList();
     if (!proven.isEmpty()) {
       return new Ruling(Verdict.REGRESSION, "Only the patched kernel has " + name(proven) + ".");
     }

@@ -1,25 +1,25 @@
 package syzdiff.app.campaign;
 
-import java.util.ArrayList;
-import syzdiff.fuzzer.engine.Candidate;
-import syzdiff.prog.corpusdb.CorpusDb;
-import syzdiff.app.memory.CorpusMemory;
-import java.nio.file.Files;
-import syzdiff.fuzzer.engine.Fuzzer;
-import java.io.IOException;
 import com.google.common.collect.Iterables;
-import syzdiff.kernel.config.KernelConfig;
+import com.google.common.io.MoreFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import com.google.common.io.MoreFiles;
-import java.nio.file.Path;
+import syzdiff.app.memory.CorpusMemory;
 import syzdiff.app.memory.RunnablePrograms;
-import java.util.Set;
+import syzdiff.app.text.UserFiles;
+import syzdiff.fuzzer.engine.Candidate;
+import syzdiff.fuzzer.engine.Fuzzer;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.prog.corpusdb.CorpusDb;
+import syzdiff.prog.error.UserException;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
-import syzdiff.prog.error.UserException;
-import syzdiff.app.text.UserFiles;
 
 /** Gives a fuzzer the programs that exist already: earlier runs', the user's and the checkout's. */
 record Seeding(Target target, Set<Syscall> enabled, KernelConfig config, Recorder recorder) {
@@ -28,7 +28,8 @@ record Seeding(Target target, Set<Syscall> enabled, KernelConfig config, Recorde
   /** Runs beside the fuzzer, which need not wait for a large corpus to be parsed. */
   void feed(Fuzzer fuzzer, Learning learning) {
     CorpusMemory.Recalled recalled = learning.recalled();
-    RunnablePrograms near = load("earlier runs, near the patch", recalled.near(), CorpusDb.CURRENT_VERSION);
+    RunnablePrograms near =
+        load("earlier runs, near the patch", recalled.near(), CorpusDb.CURRENT_VERSION);
     fuzzer.addSeeds(near.programs());
     RunnablePrograms others = load("earlier runs", recalled.others(), CorpusDb.CURRENT_VERSION);
     if (!config.preserveCorpus()) {
@@ -51,7 +52,9 @@ record Seeding(Target target, Set<Syscall> enabled, KernelConfig config, Recorde
     }
     CorpusDb.Contents contents = CorpusDb.read(file);
     if (contents.truncated()) {
-      recorder.notice("%s is damaged; its first %d programs are used.".formatted(file, contents.records().size()));
+      recorder.notice(
+          "%s is damaged; its first %d programs are used."
+              .formatted(file, contents.records().size()));
     }
     return load(file.toString(), contents.programTexts(), contents.version()).candidates();
   }
@@ -76,7 +79,10 @@ record Seeding(Target target, Set<Syscall> enabled, KernelConfig config, Recorde
     if (!texts.isEmpty()) {
       log.info(
           "seeds from {}: {} to run, {} had disabled calls, {} skipped as broken",
-          origin, loaded.candidates().size(), loaded.cut().size(), loaded.broken());
+          origin,
+          loaded.candidates().size(),
+          loaded.cut().size(),
+          loaded.broken());
     }
     return loaded;
   }

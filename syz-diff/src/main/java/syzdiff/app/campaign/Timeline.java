@@ -1,9 +1,9 @@
 package syzdiff.app.campaign;
 
-import java.util.ArrayList;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.List;
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayList;
+import java.util.List;
 import syzdiff.app.result.RunDetails;
 
 /** Samples for the charts. When there are too many, every other one goes and the pace halves. */

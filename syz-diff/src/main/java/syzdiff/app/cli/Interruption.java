@@ -1,7 +1,7 @@
 package syzdiff.app.cli;
 
-import java.time.Duration;
 import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 
 /** Lets a job end in good order on Ctrl-C or SIGTERM, and exit with the code of its verdict. */
 final class Interruption implements AutoCloseable {
@@ -10,7 +10,9 @@ final class Interruption implements AutoCloseable {
 
   private final Thread hook;
 
-  /** Until this is closed, a signal runs {@code stop} and waits for the process to {@link #exit}. */
+  /**
+   * Until this is closed, a signal runs {@code stop} and waits for the process to {@link #exit}.
+   */
   Interruption(Runnable stop) {
     Thread job = Thread.currentThread();
     hook =

@@ -1,24 +1,24 @@
 package syzdiff.app.cli;
 
 import com.google.common.io.Closer;
-import picocli.CommandLine;
-import syzdiff.repro.finding.Findings;
-import java.util.function.Function;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import syzdiff.app.campaign.Recorder;
 import syzdiff.app.page.PageServer;
 import syzdiff.app.report.Patchwork;
-import java.nio.file.Path;
-import syzdiff.app.campaign.Recorder;
 import syzdiff.app.report.Reports;
+import syzdiff.app.report.Summary;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
-import syzdiff.app.report.Summary;
-import syzdiff.prog.error.UserException;
 import syzdiff.app.result.Verdict;
 import syzdiff.app.store.Workdir;
+import syzdiff.prog.error.UserException;
+import syzdiff.repro.finding.Findings;
 
 /**
  * What surrounds any comparison: the page, the progress line, Ctrl-C, and a result that is written
@@ -45,7 +45,9 @@ final class Job {
     this.root = recorder.plan().workdir();
     this.options = options;
     this.patchwork =
-        options.patchwork == null ? null : new Patchwork(options.patchwork, System.getenv(Patchwork.TOKEN_VARIABLE));
+        options.patchwork == null
+            ? null
+            : new Patchwork(options.patchwork, System.getenv(Patchwork.TOKEN_VARIABLE));
     this.progress = new Progress(recorder);
   }
 
@@ -116,7 +118,9 @@ final class Job {
     // Even a run that never got to its kernels replaces the result of the one before.
     Findings ledger = findings == null ? open("none") : findings;
     ledger.flush();
-    ledger.storeFailure().ifPresent(why -> recorder.notice("Some findings are not on disk: " + why));
+    ledger
+        .storeFailure()
+        .ifPresent(why -> recorder.notice("Some findings are not on disk: " + why));
     recorder.finish();
     try {
       Reports.write(root, recorder.snapshot());

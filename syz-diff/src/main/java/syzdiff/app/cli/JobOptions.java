@@ -1,31 +1,34 @@
 package syzdiff.app.cli;
 
-import java.util.ArrayList;
-import picocli.CommandLine.Model.CommandSpec;
-import syzdiff.prog.syzlang.DescriptionSet;
-import syzdiff.app.campaign.Dismissals;
-import java.time.Duration;
-import com.google.common.net.HostAndPort;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import syzdiff.app.result.Options;
-import syzdiff.app.report.Patchwork;
-import java.nio.file.Path;
-import syzdiff.app.campaign.Plan;
-import syzdiff.patchfocus.series.Series;
-import java.util.SplittableRandom;
+import com.google.common.net.HostAndPort;
 import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import syzdiff.app.campaign.Dismissals;
+import syzdiff.app.campaign.Plan;
+import syzdiff.app.report.Patchwork;
+import syzdiff.app.result.Options;
+import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.error.UserException;
+import syzdiff.prog.syzlang.DescriptionSet;
 
 /** The options of every command that compares two kernels. */
 final class JobOptions {
   @Mixin Verbosity verbosity;
 
-  @Option(names = "-time", paramLabel = "DURATION", description = "Fuzz for this long, such as 90s or 10m.")
+  @Option(
+      names = "-time",
+      paramLabel = "DURATION",
+      description = "Fuzz for this long, such as 90s or 10m.")
   @Nullable Duration time;
 
   @Option(names = "-seed", paramLabel = "N", description = "Seed the random choices.")
@@ -43,39 +46,74 @@ final class JobOptions {
   @Option(names = "-force", description = "Fuzz even identical kernels.")
   boolean force;
 
-  @Option(names = "-min-coverage", paramLabel = "FRACTION", description = "The part of the reachable changed lines that must run for a clean verdict (0.5).")
+  @Option(
+      names = "-min-coverage",
+      paramLabel = "FRACTION",
+      description =
+          "The part of the reachable changed lines that must run for a clean verdict (0.5).")
   double minCoverage = 0.5;
 
-  @Option(names = "-rerun", paramLabel = "N", description = "How many reruns must agree on a behaviour change (3).")
+  @Option(
+      names = "-rerun",
+      paramLabel = "N",
+      description = "How many reruns must agree on a behaviour change (3).")
   int rerun = 3;
 
-  @Option(names = "-repro", paramLabel = "FILE", description = "First run this reproducer on both kernels. May be repeated.")
+  @Option(
+      names = "-repro",
+      paramLabel = "FILE",
+      description = "First run this reproducer on both kernels. May be repeated.")
   List<Path> known = new ArrayList<>();
 
-  @Option(names = "-stats", paramLabel = "FILE", description = "Write each call's mismatch statistics here.")
+  @Option(
+      names = "-stats",
+      paramLabel = "FILE",
+      description = "Write each call's mismatch statistics here.")
   @Nullable Path callStatistics;
 
-  @Option(names = "-dismiss", paramLabel = "FILE", description = "Keep the titles in this file out of the verdict.")
+  @Option(
+      names = "-dismiss",
+      paramLabel = "FILE",
+      description = "Keep the titles in this file out of the verdict.")
   @Nullable Path dismiss;
 
-  @Option(names = "-syzkaller", paramLabel = "DIR", description = "Use the descriptions of this syzkaller checkout.")
+  @Option(
+      names = "-syzkaller",
+      paramLabel = "DIR",
+      description = "Use the descriptions of this syzkaller checkout.")
   @Nullable Path syzkaller;
 
-  @Option(names = "-descriptions", paramLabel = "DIR", description = "Add the descriptions in this folder. May be repeated.")
+  @Option(
+      names = "-descriptions",
+      paramLabel = "DIR",
+      description = "Add the descriptions in this folder. May be repeated.")
   List<Path> extraDescriptions = new ArrayList<>();
 
-  @Option(names = "-http", paramLabel = "ADDRESS", description = "Serve the page here, such as :8080.")
+  @Option(
+      names = "-http",
+      paramLabel = "ADDRESS",
+      description = "Serve the page here, such as :8080.")
   @Nullable HostAndPort http;
 
-  @Option(names = "-patchwork", paramLabel = "URL", description = "Post the result as a check, with the token in " + Patchwork.TOKEN_VARIABLE + ".")
+  @Option(
+      names = "-patchwork",
+      paramLabel = "URL",
+      description =
+          "Post the result as a check, with the token in " + Patchwork.TOKEN_VARIABLE + ".")
   @Nullable URI patchwork;
 
   /**
    * @param configured the descriptions to use unless the options name others
    */
-  Plan plan(CommandSpec spec, Path workdir, DescriptionSet configured, @Nullable Series series, String seriesBase) {
+  Plan plan(
+      CommandSpec spec,
+      Path workdir,
+      DescriptionSet configured,
+      @Nullable Series series,
+      String seriesBase) {
     if (!(minCoverage >= 0 && minCoverage <= 1)) {
-      throw new UserException("-min-coverage is a fraction from 0 to 1, such as 0.5, not " + minCoverage);
+      throw new UserException(
+          "-min-coverage is a fraction from 0 to 1, such as 0.5, not " + minCoverage);
     }
     if (rerun < 1) {
       throw new UserException("-rerun must be at least 1");
@@ -85,10 +123,21 @@ final class JobOptions {
         new DescriptionSet(
             syzkaller == null ? configured.syzkaller() : syzkaller,
             configured.mode(),
-            ImmutableList.copyOf(Iterables.concat(configured.extraDirectories(), extraDescriptions))),
+            ImmutableList.copyOf(
+                Iterables.concat(configured.extraDirectories(), extraDescriptions))),
         series,
         seriesBase,
-        new Options(seed, time == null ? null : time.toMillis() / 1000.0, failFast, cold, noAim, force, minCoverage, rerun, verbosity.debug, verbosity.level),
+        new Options(
+            seed,
+            time == null ? null : time.toMillis() / 1000.0,
+            failFast,
+            cold,
+            noAim,
+            force,
+            minCoverage,
+            rerun,
+            verbosity.debug,
+            verbosity.level),
         known,
         dismiss == null ? Dismissals.NONE : Dismissals.read(dismiss),
         callStatistics,

@@ -1,14 +1,14 @@
 package syzdiff.app.cli;
 
-import com.google.common.net.HostAndPort;
-
-import picocli.CommandLine;
-import java.time.Duration;
-import syzdiff.app.text.PlainText;
-import java.io.PrintWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import syzdiff.prog.error.UserException;
+
+import com.google.common.net.HostAndPort;
+import java.io.PrintWriter;
+import java.time.Duration;
+import picocli.CommandLine;
 import syzdiff.app.result.Verdict;
+import syzdiff.app.text.PlainText;
+import syzdiff.prog.error.UserException;
 
 /** The entry point. Every failure ends as one message and exit code 2, never as code 1. */
 public final class Main {
@@ -17,7 +17,11 @@ public final class Main {
   public static void main(String[] args) {
     int code = Verdict.ERROR.exitCode();
     try {
-      code = run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), args);
+      code =
+          run(
+              new PrintWriter(System.out, true, UTF_8),
+              new PrintWriter(System.err, true, UTF_8),
+              args);
     } catch (RuntimeException | Error e) {
       // The JVM's own answer would be exit code 1, which accuses the patch.
       System.err.println("syz-diff: " + e);

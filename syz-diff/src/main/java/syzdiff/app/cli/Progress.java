@@ -1,22 +1,23 @@
 package syzdiff.app.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Ascii;
-import syzdiff.kernel.build.BuildProgress;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import syzdiff.repro.finding.Finding;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.nio.file.Path;
-import java.io.PrintStream;
 import syzdiff.app.campaign.Recorder;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.Stats;
+import syzdiff.kernel.build.BuildProgress;
+import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Status;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.google.common.util.concurrent.Uninterruptibles;
 
 /** A live line on a terminal, and a log line now and then elsewhere. */
 final class Progress implements AutoCloseable {
@@ -44,7 +45,8 @@ final class Progress implements AutoCloseable {
   private static boolean isTerminal() {
     try {
       String device = Path.of("/proc/self/fd/2").toRealPath().toString();
-      return (device.startsWith("/dev/pts/") || device.startsWith("/dev/tty")) && !"dumb".equals(System.getenv("TERM"));
+      return (device.startsWith("/dev/pts/") || device.startsWith("/dev/tty"))
+          && !"dumb".equals(System.getenv("TERM"));
     } catch (IOException pipe) {
       return false;
     }
@@ -108,8 +110,13 @@ final class Progress implements AutoCloseable {
     }
     return "%.0fs: programs %d (base %d), changed lines %d/%d, corpus %d, findings %d"
         .formatted(
-            stats.seconds(), stats.programs(), stats.basePrograms(), result.patchCoverage().reached(),
-            result.patchCoverage().reachable(), stats.corpus(), result.findings().size());
+            stats.seconds(),
+            stats.programs(),
+            stats.basePrograms(),
+            result.patchCoverage().reached(),
+            result.patchCoverage().reachable(),
+            stats.corpus(),
+            result.findings().size());
   }
 
   @Override

@@ -1,40 +1,42 @@
 package syzdiff.app.cli;
 
-import java.util.ArrayList;
-import syzdiff.kernel.build.BuildSpec;
-import syzdiff.kernel.cache.Caches;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import syzdiff.prog.syzlang.DescriptionSet;
-import java.time.Duration;
-import syzdiff.kernel.build.FittedConfig;
-import syzdiff.kernel.git.GitRepository;
-import java.io.IOException;
 import com.google.common.base.Joiner;
-import syzdiff.kernel.build.KernelBuilder;
-import syzdiff.kernel.build.KernelCompiler;
-import syzdiff.kernel.kconfig.KernelConfiguration;
-import syzdiff.kernel.build.KernelSource;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import syzdiff.patchfocus.series.Patch;
-import syzdiff.patchfocus.series.PatchReader;
-import java.nio.file.Path;
-import syzdiff.app.text.PlainText;
+import picocli.CommandLine.Spec;
 import syzdiff.app.campaign.Recorder;
 import syzdiff.app.review.Review;
-import syzdiff.patchfocus.series.Series;
 import syzdiff.app.review.SeriesKernels;
-import picocli.CommandLine.Spec;
+import syzdiff.app.text.PlainText;
+import syzdiff.kernel.build.BuildSpec;
+import syzdiff.kernel.build.FittedConfig;
+import syzdiff.kernel.build.KernelBuilder;
+import syzdiff.kernel.build.KernelCompiler;
+import syzdiff.kernel.build.KernelSource;
+import syzdiff.kernel.cache.Caches;
+import syzdiff.kernel.git.GitRepository;
+import syzdiff.kernel.kconfig.KernelConfiguration;
+import syzdiff.patchfocus.series.Patch;
+import syzdiff.patchfocus.series.PatchReader;
+import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.error.UserException;
+import syzdiff.prog.syzlang.DescriptionSet;
 
 /** {@code syz-diff review}. */
-@Command(name = "review", description = "Build both kernels from a tree and a series, then compare them.")
+@Command(
+    name = "review",
+    description = "Build both kernels from a tree and a series, then compare them.")
 final class ReviewCommand implements Callable<Integer> {
   static final Duration DEFAULT_TIME = Duration.ofMinutes(10);
 
@@ -44,22 +46,43 @@ final class ReviewCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin JobOptions options;
 
-  @Option(names = "-src", required = true, paramLabel = "TREE", description = "A git repository, a kernel tree or a tarball. It is only read.")
+  @Option(
+      names = "-src",
+      required = true,
+      paramLabel = "TREE",
+      description = "A git repository, a kernel tree or a tarball. It is only read.")
   Path source;
 
-  @Option(names = "-patch", arity = "1..*", paramLabel = "FILE", description = "A diff, a mail, an mbox, a folder of them, or - for standard input.")
+  @Option(
+      names = "-patch",
+      arity = "1..*",
+      paramLabel = "FILE",
+      description = "A diff, a mail, an mbox, a folder of them, or - for standard input.")
   List<Path> patches = new ArrayList<>();
 
-  @Option(names = "-range", paramLabel = "A..B", description = "The commits to review, in place of -patch.")
+  @Option(
+      names = "-range",
+      paramLabel = "A..B",
+      description = "The commits to review, in place of -patch.")
   @Nullable String range;
 
-  @Option(names = "-base-patch", paramLabel = "FILE", description = "Apply this to both kernels first. May be repeated.")
+  @Option(
+      names = "-base-patch",
+      paramLabel = "FILE",
+      description = "Apply this to both kernels first. May be repeated.")
   List<Path> basePatches = new ArrayList<>();
 
-  @Option(names = "-workdir", required = true, paramLabel = "DIR", description = "Where the results go.")
+  @Option(
+      names = "-workdir",
+      required = true,
+      paramLabel = "DIR",
+      description = "Where the results go.")
   Path workdir;
 
-  @Option(names = "-kconfig", paramLabel = "FILE", description = "A .config or a fragment, in place of the bundled review config.")
+  @Option(
+      names = "-kconfig",
+      paramLabel = "FILE",
+      description = "A .config or a fragment, in place of the bundled review config.")
   @Nullable Path kconfig;
 
   @Option(names = "-kmemleak", description = "Build both kernels with kmemleak.")
@@ -68,7 +91,10 @@ final class ReviewCommand implements Callable<Integer> {
   @Option(names = "-compiler", paramLabel = "NAME", description = "gcc (the default) or clang.")
   KernelCompiler compiler = KernelCompiler.GCC;
 
-  @Option(names = "-cpus", paramLabel = "N", description = "vCPUs of each VM: 2 with four cores or more, else 1.")
+  @Option(
+      names = "-cpus",
+      paramLabel = "N",
+      description = "vCPUs of each VM: 2 with four cores or more, else 1.")
   int cpus = Runtime.getRuntime().availableProcessors() >= CORES_FOR_TWO_VCPUS ? 2 : 1;
 
   private record Subject(KernelSource base, Series series) {}
@@ -78,13 +104,22 @@ final class ReviewCommand implements Callable<Integer> {
     options.verbosity.apply();
     options.time = Objects.requireNonNullElse(options.time, DEFAULT_TIME);
     Subject subject = subject();
-    List<Patch> common = basePatches.isEmpty() ? List.of() : PatchReader.read(basePatches).patches();
-    String base = subject.base().description() + (common.isEmpty() ? "" : ", with " + Joiner.on(", ").join(basePatches));
-    Recorder recorder = new Recorder(options.plan(spec, workdir, DescriptionSet.BUNDLED, subject.series(), base));
+    List<Patch> common =
+        basePatches.isEmpty() ? List.of() : PatchReader.read(basePatches).patches();
+    String base =
+        subject.base().description()
+            + (common.isEmpty() ? "" : ", with " + Joiner.on(", ").join(basePatches));
+    Recorder recorder =
+        new Recorder(options.plan(spec, workdir, DescriptionSet.BUNDLED, subject.series(), base));
     spec.commandLine().getErr().println("base: " + PlainText.line(base));
     if (!(subject.base() instanceof KernelSource.Revision)) {
-      subject.series().baseCommit()
-          .ifPresent(commit -> recorder.notice("The series is for commit %s, which cannot be checked, since %s is no git repository.".formatted(commit, source)));
+      subject
+          .series()
+          .baseCommit()
+          .ifPresent(commit ->
+              recorder.notice(
+                  "The series is for commit %s, which cannot be checked, since %s is no git repository."
+                      .formatted(commit, source)));
     }
     BuildSpec given = new BuildSpec(subject.base(), configuration(recorder), compiler, common);
     Job job = new Job(recorder, options);
@@ -92,8 +127,12 @@ final class ReviewCommand implements Callable<Integer> {
     return job.run(
         spec.commandLine(),
         ledger -> {
-          BuildSpec fitted = kconfig == null ? fit(builder, given, subject.series(), recorder) : given;
-          new Review(new SeriesKernels(builder, fitted, subject.series(), recorder.plan(), cpus), recorder).run(ledger);
+          BuildSpec fitted =
+              kconfig == null ? fit(builder, given, subject.series(), recorder) : given;
+          new Review(
+                  new SeriesKernels(builder, fitted, subject.series(), recorder.plan(), cpus),
+                  recorder)
+              .run(ledger);
         });
   }
 
@@ -112,15 +151,19 @@ final class ReviewCommand implements Callable<Integer> {
   }
 
   private KernelConfiguration configuration(Recorder recorder) {
-    KernelConfiguration chosen = kconfig == null ? KernelConfiguration.review() : KernelConfiguration.read(kconfig);
+    KernelConfiguration chosen =
+        kconfig == null ? KernelConfiguration.review() : KernelConfiguration.read(kconfig);
     Map<String, String> needed = chosen.missingForFuzzing();
     if (!needed.isEmpty()) {
-      recorder.notice("Set for fuzzing: " + Joiner.on(", ").withKeyValueSeparator("=").join(needed));
+      recorder.notice(
+          "Set for fuzzing: " + Joiner.on(", ").withKeyValueSeparator("=").join(needed));
     }
     return kmemleak ? chosen.with(needed).withLeakChecks() : chosen.with(needed);
   }
 
-  private static BuildSpec fit(KernelBuilder builder, BuildSpec base, Series series, Recorder recorder) throws InterruptedException {
+  private static BuildSpec fit(
+      KernelBuilder builder, BuildSpec base, Series series, Recorder recorder)
+      throws InterruptedException {
     FittedConfig fitted = builder.fit(base, series.patches());
     if (!fitted.enabled().isEmpty()) {
       recorder.notice("Enabled for the changed files: " + String.join(", ", fitted.enabled()));

@@ -1,34 +1,50 @@
 package syzdiff.app.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import syzdiff.app.campaign.Campaign;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
-import syzdiff.kernel.config.ConfigReader;
 import java.io.IOException;
-import syzdiff.kernel.config.KernelConfig;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import syzdiff.patchfocus.series.PatchReader;
 import java.nio.file.Path;
-import syzdiff.app.campaign.Recorder;
-import syzdiff.patchfocus.series.Series;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import syzdiff.app.campaign.Campaign;
+import syzdiff.app.campaign.Recorder;
 import syzdiff.app.campaign.Version;
+import syzdiff.kernel.config.ConfigReader;
+import syzdiff.kernel.config.KernelConfig;
+import syzdiff.patchfocus.series.PatchReader;
+import syzdiff.patchfocus.series.Series;
 
 /** The main job, and the list of the other commands. */
 @Command(
     name = "syz-diff",
-    customSynopsis = {"syz-diff -base b.cfg -new n.cfg [-patch x.diff]... [OPTIONS]", "       syz-diff COMMAND [OPTIONS]"},
-    description = "Fuzz a base and a patched Linux kernel, and say whether the patch broke something.",
+    customSynopsis = {
+      "syz-diff -base b.cfg -new n.cfg [-patch x.diff]... [OPTIONS]",
+      "       syz-diff COMMAND [OPTIONS]"
+    },
+    description =
+        "Fuzz a base and a patched Linux kernel, and say whether the patch broke something.",
     exitCodeListHeading = "Exit codes:%n",
     exitCodeList = {"0:clean", "1:regression", "2:error", "3:attention"},
     sortOptions = false,
-    subcommands = {ReviewCommand.class, DemoCommand.class, CheckCommand.class, RunCommand.class, ServeCommand.class, RunnerCommand.class, CallsCommand.class,CorpusCommand.class,ExtractConstantsCommand.class,FocusCommand.class,TitleCommand.class})
+    subcommands = {
+      ReviewCommand.class,
+      DemoCommand.class,
+      CheckCommand.class,
+      RunCommand.class,
+      ServeCommand.class,
+      RunnerCommand.class,
+      CallsCommand.class,
+      CorpusCommand.class,
+      ExtractConstantsCommand.class,
+      FocusCommand.class,
+      TitleCommand.class
+    })
 final class SyzDiffCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
 
@@ -38,7 +54,11 @@ final class SyzDiffCommand implements Callable<Integer> {
   @Option(names = "-new", paramLabel = "FILE", description = "The patched kernel's config.")
   @Nullable Path patchedFile;
 
-  @Option(names = "-patch", arity = "1..*", paramLabel = "FILE", description = "A diff, a mail, an mbox, a folder of them, or - for standard input.")
+  @Option(
+      names = "-patch",
+      arity = "1..*",
+      paramLabel = "FILE",
+      description = "A diff, a mail, an mbox, a folder of them, or - for standard input.")
   List<Path> patches = new ArrayList<>();
 
   @Mixin JobOptions options;
@@ -46,7 +66,11 @@ final class SyzDiffCommand implements Callable<Integer> {
   @Option(names = "-version", description = "Print the version.")
   boolean version;
 
-  @Option(names = {"-help", "-h"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Print this help.")
+  @Option(
+      names = {"-help", "-h"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Print this help.")
   boolean help;
 
   @Override
@@ -56,7 +80,8 @@ final class SyzDiffCommand implements Callable<Integer> {
       return 0;
     }
     if (baseFile == null || patchedFile == null) {
-      throw new CommandLine.ParameterException(spec.commandLine(), "name both kernels with -base and -new, or a command such as review");
+      throw new CommandLine.ParameterException(
+          spec.commandLine(), "name both kernels with -base and -new, or a command such as review");
     }
     options.verbosity.apply();
     KernelConfig base = ConfigReader.read(baseFile);
@@ -65,8 +90,10 @@ final class SyzDiffCommand implements Callable<Integer> {
     if (options.http == null) {
       options.http = patched.http().orElse(null);
     }
-    Recorder recorder = new Recorder(options.plan(spec, patched.workdir(), patched.descriptions(), series, ""));
+    Recorder recorder =
+        new Recorder(options.plan(spec, patched.workdir(), patched.descriptions(), series, ""));
     Campaign campaign = new Campaign(base, patched, recorder);
-    return new Job(recorder, options).run(spec.commandLine(), ledger -> campaign.run(ledger.apply(campaign.kernelPair())));
+    return new Job(recorder, options)
+        .run(spec.commandLine(), ledger -> campaign.run(ledger.apply(campaign.kernelPair())));
   }
 }

@@ -1,9 +1,9 @@
 package syzdiff.app.cli;
 
+import ch.qos.logback.classic.Level;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
-import ch.qos.logback.classic.Level;
 /** The options that decide how much is logged. */
 final class Verbosity {
   @Option(names = "-debug", description = "Show all VM output, and stack traces.")

@@ -1,20 +1,21 @@
 package syzdiff.app.memory;
 
-import java.util.ArrayList;
-import syzdiff.app.store.AtomicFiles;
-import java.util.Comparator;
-import syzdiff.prog.corpusdb.CorpusDb;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import syzdiff.app.store.AtomicFiles;
+import syzdiff.prog.corpusdb.CorpusDb;
 import syzdiff.prog.error.UserException;
 
 /**

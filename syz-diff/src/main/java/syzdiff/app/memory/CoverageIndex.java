@@ -1,21 +1,21 @@
 package syzdiff.app.memory;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.nio.file.Files;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
-import java.util.HashMap;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 
 /**
  * The functions that each program covers. Names outlive a rebuild of the kernel; addresses do not.
@@ -79,8 +79,7 @@ final class CoverageIndex {
 
   byte[] toBytes() throws IOException {
     var bytes = new ByteArrayOutputStream();
-    try (var out =
-        new DataOutputStream(new BufferedOutputStream(new GZIPOutputStream(bytes)))) {
+    try (var out = new DataOutputStream(new BufferedOutputStream(new GZIPOutputStream(bytes)))) {
       out.writeInt(FORMAT);
       out.writeInt(names.size());
       for (String name : names) {

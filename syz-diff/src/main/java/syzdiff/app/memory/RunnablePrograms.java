@@ -1,13 +1,13 @@
 package syzdiff.app.memory;
 
 import java.util.ArrayList;
-import syzdiff.fuzzer.engine.Candidate;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import syzdiff.fuzzer.engine.Candidate;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.text.ProgramSyntaxException;
 import syzdiff.prog.text.ProgramText;
-import java.util.Set;
 import syzdiff.prog.text.Strictness;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
@@ -25,7 +25,8 @@ public record RunnablePrograms(List<Candidate> candidates, List<String> cut, int
 
   private static final long MINIMIZED_VERSION = 4;
 
-  public static RunnablePrograms of(Target target, Set<Syscall> enabled, List<String> texts, long corpusVersion) {
+  public static RunnablePrograms of(
+      Target target, Set<Syscall> enabled, List<String> texts, long corpusVersion) {
     List<Candidate> candidates = new ArrayList<>();
     List<String> cut = new ArrayList<>();
     int broken = 0;
@@ -41,7 +42,11 @@ public record RunnablePrograms(List<Candidate> candidates, List<String> cut, int
         cut.add(text);
       }
       if (!program.isEmpty()) {
-        candidates.add(new Candidate(program, intact && corpusVersion >= MINIMIZED_VERSION, corpusVersion >= SMASHED_VERSION));
+        candidates.add(
+            new Candidate(
+                program,
+                intact && corpusVersion >= MINIMIZED_VERSION,
+                corpusVersion >= SMASHED_VERSION));
       }
     }
     return new RunnablePrograms(candidates, cut, broken);
@@ -59,7 +64,8 @@ public record RunnablePrograms(List<Candidate> candidates, List<String> cut, int
 
   private static Optional<Program> parse(Target target, String text) {
     try {
-      return Optional.of(ProgramText.parse(target, text, Strictness.LENIENT)).filter(RunnablePrograms::isStorable);
+      return Optional.of(ProgramText.parse(target, text, Strictness.LENIENT))
+          .filter(RunnablePrograms::isStorable);
     } catch (ProgramSyntaxException e) {
       return Optional.empty();
     }

@@ -1,11 +1,11 @@
 package syzdiff.app.page;
 
 import com.google.common.base.Ascii;
-import syzdiff.prog.corpusdb.CorpusDb;
-import syzdiff.app.memory.CorpusMemory;
 import java.nio.file.Files;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
+import syzdiff.app.memory.CorpusMemory;
+import syzdiff.prog.corpusdb.CorpusDb;
 
 /** The corpus that a run has saved, as the page shows it. */
 final class CorpusFile {

@@ -1,28 +1,29 @@
 package syzdiff.app.page;
 
-import java.util.Base64;
-import java.util.stream.Collectors;
-import syzdiff.app.store.CrashFolders;
-import java.nio.file.Files;
-import syzdiff.repro.finding.Finding;
-import java.util.HashMap;
-import com.google.common.hash.Hashing;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
+import com.google.common.hash.Hashing;
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import com.google.common.io.Resources;
+import java.util.stream.Collectors;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import syzdiff.app.store.CrashFolders;
+import syzdiff.repro.finding.Finding;
 
 /** Assembles the page as one document: markup, styles, scripts and data. */
 public final class Page {
@@ -34,7 +35,14 @@ public final class Page {
 
   private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
   private static final List<String> SCRIPTS =
-      List.of(UPLOT + "uPlot.iife.min.js", "dom.js", "findings.js", "patch.js", "charts.js", "machines.js", "app.js");
+      List.of(
+          UPLOT + "uPlot.iife.min.js",
+          "dom.js",
+          "findings.js",
+          "patch.js",
+          "charts.js",
+          "machines.js",
+          "app.js");
   private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
 
   private Page() {}
@@ -51,10 +59,14 @@ public final class Page {
     return render(
         snapshot,
         Map.of(
-            "live", false,
-            "files", files(workdir, snapshot.result()),
-            "corpus", CorpusFile.sample(workdir),
-            "corpus_db", fits ? Base64.getEncoder().encodeToString(Files.readAllBytes(corpus)) : ""));
+            "live",
+            false,
+            "files",
+            files(workdir, snapshot.result()),
+            "corpus",
+            CorpusFile.sample(workdir),
+            "corpus_db",
+            fits ? Base64.getEncoder().encodeToString(Files.readAllBytes(corpus)) : ""));
   }
 
   private static Map<String, String> files(Path workdir, RunResult result) throws IOException {
@@ -62,7 +74,8 @@ public final class Page {
     long total = 0;
     for (Finding finding : Iterables.concat(result.findings(), result.dismissed())) {
       for (String name : finding.files()) {
-        Optional<Path> file = CrashFolders.locate(workdir, finding.id(), name).filter(Files::exists);
+        Optional<Path> file =
+            CrashFolders.locate(workdir, finding.id(), name).filter(Files::exists);
         if (file.isPresent() && total < MAX_EMBEDDED_CHARS) {
           String text = new String(Files.readAllBytes(file.get()), UTF_8);
           if (text.length() > MAX_FILE_CHARS) {
@@ -83,11 +96,16 @@ public final class Page {
     String script = SCRIPTS.stream().map(Page::resource).collect(Collectors.joining("\n"));
     Map<String, String> slots =
         Map.of(
-            "style", resource(UPLOT + "uPlot.min.css") + resource("page.css"),
-            "script", script,
-            "digest", Base64.getEncoder().encodeToString(Hashing.sha256().hashString(script, UTF_8).asBytes()),
+            "style",
+            resource(UPLOT + "uPlot.min.css") + resource("page.css"),
+            "script",
+            script,
+            "digest",
+            Base64.getEncoder()
+                .encodeToString(Hashing.sha256().hashString(script, UTF_8).asBytes()),
             // With no "<" in it, the data cannot end its element.
-            "data", ResultFiles.json(data).replace("<", "\\u003c"));
+            "data",
+            ResultFiles.json(data).replace("<", "\\u003c"));
     return SLOT.matcher(resource("page.html"))
         .replaceAll(slot -> Matcher.quoteReplacement(requireNonNull(slots.get(slot.group(1)))));
   }

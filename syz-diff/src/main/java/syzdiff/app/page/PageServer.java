@@ -1,21 +1,21 @@
 package syzdiff.app.page;
 
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import com.google.common.net.InetAddresses;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import syzdiff.app.result.RunSnapshot;
-import java.util.Set;
-import java.util.function.Supplier;
 import syzdiff.prog.error.UserException;
 
 /** Serves one run, read-only. */
@@ -81,11 +81,15 @@ public final class PageServer implements AutoCloseable {
     }
   }
 
-  /** A foreign name is how DNS rebinding lets another site read a local server; addresses are not. */
+  /**
+   * A foreign name is how DNS rebinding lets another site read a local server; addresses are not.
+   */
   private boolean isOwnHost(@Nullable String header) {
     try {
       String name = HostAndPort.fromString(String.valueOf(header)).getHost();
-      return name.equalsIgnoreCase(host) || name.equalsIgnoreCase("localhost") || InetAddresses.isInetAddress(name);
+      return name.equalsIgnoreCase(host)
+          || name.equalsIgnoreCase("localhost")
+          || InetAddresses.isInetAddress(name);
     } catch (IllegalArgumentException malformed) {
       return false;
     }
@@ -95,7 +99,8 @@ public final class PageServer implements AutoCloseable {
     send(exchange, status, Routes.Content.text("text/plain", why + "\n"));
   }
 
-  private static void send(HttpExchange exchange, int status, Routes.Content content) throws IOException {
+  private static void send(HttpExchange exchange, int status, Routes.Content content)
+      throws IOException {
     exchange.getResponseHeaders().set("Content-Type", content.type());
     exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
     exchange.getResponseHeaders().set("X-Frame-Options", "DENY");

@@ -1,19 +1,20 @@
 package syzdiff.app.page;
 
-import syzdiff.app.store.CrashFolders;
-import java.nio.file.Files;
-import syzdiff.repro.finding.Finding;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
-import java.util.regex.Matcher;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import syzdiff.app.store.CrashFolders;
+import syzdiff.repro.finding.Finding;
 
 /** What each path of the server gives. Nothing outside the run's own files can be named. */
 final class Routes {

@@ -1,16 +1,16 @@
 package syzdiff.app.report;
 
-import java.util.ArrayList;
-import syzdiff.repro.finding.Finding;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import syzdiff.app.text.PlainText;
-import syzdiff.app.result.RunResult;
-import syzdiff.repro.finding.Status;
 import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.List;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
+import org.jspecify.annotations.Nullable;
+import syzdiff.app.result.RunResult;
+import syzdiff.app.text.PlainText;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Status;
 
 /** JUnit XML: one case for the verdict, and one for each finding. */
 final class JunitReport {
@@ -26,11 +26,20 @@ final class JunitReport {
           case ERROR -> "error";
           case REGRESSION, ATTENTION -> "failure";
         };
-    cases.add(new Case("verdict", "the patch breaks nothing", outcome, result.verdict().label() + ": " + result.reason()));
+    cases.add(
+        new Case(
+            "verdict",
+            "the patch breaks nothing",
+            outcome,
+            result.verdict().label() + ": " + result.reason()));
     for (Finding finding : result.findings()) {
       boolean old = finding.status() == Status.AFFECTS_BOTH || finding.status() == Status.BASE_ONLY;
       cases.add(
-          new Case(finding.status().label(), finding.title(), old ? "skipped" : "failure", String.join(" ", Phrases.evidence(result, finding))));
+          new Case(
+              finding.status().label(),
+              finding.title(),
+              old ? "skipped" : "failure",
+              String.join(" ", Phrases.evidence(result, finding))));
     }
     StringWriter text = new StringWriter();
     try {
@@ -41,7 +50,8 @@ final class JunitReport {
     return text + "\n";
   }
 
-  private static void write(XMLStreamWriter xml, RunResult result, List<Case> cases) throws XMLStreamException {
+  private static void write(XMLStreamWriter xml, RunResult result, List<Case> cases)
+      throws XMLStreamException {
     xml.writeStartDocument("UTF-8", "1.0");
     xml.writeStartElement("testsuites");
     xml.writeStartElement("testsuite");

@@ -1,18 +1,18 @@
 package syzdiff.app.report;
 
+import com.google.common.base.Splitter;
 import java.util.ArrayList;
-import org.apache.james.mime4j.codec.EncoderUtil;
-import syzdiff.repro.finding.Finding;
 import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.james.mime4j.codec.EncoderUtil;
 import org.apache.james.mime4j.util.MimeUtil;
 import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import syzdiff.app.text.PlainText;
 import syzdiff.app.result.Provenance;
-import syzdiff.repro.finding.Reproducer;
 import syzdiff.app.result.RunResult;
-import com.google.common.base.Splitter;
 import syzdiff.app.result.Verdict;
+import syzdiff.app.text.PlainText;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Reproducer;
 
 /** A plain-text reply that threads under the series. The sender adds the From header. */
 final class MailReport {
@@ -34,7 +34,9 @@ final class MailReport {
     MailReport mail = new MailReport();
     mail.headers(result.provenance().series());
     mail.prose("The verdict of syz-diff is: " + result.verdict().label() + ". " + result.reason());
-    result.findings().stream().limit(MAX_FINDINGS).forEach(finding -> mail.finding(result, finding));
+    result.findings().stream()
+        .limit(MAX_FINDINGS)
+        .forEach(finding -> mail.finding(result, finding));
     mail.prose(Phrases.work(result));
     mail.verbatim(Phrases.gaps(result));
     Phrases.caveats(result).forEach(mail::prose);
@@ -51,7 +53,9 @@ final class MailReport {
     String encoded = EncoderUtil.encodeIfNecessary(subject, EncoderUtil.Usage.TEXT_TOKEN, used);
     lines.add("Subject: " + MimeUtil.fold(encoded, used).replace("\r\n", "\n"));
     if (series != null) {
-      ADDRESS.matcher(series.author()).results()
+      ADDRESS
+          .matcher(series.author())
+          .results()
           .reduce((first, last) -> last)
           .ifPresent(address -> lines.add("To: " + address.group()));
       if (MESSAGE_ID.matcher(series.messageId()).matches()) {
@@ -73,7 +77,9 @@ final class MailReport {
     if (!finding.calls().isEmpty()) {
       section("The calls, with ! on those that differ:", Phrases.callTable(finding));
     } else if (reproducer != null) {
-      section("The reproducer (join the lines that end in a backslash):", reproducer.program().lines().toList());
+      section(
+          "The reproducer (join the lines that end in a backslash):",
+          reproducer.program().lines().toList());
     }
   }
 
@@ -99,7 +105,8 @@ final class MailReport {
 
   private void verbatim(List<String> content) {
     for (String line : content) {
-      List<String> pieces = Splitter.fixedLength(WIDTH - INDENT.length() - 1).splitToList(PlainText.line(line));
+      List<String> pieces =
+          Splitter.fixedLength(WIDTH - INDENT.length() - 1).splitToList(PlainText.line(line));
       for (int i = 0; i < pieces.size(); i++) {
         lines.add(INDENT + pieces.get(i) + (i < pieces.size() - 1 ? "\\" : ""));
       }

@@ -1,13 +1,13 @@
 package syzdiff.app.report;
 
 import com.google.common.base.Ascii;
-import syzdiff.repro.finding.Finding;
 import java.util.List;
 import java.util.regex.Pattern;
-import syzdiff.app.text.PlainText;
-import syzdiff.repro.finding.Reproducer;
-import syzdiff.app.result.RunResult;
 import java.util.stream.Stream;
+import syzdiff.app.result.RunResult;
+import syzdiff.app.text.PlainText;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Reproducer;
 
 /** A comment for a pull request. */
 final class MarkdownReport {
@@ -16,7 +16,8 @@ final class MarkdownReport {
 
   private static final int MAX_BLOCK_CHARS = 2500;
   private static final int MAX_FRAMES = 12;
-  private static final Pattern MARKUP = Pattern.compile("[\\\\`*_{}\\[\\]<>#!|~&$]|:(?=//)|(?<=www)\\.");
+  private static final Pattern MARKUP =
+      Pattern.compile("[\\\\`*_{}\\[\\]<>#!|~&$]|:(?=//)|(?<=www)\\.");
 
   private MarkdownReport() {}
 
@@ -26,17 +27,25 @@ final class MarkdownReport {
     out.append(text(result.reason())).append("\n\n");
     result.findings().stream().limit(MAX_FINDINGS).forEach(f -> finding(out, result, f));
     if (result.findings().size() > MAX_FINDINGS) {
-      out.append(result.findings().size() - MAX_FINDINGS).append(" more findings are in the full report.\n\n");
+      out.append(result.findings().size() - MAX_FINDINGS)
+          .append(" more findings are in the full report.\n\n");
     }
     out.append("### What was tested\n\n").append(text(Phrases.work(result))).append("\n\n");
-    list(out, Stream.concat(Phrases.gaps(result).stream(), Phrases.caveats(result).stream()).toList());
+    list(
+        out,
+        Stream.concat(Phrases.gaps(result).stream(), Phrases.caveats(result).stream()).toList());
     return out.toString().stripTrailing() + "\n";
   }
 
   private static void finding(StringBuilder out, RunResult result, Finding finding) {
-    out.append("### ").append(finding.status().label()).append(": ").append(text(finding.title())).append("\n\n");
+    out.append("### ")
+        .append(finding.status().label())
+        .append(": ")
+        .append(text(finding.title()))
+        .append("\n\n");
     list(out, Phrases.evidence(result, finding));
-    block(out, "Stack (* marks changed code)", String.join("\n", Phrases.stack(finding, MAX_FRAMES)));
+    block(
+        out, "Stack (* marks changed code)", String.join("\n", Phrases.stack(finding, MAX_FRAMES)));
     Reproducer reproducer = finding.reproducer();
     if (!finding.calls().isEmpty()) {
       block(out, "Calls (! marks a difference)", String.join("\n", Phrases.callTable(finding)));

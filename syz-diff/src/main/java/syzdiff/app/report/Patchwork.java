@@ -1,26 +1,27 @@
 package syzdiff.app.report;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import java.time.Duration;
+import com.google.common.net.InetAddresses;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import com.google.common.net.InetAddresses;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import syzdiff.app.result.Provenance;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
-import java.net.URI;
-import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import syzdiff.prog.error.UserException;
 
 /** Posts a result to a Patchwork server, as a check on each patch. */
@@ -42,9 +43,12 @@ public final class Patchwork {
     String host = String.valueOf(url.getHost());
     boolean loopback =
         host.equals("localhost")
-            || (InetAddresses.isUriInetAddress(host) && InetAddresses.forUriString(host).isLoopbackAddress());
-    if (url.getHost() == null || !("https".equals(url.getScheme()) || (loopback && "http".equals(url.getScheme())))) {
-      throw new UserException("-patchwork needs an https URL, since the token is sent to it: " + url);
+            || (InetAddresses.isUriInetAddress(host)
+                && InetAddresses.forUriString(host).isLoopbackAddress());
+    if (url.getHost() == null
+        || !("https".equals(url.getScheme()) || (loopback && "http".equals(url.getScheme())))) {
+      throw new UserException(
+          "-patchwork needs an https URL, since the token is sent to it: " + url);
     }
     if (token == null || !token.strip().matches("[!-~]+")) {
       throw new UserException("-patchwork needs an API token in the variable " + TOKEN_VARIABLE);
@@ -65,7 +69,8 @@ public final class Patchwork {
       if (patches.isEmpty() || patches.stream().anyMatch(each -> each.messageId().isEmpty())) {
         throw new UserException(
             "the patches have no Message-Id to look up; give -patchwork a patch's URL, such as "
-                + api() + "/patches/123");
+                + api()
+                + "/patches/123");
       }
       for (int i = 0; i < patches.size(); i++) {
         for (long id : find(client, patches.get(i).messageId())) {
@@ -82,9 +87,11 @@ public final class Patchwork {
   }
 
   /** A mail sent to several lists is a patch in each of their projects. */
-  private List<Long> find(HttpClient client, String messageId) throws IOException, InterruptedException {
+  private List<Long> find(HttpClient client, String messageId)
+      throws IOException, InterruptedException {
     String bare = CharMatcher.anyOf("<>").trimFrom(messageId);
-    String answer = send(client, request(api() + "/patches/?msgid=" + URLEncoder.encode(bare, UTF_8)));
+    String answer =
+        send(client, request(api() + "/patches/?msgid=" + URLEncoder.encode(bare, UTF_8)));
     List<Long> ids = new ArrayList<>();
     for (JsonNode patch : new ObjectMapper().readTree(answer)) {
       // A server that does not know the filter answers with every patch.
@@ -98,7 +105,8 @@ public final class Patchwork {
     return ids;
   }
 
-  private void post(HttpClient client, String patch, PatchworkCheck check) throws IOException, InterruptedException {
+  private void post(HttpClient client, String patch, PatchworkCheck check)
+      throws IOException, InterruptedException {
     send(
         client,
         request(patch + "/checks/")
@@ -113,12 +121,17 @@ public final class Patchwork {
         .header("Authorization", "Token " + token);
   }
 
-  private static String send(HttpClient client, HttpRequest.Builder request) throws IOException, InterruptedException {
-    HttpResponse<String> response = client.send(request.build(), HttpResponse.BodyHandlers.ofString());
+  private static String send(HttpClient client, HttpRequest.Builder request)
+      throws IOException, InterruptedException {
+    HttpResponse<String> response =
+        client.send(request.build(), HttpResponse.BodyHandlers.ofString());
     if (response.statusCode() / 100 != 2) {
       throw new UserException(
           "Patchwork answered %d to %s: %s"
-              .formatted(response.statusCode(), response.uri(), Ascii.truncate(response.body(), 200, "...")));
+              .formatted(
+                  response.statusCode(),
+                  response.uri(),
+                  Ascii.truncate(response.body(), 200, "...")));
     }
     return response.body();
   }

@@ -1,8 +1,8 @@
 package syzdiff.app.report;
 
 import com.google.common.base.Ascii;
-import syzdiff.app.text.PlainText;
 import syzdiff.app.result.RunResult;
+import syzdiff.app.text.PlainText;
 import syzdiff.repro.finding.Status;
 
 /** The body of a check in Patchwork's REST API. */
@@ -24,7 +24,8 @@ record PatchworkCheck(String state, String context, String description) {
             .map(text -> " " + text)
             .orElse("");
     String description = PlainText.line(result.verdict().label() + ": " + result.reason() + blame);
-    return new PatchworkCheck(state, "syz-diff", Ascii.truncate(description, MAX_DESCRIPTION, "..."));
+    return new PatchworkCheck(
+        state, "syz-diff", Ascii.truncate(description, MAX_DESCRIPTION, "..."));
   }
 
   /** The check for one patch, counted from 1. If only others are to blame, it is just warned. */
@@ -34,7 +35,8 @@ record PatchworkCheck(String state, String context, String description) {
     boolean cleared =
         bugs > 0
             && result.blame().size() == bugs
-            && result.blame().stream().noneMatch(b -> b.patch() == patch || b.skipped().contains(patch));
+            && result.blame().stream()
+                .noneMatch(b -> b.patch() == patch || b.skipped().contains(patch));
     return cleared ? new PatchworkCheck("warning", whole.context, whole.description) : whole;
   }
 }

@@ -1,22 +1,22 @@
 package syzdiff.app.report;
 
-import syzdiff.repro.finding.Evidence;
-import java.util.ArrayList;
-import syzdiff.app.result.Blame;
-import syzdiff.app.result.CoverageSummary;
-import syzdiff.repro.finding.Finding;
 import com.google.common.base.Joiner;
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import com.google.common.collect.Lists;
 import java.util.Map;
 import java.util.Optional;
-import syzdiff.patchfocus.focus.PatchCoverage;
+import java.util.stream.Stream;
+import syzdiff.app.result.Blame;
+import syzdiff.app.result.CoverageSummary;
 import syzdiff.app.result.Provenance;
 import syzdiff.app.result.RunResult;
-import syzdiff.repro.finding.Side;
 import syzdiff.app.result.Stats;
-import java.util.stream.Stream;
+import syzdiff.patchfocus.focus.PatchCoverage;
+import syzdiff.repro.finding.Evidence;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.Tally;
 
 /** The sentences that all forms of a result share. They quote untrusted text, unescaped. */
@@ -33,10 +33,14 @@ final class Phrases {
   }
 
   private static String blame(Blame blame) {
-    String text = "It comes with patch %d/%d: %s".formatted(blame.patch(), blame.of(), blame.subject());
+    String text =
+        "It comes with patch %d/%d: %s".formatted(blame.patch(), blame.of(), blame.subject());
     return blame.skipped().isEmpty()
         ? text
-        : text + " (or with patch " + Joiner.on(" or ").join(blame.skipped()) + ", which could not be tested)";
+        : text
+            + " (or with patch "
+            + Joiner.on(" or ").join(blame.skipped())
+            + ", which could not be tested)";
   }
 
   /** The finding's reason, its counts and its blame. */
@@ -54,32 +58,35 @@ final class Phrases {
 
   private static String counts(Evidence evidence) {
     String fuzzing =
-        "seen %s in %s".formatted(count(evidence.crashes(), "time"), count(evidence.exposure().programs(), "program"));
+        "seen %s in %s"
+            .formatted(
+                count(evidence.crashes(), "time"),
+                count(evidence.exposure().programs(), "program"));
     Tally tally = evidence.reproducer();
     return tally.runs() == 0
         ? fuzzing
-        : fuzzing + "; the reproducer showed it in %d of %s".formatted(tally.crashes(), count(tally.runs(), "run"));
+        : fuzzing
+            + "; the reproducer showed it in %d of %s"
+                .formatted(tally.crashes(), count(tally.runs(), "run"));
   }
 
   static List<String> callTable(Finding finding) {
     return finding.calls().stream()
-        .map(
-            row ->
-                row.differs()
-                    ? "! %s  # patched: %s; base: %s".formatted(row.call(), row.patched(), row.base())
-                    : "  %s  # %s".formatted(row.call(), row.patched()))
+        .map(row ->
+            row.differs()
+                ? "! %s  # patched: %s; base: %s".formatted(row.call(), row.patched(), row.base())
+                : "  %s  # %s".formatted(row.call(), row.patched()))
         .toList();
   }
 
   static List<String> stack(Finding finding, int limit) {
     return finding.frames().stream()
         .limit(limit)
-        .map(
-            frame ->
-                (frame.touched() ? "* " : "  ")
-                    + frame.function()
-                    + (frame.file() == null ? "" : " " + frame.file() + ":" + frame.line())
-                    + (frame.inlined() ? " [inline]" : ""))
+        .map(frame ->
+            (frame.touched() ? "* " : "  ")
+                + frame.function()
+                + (frame.file() == null ? "" : " " + frame.file() + ":" + frame.line())
+                + (frame.inlined() ? " [inline]" : ""))
         .toList();
   }
 
@@ -89,7 +96,9 @@ final class Phrases {
     String lines =
         coverage.files().isEmpty()
             ? ""
-            : "%d of %s ran. ".formatted(coverage.reached(), count(coverage.reachable(), "reachable changed line"));
+            : "%d of %s ran. "
+                .formatted(
+                    coverage.reached(), count(coverage.reachable(), "reachable changed line"));
     return lines
         + "%s on patched and %d on base, in %.0f s."
             .formatted(count(stats.programs(), "program"), stats.basePrograms(), stats.seconds());
@@ -102,13 +111,18 @@ final class Phrases {
       Map<String, List<Integer>> byReason = new LinkedHashMap<>();
       for (PatchCoverage.LineCoverage line : file.lines()) {
         gap(line)
-            .ifPresent(why -> byReason.computeIfAbsent(why, key -> new ArrayList<>()).add(line.line()));
+            .ifPresent(
+                why -> byReason.computeIfAbsent(why, key -> new ArrayList<>()).add(line.line()));
       }
-      byReason.forEach((why, lines) -> gaps.add(file.path() + ":" + abridged(lines, ",") + " " + why));
+      byReason.forEach(
+          (why, lines) -> gaps.add(file.path() + ":" + abridged(lines, ",") + " " + why));
     }
     return gaps.size() <= MAX_GAPS
         ? gaps
-        : Stream.concat(gaps.stream().limit(MAX_GAPS), Stream.of("and " + (gaps.size() - MAX_GAPS) + " more")).toList();
+        : Stream.concat(
+                gaps.stream().limit(MAX_GAPS),
+                Stream.of("and " + (gaps.size() - MAX_GAPS) + " more"))
+            .toList();
   }
 
   /** Why a line did not run; empty if it did, or is no code. */
@@ -117,7 +131,8 @@ final class Phrases {
       case REACHED, NOT_CODE -> Optional.empty();
       case NOT_REACHED -> Optional.of("not reached");
       case NOT_INSTRUMENTED -> Optional.of("not instrumented");
-      case NOT_BUILT -> Optional.of("not built" + (line.option() == null ? "" : ", needs " + line.option()));
+      case NOT_BUILT ->
+          Optional.of("not built" + (line.option() == null ? "" : ", needs " + line.option()));
     };
   }
 
@@ -129,10 +144,12 @@ final class Phrases {
       lines.add("Base: " + series.base());
     }
     if (!result.missingDetectors().isEmpty()) {
-      lines.add("The kernel could not detect: " + String.join("; ", result.missingDetectors()) + ".");
+      lines.add(
+          "The kernel could not detect: " + String.join("; ", result.missingDetectors()) + ".");
     }
     if (!result.dismissed().isEmpty()) {
-      lines.add("Dismissed: " + abridged(Lists.transform(result.dismissed(), Finding::title), "; "));
+      lines.add(
+          "Dismissed: " + abridged(Lists.transform(result.dismissed(), Finding::title), "; "));
     }
     lines.addAll(result.notices());
     return lines;

@@ -1,12 +1,12 @@
 package syzdiff.app.report;
 
-import syzdiff.app.store.AtomicFiles;
 import java.io.IOException;
-import syzdiff.app.page.Page;
 import java.nio.file.Path;
+import syzdiff.app.page.Page;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
+import syzdiff.app.store.AtomicFiles;
 
 /** Writes a run's result into its workdir, in every form. */
 public final class Reports {
@@ -21,7 +21,8 @@ public final class Reports {
     AtomicFiles.write(workdir.resolve("report.eml"), MailReport.of(result));
     AtomicFiles.write(workdir.resolve("report.sarif"), SarifReport.of(result));
     AtomicFiles.write(workdir.resolve("junit.xml"), JunitReport.of(result));
-    AtomicFiles.write(workdir.resolve("patchwork.json"), ResultFiles.json(PatchworkCheck.of(result)));
+    AtomicFiles.write(
+        workdir.resolve("patchwork.json"), ResultFiles.json(PatchworkCheck.of(result)));
     AtomicFiles.write(workdir.resolve(HTML), Page.offline(workdir, snapshot));
   }
 }

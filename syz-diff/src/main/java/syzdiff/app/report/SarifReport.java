@@ -1,23 +1,24 @@
 package syzdiff.app.report;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import syzdiff.repro.finding.Finding;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Splitter;
+import com.google.common.net.UrlEscapers;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Optional;
-import syzdiff.patchfocus.focus.PatchCoverage;
-import syzdiff.app.text.PlainText;
+import java.util.stream.Collectors;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
-import com.google.common.base.Splitter;
+import syzdiff.app.result.Verdict;
+import syzdiff.app.text.PlainText;
+import syzdiff.patchfocus.focus.PatchCoverage;
+import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.StackFrame;
 import syzdiff.repro.finding.Status;
-import com.google.common.net.UrlEscapers;
-import syzdiff.app.result.Verdict;
-import static java.util.Objects.requireNonNull;
 
 /** SARIF 2.1.0. Paths are relative to the top of the kernel's repository. */
 final class SarifReport {
@@ -34,14 +35,22 @@ final class SarifReport {
     ArrayNode rules = driver.putArray("rules");
     Arrays.stream(Status.values()).forEach(status -> rules.addObject().put("id", status.label()));
     rules.addObject().put("id", UNTESTED);
-    run.putArray("invocations").addObject().put("executionSuccessful", result.verdict() != Verdict.ERROR);
-    run.putObject("properties").put("verdict", result.verdict().label()).put("reason", result.reason());
+    run.putArray("invocations")
+        .addObject()
+        .put("executionSuccessful", result.verdict() != Verdict.ERROR);
+    run.putObject("properties")
+        .put("verdict", result.verdict().label())
+        .put("reason", result.reason());
     ArrayNode results = run.putArray("results");
     result.findings().forEach(finding -> finding(results, result, finding));
     for (PatchCoverage.FileCoverage file : result.patchCoverage().files()) {
       for (PatchCoverage.LineCoverage line : file.lines()) {
         Phrases.gap(line)
-            .ifPresent(why -> locate(add(results, UNTESTED, "note", "This line was " + why + "."), file.path(), line.line()));
+            .ifPresent(why ->
+                locate(
+                    add(results, UNTESTED, "note", "This line was " + why + "."),
+                    file.path(),
+                    line.line()));
       }
     }
     return ResultFiles.json(log);
@@ -75,7 +84,8 @@ final class SarifReport {
   private static ObjectNode add(ArrayNode results, String rule, String level, String message) {
     ObjectNode entry = results.addObject().put("ruleId", rule).put("level", level);
     // In a SARIF message, square brackets make links and braces make placeholders.
-    String plain = PlainText.line(message).replaceAll("[\\\\\\[\\]]", "\\\\$0").replaceAll("[{}]", "$0$0");
+    String plain =
+        PlainText.line(message).replaceAll("[\\\\\\[\\]]", "\\\\$0").replaceAll("[{}]", "$0$0");
     entry.putObject("message").put("text", plain);
     return entry;
   }
@@ -83,8 +93,14 @@ final class SarifReport {
   private static void locate(ObjectNode entry, String path, int line) {
     ObjectNode place = entry.putArray("locations").addObject().putObject("physicalLocation");
     String uri =
-        Splitter.on('/').splitToStream(path).map(UrlEscapers.urlPathSegmentEscaper()::escape).collect(Collectors.joining("/"));
-    place.putObject("artifactLocation").put("uri", uri.replace(":", "%3A")).put("uriBaseId", "%SRCROOT%");
+        Splitter.on('/')
+            .splitToStream(path)
+            .map(UrlEscapers.urlPathSegmentEscaper()::escape)
+            .collect(Collectors.joining("/"));
+    place
+        .putObject("artifactLocation")
+        .put("uri", uri.replace(":", "%3A"))
+        .put("uriBaseId", "%SRCROOT%");
     place.putObject("region").put("startLine", Math.max(line, 1));
   }
 }

@@ -1,15 +1,15 @@
 package syzdiff.app.report;
 
-import java.util.ArrayList;
 import com.google.common.base.Ascii;
-import java.util.stream.Collectors;
-import syzdiff.repro.finding.Finding;
-import java.util.List;
 import java.nio.file.Path;
-import syzdiff.app.text.PlainText;
-import syzdiff.repro.finding.Reproducer;
-import syzdiff.app.result.RunResult;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import syzdiff.app.result.RunResult;
+import syzdiff.app.text.PlainText;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Reproducer;
 
 /** The closing summary for a terminal. Each finding starts a line with its status and title. */
 public final class Summary {

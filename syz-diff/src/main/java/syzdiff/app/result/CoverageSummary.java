@@ -1,9 +1,8 @@
 package syzdiff.app.result;
 
-import java.util.Optional;
-
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import syzdiff.patchfocus.focus.PatchCoverage;
 
 /**

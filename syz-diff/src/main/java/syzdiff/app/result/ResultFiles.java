@@ -1,17 +1,17 @@
 package syzdiff.app.result;
 
-import com.fasterxml.jackson.databind.EnumNamingStrategies;
-import com.fasterxml.jackson.databind.annotation.EnumNaming;
-import syzdiff.patchfocus.focus.PatchCoverage;
-import syzdiff.app.store.AtomicFiles;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.nio.file.Files;
-import java.io.IOException;
+import com.fasterxml.jackson.databind.EnumNamingStrategies;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.EnumNaming;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import syzdiff.app.store.AtomicFiles;
+import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.prog.error.UserException;
 
 /** Reads and writes a run's result.json and details.json. */

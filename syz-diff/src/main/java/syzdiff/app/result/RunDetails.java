@@ -1,9 +1,9 @@
 package syzdiff.app.result;
 
-import syzdiff.patchfocus.series.FileChange;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import syzdiff.patchfocus.series.FileChange;
 
 /**
  * What the page shows beside the result.

@@ -1,7 +1,7 @@
 package syzdiff.app.result;
 
-import syzdiff.repro.finding.Finding;
 import java.util.List;
+import syzdiff.repro.finding.Finding;
 
 /**
  * result.json. Times are seconds since the first VM was started.

@@ -1,8 +1,8 @@
 package syzdiff.app.review;
 
 import java.util.ArrayList;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Finds the first bad step, given that step 0 is good and the last one is bad. */
 final class Bisection {
@@ -19,7 +19,8 @@ final class Bisection {
   }
 
   /**
-   * @param skipped the steps between the last good one and {@code step}, none of which could be tested
+   * @param skipped the steps between the last good one and {@code step}, none of which could be
+   *     tested
    */
   record Found(int step, List<Integer> skipped) {}
 

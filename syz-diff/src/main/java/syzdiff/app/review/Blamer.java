@@ -1,28 +1,29 @@
 package syzdiff.app.review;
 
-import syzdiff.app.result.Blame;
-import syzdiff.kernel.context.BootException;
-import syzdiff.kernel.build.BuildException;
-import syzdiff.kernel.build.BuiltKernel;
-import syzdiff.kernel.context.ContextOptions;
-import syzdiff.prog.syzlang.Descriptions;
-import syzdiff.repro.finding.Finding;
-import syzdiff.repro.finding.Findings;
-import syzdiff.kernel.context.KernelContext;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import syzdiff.app.campaign.Plan;
-import syzdiff.repro.loop.Recheck;
+import syzdiff.app.result.Blame;
+import syzdiff.kernel.build.BuildException;
+import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.kernel.context.BootException;
+import syzdiff.kernel.context.ContextOptions;
+import syzdiff.kernel.context.KernelContext;
+import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.types.Target;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Findings;
+import syzdiff.repro.loop.Recheck;
 
 /** Bisects a series for the patch with which a finding appears. */
 record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
   private static final Logger log = LoggerFactory.getLogger(Blamer.class);
 
   Blame ofBuildFailure(String findingId) throws InterruptedException {
-    return bisect(findingId, step -> build(step).isPresent() ? Bisection.Answer.GOOD : Bisection.Answer.BAD);
+    return bisect(
+        findingId, step -> build(step).isPresent() ? Bisection.Answer.GOOD : Bisection.Answer.BAD);
   }
 
   /** For a patched-only bug, or a failure to boot. */
@@ -36,7 +37,8 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
     return new Blame(findingId, found.step(), kernels.steps(), subject, found.skipped());
   }
 
-  private Bisection.Answer test(int step, Finding finding, Map<String, String> renames) throws InterruptedException {
+  private Bisection.Answer test(int step, Finding finding, Map<String, String> renames)
+      throws InterruptedException {
     Optional<BuiltKernel> kernel = build(step);
     if (kernel.isEmpty()) {
       return Bisection.Answer.SKIP;
@@ -45,7 +47,9 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
     Target target = Descriptions.load(plan.descriptions());
     ContextOptions options = new ContextOptions(plan.options().debug(), plan.options().cold());
     boolean failsToBoot = finding.reproducer() == null;
-    try (KernelContext context = KernelContext.start(name, kernels.config(name, kernel.get()), target, options, crash -> {})) {
+    try (KernelContext context =
+        KernelContext.start(
+            name, kernels.config(name, kernel.get()), target, options, crash -> {})) {
       context.awaitReady();
       if (failsToBoot) {
         return Bisection.Answer.GOOD;

@@ -1,20 +1,20 @@
 package syzdiff.app.review;
 
 import java.util.ArrayList;
-import syzdiff.app.result.Blame;
-import syzdiff.app.campaign.Breakage;
-import syzdiff.kernel.build.BuildException;
-import syzdiff.kernel.build.BuiltKernel;
-import syzdiff.app.campaign.Campaign;
-import syzdiff.repro.finding.Finding;
-import syzdiff.repro.finding.Findings;
-import java.util.function.Function;
 import java.util.List;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.app.campaign.Breakage;
+import syzdiff.app.campaign.Campaign;
 import syzdiff.app.campaign.Recorder;
-import syzdiff.repro.finding.Status;
+import syzdiff.app.result.Blame;
+import syzdiff.kernel.build.BuildException;
+import syzdiff.kernel.build.BuiltKernel;
 import syzdiff.prog.error.UserException;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Findings;
+import syzdiff.repro.finding.Status;
 
 /** Builds the two kernels of a series, compares them, and names the patch behind each bug. */
 public final class Review {
@@ -42,11 +42,13 @@ public final class Review {
       patched = kernels.build(kernels.steps());
     } catch (BuildException e) {
       String title = "build failure: " + e.firstError();
-      Breakage.record(findings, title, "The base kernel builds, and the patched kernel does not.", e.log(), 0);
+      Breakage.record(
+          findings, title, "The base kernel builds, and the patched kernel does not.", e.log(), 0);
       recorder.blame(List.of(blamer.ofBuildFailure(Finding.idOf(title))));
       return;
     }
-    Campaign campaign = new Campaign(kernels.config("base", base), kernels.config("patched", patched), recorder);
+    Campaign campaign =
+        new Campaign(kernels.config("base", base), kernels.config("patched", patched), recorder);
     campaign.run(findings);
     List<Blame> blame = new ArrayList<>();
     for (Finding finding : recorder.snapshot().result().findings()) {

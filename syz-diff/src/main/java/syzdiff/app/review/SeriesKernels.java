@@ -1,18 +1,18 @@
 package syzdiff.app.review;
 
+import com.google.common.hash.Hashing;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import syzdiff.app.campaign.Plan;
+import syzdiff.app.result.ResultFiles;
 import syzdiff.app.store.AtomicFiles;
 import syzdiff.kernel.build.BuildSpec;
 import syzdiff.kernel.build.BuiltKernel;
-import syzdiff.kernel.config.ConfigReader;
-import com.google.common.hash.Hashing;
-import java.io.IOException;
 import syzdiff.kernel.build.KernelBuilder;
+import syzdiff.kernel.config.ConfigReader;
 import syzdiff.kernel.config.KernelConfig;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.nio.file.Path;
-import syzdiff.app.campaign.Plan;
-import syzdiff.app.result.ResultFiles;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.error.UserException;
 
@@ -21,7 +21,8 @@ import syzdiff.prog.error.UserException;
  *
  * @param cpus of each VM
  */
-public record SeriesKernels(KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus) {
+public record SeriesKernels(
+    KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus) {
   int steps() {
     return series.patches().size();
   }

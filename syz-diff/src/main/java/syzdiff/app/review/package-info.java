@@ -1,4 +1,7 @@
-/** From a tree and a series to two kernels, and from a bug back to its patch. Start at {@link Review}. */
+/**
+ * From a tree and a series to two kernels, and from a bug back to its patch. Start at {@link
+ * Review}.
+ */
 @NullMarked
 package syzdiff.app.review;
 

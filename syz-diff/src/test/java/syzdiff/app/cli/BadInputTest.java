@@ -1,15 +1,16 @@
 package syzdiff.app.cli;
 
-import org.junit.jupiter.api.BeforeEach;
-import picocli.CommandLine;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
 
 class BadInputTest {
   @TempDir Path folder;
@@ -17,7 +18,8 @@ class BadInputTest {
 
   @BeforeEach
   void writeConfig() throws IOException {
-    config = Files.writeString(folder.resolve("k.cfg"), "{\"kernel_obj\": \"%s\"}".formatted(folder));
+    config =
+        Files.writeString(folder.resolve("k.cfg"), "{\"kernel_obj\": \"%s\"}".formatted(folder));
   }
 
   @Test
@@ -47,15 +49,21 @@ class BadInputTest {
     Invocation.of().assertError("-base and -new");
     Invocation.of("-tim", "1m").assertError("-time");
     Invocation.of("-time", "10 minutes").assertError("such as 90s");
-    Invocation.of("-base", config, "-new", config, "-min-coverage", "50").assertError("from 0 to 1");
-    Invocation.of("review", "-src", folder, "-workdir", folder).assertError("-patch FILE or -range");
+    Invocation.of("-base", config, "-new", config, "-min-coverage", "50")
+        .assertError("from 0 to 1");
+    Invocation.of("review", "-src", folder, "-workdir", folder)
+        .assertError("-patch FILE or -range");
     Invocation.of("serve", "-workdir", folder).assertError("has no result.json");
   }
 
   @Test
   void durationsAreReadAsGoWritesThem() {
     assertThat(Stream.of("90", "1.5m", "1h30m", "250ms").map(Durations::parse))
-        .containsExactly(Duration.ofSeconds(90), Duration.ofSeconds(90), Duration.ofMinutes(90), Duration.ofMillis(250));
+        .containsExactly(
+            Duration.ofSeconds(90),
+            Duration.ofSeconds(90),
+            Duration.ofMinutes(90),
+            Duration.ofMillis(250));
   }
 
   @Test

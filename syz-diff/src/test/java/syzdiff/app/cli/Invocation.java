@@ -1,10 +1,11 @@
 package syzdiff.app.cli;
 
-import java.util.Arrays;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Path;
+import java.util.Arrays;
 
 /** One run of the command line, in this process. */
 record Invocation(int exitCode, String out, String err) {
@@ -25,6 +26,9 @@ record Invocation(int exitCode, String out, String err) {
   /** Asserts exit code 2 and one message, with no stack trace, that has these words. */
   void assertError(String... words) {
     assertThat(exitCode).as(err).isEqualTo(2);
-    assertThat(err).containsOnlyOnce("syz-diff: ").contains(words).doesNotContain("\tat ", "Exception");
+    assertThat(err)
+        .containsOnlyOnce("syz-diff: ")
+        .contains(words)
+        .doesNotContain("\tat ", "Exception");
   }
 }

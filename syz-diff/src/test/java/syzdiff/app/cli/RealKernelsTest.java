@@ -1,25 +1,26 @@
 package syzdiff.app.cli;
 
-import syzdiff.kernel.build.BuildSpec;
-import syzdiff.kernel.build.BuiltKernel;
-import syzdiff.kernel.cache.Caches;
-import java.nio.file.Files;
-import syzdiff.repro.finding.Finding;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import syzdiff.kernel.build.KernelBuilder;
-import syzdiff.kernel.build.KernelSource;
-import java.util.List;
-import syzdiff.patchfocus.series.PatchReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import syzdiff.repro.finding.Reproducer;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.ResultSchema;
 import syzdiff.app.result.RunResult;
+import syzdiff.kernel.build.BuildSpec;
+import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.kernel.build.KernelBuilder;
+import syzdiff.kernel.build.KernelSource;
+import syzdiff.kernel.cache.Caches;
+import syzdiff.patchfocus.series.PatchReader;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Status;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The main job, on real kernels in real VMs. The calls are narrowed to keep it quick. */
 @Tag("kernel")
@@ -37,11 +38,13 @@ class RealKernelsTest {
     BuiltKernel kernel = new KernelBuilder(Caches.root(), progress -> {}).build(spec);
     return Files.writeString(
         folder.resolve(name + ".cfg"),
-        "{\"kernel_obj\": \"%s\", \"workdir\": \"%s\", %s}".formatted(kernel.obj(), folder.resolve(name), keys));
+        "{\"kernel_obj\": \"%s\", \"workdir\": \"%s\", %s}"
+            .formatted(kernel.obj(), folder.resolve(name), keys));
   }
 
   private RunResult result() throws IOException {
-    assertThat(ResultSchema.violations(Files.readString(folder.resolve("new/result.json")))).isEmpty();
+    assertThat(ResultSchema.violations(Files.readString(folder.resolve("new/result.json"))))
+        .isEmpty();
     assertThat(ProcessHandle.current().descendants())
         .noneMatch(process -> process.info().command().orElse("").contains("qemu"));
     return ResultFiles.read(folder.resolve("new")).result();
@@ -51,8 +54,16 @@ class RealKernelsTest {
   void aBugThatThePatchBringsIsPatchedOnly() throws Exception {
     Invocation run =
         Invocation.of(
-            "-base", config("base", UNIX_CALLS), "-new", config("new", UNIX_CALLS, "unix-getname.patch"),
-            "-patch", Invocation.regression("unix-getname.patch"), "-cold", "-fail-fast", "-time", "8m");
+            "-base",
+            config("base", UNIX_CALLS),
+            "-new",
+            config("new", UNIX_CALLS, "unix-getname.patch"),
+            "-patch",
+            Invocation.regression("unix-getname.patch"),
+            "-cold",
+            "-fail-fast",
+            "-time",
+            "8m");
 
     assertThat(run.exitCode()).as(run.toString()).isEqualTo(1);
     assertThat(run.out()).contains("patched-only: KASAN: null-ptr-deref Read in unix_getname");
@@ -61,20 +72,30 @@ class RealKernelsTest {
     assertThat(bug.base().reproducer().runs()).isGreaterThanOrEqualTo(44);
     assertThat(bug.reproducer().calls()).isLessThanOrEqualTo(3);
     assertThat(bug.reproducer().standalone()).isEqualTo(Reproducer.Standalone.CONFIRMED);
-    assertThat(bug.frames()).anyMatch(frame -> frame.touched() && "net/unix/af_unix.c".equals(frame.file()));
-    assertThat(folder.resolve("new/crashes").resolve(bug.id()).resolve("repro.prog")).content().contains("getpeername");
+    assertThat(bug.frames())
+        .anyMatch(frame -> frame.touched() && "net/unix/af_unix.c".equals(frame.file()));
+    assertThat(folder.resolve("new/crashes").resolve(bug.id()).resolve("repro.prog"))
+        .content()
+        .contains("getpeername");
   }
 
   @Test
   void aBugInBothKernelsDoesNotAccuseThePatchThatRenamesItsFunction() throws Exception {
     Invocation run =
         Invocation.of(
-            "-base", config("base", UNIX_CALLS, "unix-getname.patch"),
-            "-new", config("new", UNIX_CALLS, "unix-getname.patch", "unix-rename.patch"),
-            "-patch", Invocation.regression("unix-rename.patch"), "-time", "45s");
+            "-base",
+            config("base", UNIX_CALLS, "unix-getname.patch"),
+            "-new",
+            config("new", UNIX_CALLS, "unix-getname.patch", "unix-rename.patch"),
+            "-patch",
+            Invocation.regression("unix-rename.patch"),
+            "-time",
+            "45s");
 
     assertThat(run.exitCode()).as(run.toString()).isZero();
-    assertThat(result().findings()).isNotEmpty().allMatch(finding -> finding.status() == Status.AFFECTS_BOTH);
+    assertThat(result().findings())
+        .isNotEmpty()
+        .allMatch(finding -> finding.status() == Status.AFFECTS_BOTH);
   }
 
   @Test
@@ -82,13 +103,21 @@ class RealKernelsTest {
     String calls = "\"enable_syscalls\": [\"timerfd_*\", \"close\"]";
     Invocation run =
         Invocation.of(
-            "-base", config("base", calls), "-new", config("new", calls, "timerfd-clean.patch"),
-            "-patch", Invocation.regression("timerfd-clean.patch"), "-time", "40s");
+            "-base",
+            config("base", calls),
+            "-new",
+            config("new", calls, "timerfd-clean.patch"),
+            "-patch",
+            Invocation.regression("timerfd-clean.patch"),
+            "-time",
+            "40s");
 
     assertThat(run.exitCode()).as(run.toString()).isZero();
     RunResult result = result();
     assertThat(result.findings()).isEmpty();
-    assertThat(result.patchCoverage().reached()).isPositive().isEqualTo(result.patchCoverage().reachable());
+    assertThat(result.patchCoverage().reached())
+        .isPositive()
+        .isEqualTo(result.patchCoverage().reachable());
   }
 
   @Test
@@ -96,11 +125,19 @@ class RealKernelsTest {
     String calls = "\"enable_syscalls\": [\"eventfd\", \"write\"]";
     Invocation run =
         Invocation.of(
-            "-base", config("base", calls), "-new", config("new", calls, "eventfd-errno.patch"),
-            "-patch", Invocation.regression("eventfd-errno.patch"), "-time", "30s");
+            "-base",
+            config("base", calls),
+            "-new",
+            config("new", calls, "eventfd-errno.patch"),
+            "-patch",
+            Invocation.regression("eventfd-errno.patch"),
+            "-time",
+            "30s");
 
     assertThat(run.exitCode()).as(run.toString()).isEqualTo(3);
-    assertThat(result().findings()).isNotEmpty().allMatch(finding -> finding.status() == Status.BEHAVIOUR_CHANGE);
+    assertThat(result().findings())
+        .isNotEmpty()
+        .allMatch(finding -> finding.status() == Status.BEHAVIOUR_CHANGE);
     assertThat(run.out()).contains("EMSGSIZE", "EINVAL");
   }
 
@@ -108,25 +145,35 @@ class RealKernelsTest {
   void aReviewOfCodeThatIsNotBuiltNamesTheOption() throws Exception {
     Invocation run =
         Invocation.of(
-            "review", "-src", KernelSource.debian().path(), "-kconfig", Invocation.regression("kernel.config"),
-            "-patch", Invocation.regression("not-built.patch"), "-workdir", folder.resolve("new"));
+            "review",
+            "-src",
+            KernelSource.debian().path(),
+            "-kconfig",
+            Invocation.regression("kernel.config"),
+            "-patch",
+            Invocation.regression("not-built.patch"),
+            "-workdir",
+            folder.resolve("new"));
 
     assertThat(run.exitCode()).as(run.toString()).isEqualTo(3);
     assertThat(result().reason()).contains("CONFIG_DUMMY");
   }
 
   @Test
-  void aBaseThatDoesNotBootIsAnErrorAndAPatchedOneWithAnotherConfigAccusesNobody() throws Exception {
+  void aBaseThatDoesNotBootIsAnErrorAndAPatchedOneWithAnotherConfigAccusesNobody()
+      throws Exception {
     Path broken = config("new", "\"vm\": {\"cmdline\": \"rdinit=/absent\"}");
     Path sound = config("base", "\"vm\": {}");
 
-    Invocation.of("-base", broken, "-new", sound, "-force").assertError("the base kernel does not boot");
+    Invocation.of("-base", broken, "-new", sound, "-force")
+        .assertError("the base kernel does not boot");
     Invocation.of("-base", sound, "-new", broken, "-force").assertError("its config differs");
   }
 
   @Test
   void disablingEveryCallIsAnError() throws Exception {
-    Path config = config("new", "\"enable_syscalls\": [\"getpid\"], \"disable_syscalls\": [\"getpid\"]");
+    Path config =
+        config("new", "\"enable_syscalls\": [\"getpid\"], \"disable_syscalls\": [\"getpid\"]");
     Invocation.of("-base", config, "-new", config, "-force").assertError("disabled");
   }
 }

@@ -1,15 +1,16 @@
 package syzdiff.app.memory;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 class CorpusMemoryTest {
   @TempDir Path folder;
@@ -25,7 +26,8 @@ class CorpusMemoryTest {
 
   @Test
   void theNextRunGetsTheClosestProgramsFirst() {
-    CorpusMemory.Recalled recalled = new CorpusMemory(List.of(folder)).recall(Map.of("changed", 0, "caller", 10));
+    CorpusMemory.Recalled recalled =
+        new CorpusMemory(List.of(folder)).recall(Map.of("changed", 0, "caller", 10));
     assertThat(recalled.near()).containsExactly("eventfd(0x0)\n", "pipe(0x0)\n");
     assertThat(recalled.others()).containsExactly("getpid()\n");
   }

@@ -1,22 +1,23 @@
 package syzdiff.app.page;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.result.SampleRuns;
-import java.net.Socket;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import syzdiff.prog.error.UserException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class PageServerTest {
   @TempDir Path workdir;
@@ -27,7 +28,9 @@ class PageServerTest {
   @BeforeEach
   void start() throws IOException {
     RunSnapshot run = SampleRuns.regression(workdir);
-    folder = Files.createDirectories(workdir.resolve("crashes").resolve(run.result().findings().getFirst().id()));
+    folder =
+        Files.createDirectories(
+            workdir.resolve("crashes").resolve(run.result().findings().getFirst().id()));
     server = new PageServer(HostAndPort.fromString(":0"), workdir, () -> run);
   }
 
@@ -37,8 +40,10 @@ class PageServerTest {
   }
 
   private String send(String method, String path, String host) throws IOException {
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
-      String request = "%s %s HTTP/1.1\r\nHost: %s\r\nConnection: close\r\n\r\n".formatted(method, path, host);
+    try (Socket socket =
+        new Socket(InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort())) {
+      String request =
+          "%s %s HTTP/1.1\r\nHost: %s\r\nConnection: close\r\n\r\n".formatted(method, path, host);
       socket.getOutputStream().write(request.getBytes(UTF_8));
       return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
@@ -73,8 +78,10 @@ class PageServerTest {
 
   @Test
   void followsNoLinkOutOfTheWorkdir() throws IOException {
-    Files.createSymbolicLink(folder.resolve("patched_report"), Files.writeString(elsewhere.resolve("file"), "private"));
-    assertThat(get("/crashes/" + folder.getFileName() + "/patched_report")).startsWith("HTTP/1.1 404");
+    Files.createSymbolicLink(
+        folder.resolve("patched_report"), Files.writeString(elsewhere.resolve("file"), "private"));
+    assertThat(get("/crashes/" + folder.getFileName() + "/patched_report"))
+        .startsWith("HTTP/1.1 404");
   }
 
   @Test

@@ -1,27 +1,28 @@
 package syzdiff.app.report;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.ConcurrentHashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Maps;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
-import com.google.common.collect.Maps;
-import java.util.regex.Matcher;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.net.URI;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.SampleRuns;
-import org.junit.jupiter.api.Test;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Against a stand-in for the two endpoints of Patchwork's REST API that are used. */
 class PatchworkTest {
@@ -50,10 +51,14 @@ class PatchworkTest {
     if (!"Token secret".equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
       answer(exchange, 401, "{\"detail\": \"Invalid token.\"}");
     } else if (exchange.getRequestMethod().equals("POST") && post.matches()) {
-      checks.put(Integer.valueOf(post.group(1)), new ObjectMapper().readTree(exchange.getRequestBody()));
+      checks.put(
+          Integer.valueOf(post.group(1)), new ObjectMapper().readTree(exchange.getRequestBody()));
       answer(exchange, 201, "{}");
     } else if (lookup.matches()) {
-      answer(exchange, 200, "[{\"id\": 10%1$s, \"msgid\": \"<%1$s@example.invalid>\"}]".formatted(lookup.group(1)));
+      answer(
+          exchange,
+          200,
+          "[{\"id\": 10%1$s, \"msgid\": \"<%1$s@example.invalid>\"}]".formatted(lookup.group(1)));
     } else {
       answer(exchange, 404, "{}");
     }
@@ -94,6 +99,7 @@ class PatchworkTest {
   @Test
   void badSettingsAreRefusedBeforeAnythingIsSent() {
     assertThatThrownBy(() -> new Patchwork(url(""), null)).hasMessageContaining("PATCHWORK_TOKEN");
-    assertThatThrownBy(() -> new Patchwork(URI.create("http://patchwork.invalid"), "secret")).hasMessageContaining("https");
+    assertThatThrownBy(() -> new Patchwork(URI.create("http://patchwork.invalid"), "secret"))
+        .hasMessageContaining("https");
   }
 }

@@ -1,21 +1,21 @@
 package syzdiff.app.report;
 
-import org.junit.jupiter.api.BeforeEach;
-import com.google.common.base.CharMatcher;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import syzdiff.app.result.SampleRuns;
-import com.google.common.base.Splitter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.w3c.dom.Document;
+import syzdiff.app.result.SampleRuns;
 
 class ReportsTest {
   @TempDir Path workdir;
@@ -31,12 +31,14 @@ class ReportsTest {
 
   @Test
   void everyFormNamesTheGuiltyPatchAndHoldsNoEscapeCharacter() throws IOException {
-    for (String name : List.of("report.md", "report.eml", "report.sarif", "junit.xml", "patchwork.json")) {
+    for (String name :
+        List.of("report.md", "report.eml", "report.sarif", "junit.xml", "patchwork.json")) {
       assertThat(read(name)).as(name).contains("patch 2/3").doesNotContain("\033");
     }
     assertThat(Summary.of(SampleRuns.regression(workdir).result()))
         .startsWith("patched-only: WARNING in")
-        .contains("patch 2/3", "fs/file0.c:2,3 not built, needs CONFIG_X", "could not detect: data races")
+        .contains(
+            "patch 2/3", "fs/file0.c:2,3 not built, needs CONFIG_X", "could not detect: data races")
         .doesNotContain("\033");
   }
 
@@ -71,7 +73,10 @@ class ReportsTest {
 
   @Test
   void junitIsWellFormedAndFails() throws Exception {
-    Document xml = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(workdir.resolve("junit.xml").toFile());
+    Document xml =
+        DocumentBuilderFactory.newInstance()
+            .newDocumentBuilder()
+            .parse(workdir.resolve("junit.xml").toFile());
     assertThat(xml.getElementsByTagName("failure").getLength()).isEqualTo(2);
     assertThat(xml.getElementsByTagName("img").getLength()).isZero();
   }

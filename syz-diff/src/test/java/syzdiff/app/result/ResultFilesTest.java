@@ -1,12 +1,13 @@
 package syzdiff.app.result;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ResultFilesTest {
   @TempDir Path workdir;
@@ -20,7 +21,8 @@ class ResultFilesTest {
 
   @Test
   void theResultFollowsThePublishedSchema() throws IOException {
-    assertThat(ResultSchema.violations(ResultFiles.json(SampleRuns.regression(workdir).result()))).isEmpty();
+    assertThat(ResultSchema.violations(ResultFiles.json(SampleRuns.regression(workdir).result())))
+        .isEmpty();
     assertThat(ResultSchema.violations("{\"format\": 1, \"verdict\": \"fine\"}")).isNotEmpty();
   }
 

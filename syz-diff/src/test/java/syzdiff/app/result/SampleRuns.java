@@ -1,19 +1,19 @@
 package syzdiff.app.result;
 
-import syzdiff.repro.finding.Evidence;
-import syzdiff.app.campaign.Ruling;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import syzdiff.repro.finding.Exposure;
-import syzdiff.patchfocus.series.FileChange;
-import syzdiff.repro.finding.Finding;
-import syzdiff.patchfocus.series.Hunk;
-import syzdiff.patchfocus.series.HunkLine;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import syzdiff.app.campaign.Ruling;
 import syzdiff.patchfocus.focus.PatchCoverage;
-import java.nio.file.Path;
+import syzdiff.patchfocus.series.FileChange;
+import syzdiff.patchfocus.series.Hunk;
+import syzdiff.patchfocus.series.HunkLine;
+import syzdiff.repro.finding.Evidence;
+import syzdiff.repro.finding.Exposure;
+import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.StackFrame;
@@ -37,7 +37,12 @@ public final class SampleRuns {
             List.of(
                 new StackFrame("helper", "lib/helper.c", 7, true, false),
                 new StackFrame("changed", "fs/a b.c", 12, false, true)))
-        .reproducer(new Reproducer("write(0x3, '" + HOSTILE.repeat(3) + "')\n", "# {}", 1, Reproducer.Standalone.CONFIRMED))
+        .reproducer(
+            new Reproducer(
+                "write(0x3, '" + HOSTILE.repeat(3) + "')\n",
+                "# {}",
+                1,
+                Reproducer.Standalone.CONFIRMED))
         .addFiles(List.of("patched_report"))
         .build();
   }
@@ -47,7 +52,8 @@ public final class SampleRuns {
   }
 
   /** A series of three patches; the second adds {@code files} files of {@code lines} lines. */
-  public static RunSnapshot run(Path workdir, List<Finding> findings, int files, int lines, boolean finished) {
+  public static RunSnapshot run(
+      Path workdir, List<Finding> findings, int files, int lines, boolean finished) {
     List<FileChange> changes = new ArrayList<>();
     List<PatchCoverage.FileCoverage> coverage = new ArrayList<>();
     for (int file = 0; file < files; file++) {
@@ -57,34 +63,65 @@ public final class SampleRuns {
         added.add(new HunkLine(HunkLine.Kind.ADDED, HOSTILE + line));
         states.add(
             line == 1
-                ? new PatchCoverage.LineCoverage(line, HOSTILE + line, PatchCoverage.State.REACHED, "p1", null, null)
-                : new PatchCoverage.LineCoverage(line, HOSTILE + line, PatchCoverage.State.NOT_BUILT, null, "CONFIG_X", null));
+                ? new PatchCoverage.LineCoverage(
+                    line, HOSTILE + line, PatchCoverage.State.REACHED, "p1", null, null)
+                : new PatchCoverage.LineCoverage(
+                    line, HOSTILE + line, PatchCoverage.State.NOT_BUILT, null, "CONFIG_X", null));
       }
       String path = "fs/file" + file + ".c";
-      changes.add(new FileChange(null, path, false, false, List.of(new Hunk(1, 1, HOSTILE, added))));
+      changes.add(
+          new FileChange(null, path, false, false, List.of(new Hunk(1, 1, HOSTILE, added))));
       coverage.add(new PatchCoverage.FileCoverage(path, states));
     }
     List<Provenance.PatchInfo> patches =
-        IntStream.rangeClosed(1, 3).mapToObj(n -> new Provenance.PatchInfo("patch " + n, "<" + n + "@example.invalid>", "00")).toList();
+        IntStream.rangeClosed(1, 3)
+            .mapToObj(
+                n -> new Provenance.PatchInfo("patch " + n, "<" + n + "@example.invalid>", "00"))
+            .toList();
     var series =
         new Provenance.SeriesInfo(
-            "[PATCH 0/3] " + HOSTILE + "\r\nBcc: x@example.invalid", "<sender@example.invalid>", "<0@example.invalid>", "v6.12", patches);
+            "[PATCH 0/3] " + HOSTILE + "\r\nBcc: x@example.invalid",
+            "<sender@example.invalid>",
+            "<0@example.invalid>",
+            "v6.12",
+            patches);
     var kernel = new Provenance.KernelInfo("/configs/it's.cfg", "Linux 6.12", "00");
     Ruling ruling = Ruling.of(findings, Optional.empty(), Optional.empty(), "all is well");
     List<Blame> blame =
-        findings.stream().limit(1).map(f -> new Blame(f.id(), 2, 3, "Fixes: " + HOSTILE, List.of())).toList();
+        findings.stream()
+            .limit(1)
+            .map(f -> new Blame(f.id(), 2, 3, "Fixes: " + HOSTILE, List.of()))
+            .toList();
     return new RunSnapshot(
         new RunResult(
-            RunResult.FORMAT, ruling.verdict(), ruling.reason(), finished, findings, List.of(), blame,
+            RunResult.FORMAT,
+            ruling.verdict(),
+            ruling.reason(),
+            finished,
+            findings,
+            List.of(),
+            blame,
             new CoverageSummary(files, files, coverage, List.of(), Map.of("p1", "getpid()\n")),
             new Stats(5000, 20000, 60, 4900, 4800, 100, 9000, 5.0, 6.0, Map.of("explore", 5000)),
-            List.of("data races"), List.of("Acked-by: " + HOSTILE),
+            List.of("data races"),
+            List.of("Acked-by: " + HOSTILE),
             new Options(1, 60.0, false, false, false, false, 0.5, 3, false, 0),
-            new Provenance("1", "2026-01-01T00:00:00Z", List.of("review"), workdir.toString(), series, kernel, kernel)),
+            new Provenance(
+                "1",
+                "2026-01-01T00:00:00Z",
+                List.of("review"),
+                workdir.toString(),
+                series,
+                kernel,
+                kernel)),
         new RunDetails(
-            List.of(new RunDetails.Sample(1, 0, 10, 100, 90), new RunDetails.Sample(2, 1, 20, 200, 190)),
+            List.of(
+                new RunDetails.Sample(1, 0, 10, 100, 90),
+                new RunDetails.Sample(2, 1, 20, 200, 190)),
             List.of(new RunDetails.VmRow("base", "base-0", "fuzzing", 190, 1)),
-            List.of(new RunDetails.CallStatus("getpid", null), new RunDetails.CallStatus("bpf", HOSTILE)),
+            List.of(
+                new RunDetails.CallStatus("getpid", null),
+                new RunDetails.CallStatus("bpf", HOSTILE)),
             List.of(new RunDetails.PatchText(HOSTILE, changes)),
             Map.of("base", HOSTILE)));
   }

@@ -1,22 +1,28 @@
 package syzdiff.app.review;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class BisectionTest {
-  private static Bisection.Found bisect(int steps, int guilty, Set<Integer> broken) throws InterruptedException {
+  private static Bisection.Found bisect(int steps, int guilty, Set<Integer> broken)
+      throws InterruptedException {
     return Bisection.firstBad(
         steps,
-        step -> broken.contains(step) ? Bisection.Answer.SKIP : step >= guilty ? Bisection.Answer.BAD : Bisection.Answer.GOOD);
+        step ->
+            broken.contains(step)
+                ? Bisection.Answer.SKIP
+                : step >= guilty ? Bisection.Answer.BAD : Bisection.Answer.GOOD);
   }
 
   @Test
   void findsEveryGuiltyStep() throws InterruptedException {
     for (int steps = 1; steps <= 9; steps++) {
       for (int guilty = 1; guilty <= steps; guilty++) {
-        assertThat(bisect(steps, guilty, Set.of())).isEqualTo(new Bisection.Found(guilty, List.of()));
+        assertThat(bisect(steps, guilty, Set.of()))
+            .isEqualTo(new Bisection.Found(guilty, List.of()));
       }
     }
   }
