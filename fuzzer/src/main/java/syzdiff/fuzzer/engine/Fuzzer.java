@@ -100,7 +100,7 @@ public final class Fuzzer implements Source, AutoCloseable {
   /** Queues programs to be tried as they are, those with the most promising calls first. */
   public void addCandidates(List<Candidate> more) {
     AimedChooser chooser = tuner.explorer().chooser();
-    Map<Candidate, Double> promise = new IdentityHashMap<>();
+    IdentityHashMap<Candidate, Double> promise = new IdentityHashMap<>();
     for (Candidate each : more) {
       promise.put(
           each, each.program().syscalls().stream().mapToDouble(chooser::weight).max().orElse(0));

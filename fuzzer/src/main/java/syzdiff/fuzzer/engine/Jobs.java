@@ -117,7 +117,12 @@ final class Jobs implements AutoCloseable {
 
   /** By kind, with new watched points before mere new edges, and then by distance. */
   private static int rank(Progress progress, Goal goal) {
-    int tier = 2 * progress.kind().ordinal() + (goal instanceof Goal.Signal ? 3 : 0);
+    int tier =
+        switch (progress.kind()) {
+          case BREAKTHROUGH -> 0;
+          case AT_TARGET -> goal instanceof Goal.Reach ? 1 : 3;
+          case NEAR, ELSEWHERE -> goal instanceof Goal.Reach ? 2 : 4;
+        };
     return 1000 * tier + Math.min(progress.distance(), 999);
   }
 

@@ -1,5 +1,8 @@
 package syzdiff.fuzzer.steering;
 
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -61,8 +64,9 @@ final class Frontier {
     return seeds;
   }
 
-  boolean holds(long target) {
-    return byTarget.containsKey(target);
+  /** The targets that some seed reaches. */
+  LongSet targets() {
+    return new LongOpenHashSet(byTarget.keySet());
   }
 
   /** A seed that is close to a target not yet reached. */

@@ -84,8 +84,12 @@ public final class Steering {
       int distance = landscape.distance(points);
       boolean breakthrough = countHits(points) || distance < bestDistance;
       bestDistance = Math.min(bestDistance, distance);
-      LongSet fresh = features.of(call, bestDistance + HORIZON);
-      fresh.removeIf(feature -> !seen.add(feature));
+      LongSet fresh = new LongOpenHashSet();
+      for (long feature : features.of(call, bestDistance + HORIZON).toLongArray()) {
+        if (seen.add(feature)) {
+          fresh.add(feature);
+        }
+      }
       Progress.Kind kind;
       if (breakthrough) {
         kind = Progress.Kind.BREAKTHROUGH;
@@ -120,11 +124,11 @@ public final class Steering {
 
   /** Lets features that did not recur in triage count as new again, a few times. */
   public synchronized void unconfirmed(LongSet features) {
-    features.forEach(feature -> {
+    for (long feature : features.toLongArray()) {
       if (unconfirmed.addTo(feature, 1) < MAX_SIGHTINGS - 1) {
         seen.remove(feature);
       }
-    });
+    }
   }
 
   /** Makes a triaged program a seed. Its anchor is {@code call}, unless only another reaches. */
@@ -145,7 +149,7 @@ public final class Steering {
   /** The targets that no seed reaches. */
   public synchronized LongSet unreached() {
     LongSet targets = new LongOpenHashSet(aim.targets());
-    targets.removeIf(frontier::holds);
+    targets.removeAll(frontier.targets());
     return targets;
   }
 

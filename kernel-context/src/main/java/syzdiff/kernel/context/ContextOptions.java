@@ -7,7 +7,7 @@ import syzdiff.kernel.cache.Caches;
  * Choices from the command line that bear on a kernel context.
  *
  * @param debug log every line of the VMs' consoles
- * @param cold use no saved state, machine check or accelerator choice from earlier runs
+ * @param cold use no saved state or machine check from earlier runs
  * @param cacheDirectory where those are kept
  */
 public record ContextOptions(boolean debug, boolean cold, Path cacheDirectory) {

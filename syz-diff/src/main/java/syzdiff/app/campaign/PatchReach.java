@@ -125,7 +125,7 @@ final class PatchReach {
     synchronized (this) {
       known = new Long2ObjectOpenHashMap<>(witnesses);
     }
-    Map<Program, String> ids = new IdentityHashMap<>();
+    IdentityHashMap<Program, String> ids = new IdentityHashMap<>();
     Map<String, String> texts = new HashMap<>();
     PatchCoverage coverage =
         focus.coverage(point -> {

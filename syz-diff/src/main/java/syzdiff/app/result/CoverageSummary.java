@@ -6,7 +6,7 @@ import java.util.Optional;
 import syzdiff.patchfocus.focus.PatchCoverage;
 
 /**
- * Coverage of the patch. A line's {@code program} is a key of {@link #programs}.
+ * Coverage of the patch. A line names its program by a key of {@link #programs}.
  *
  * @param reachable the changed lines that KCOV can see
  */

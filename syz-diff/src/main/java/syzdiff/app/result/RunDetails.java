@@ -9,7 +9,7 @@ import syzdiff.patchfocus.series.FileChange;
  * What the page shows beside the result.
  *
  * @param patches the series, hunk by hunk; line numbers are those of each patch's own time
- * @param configs the text of each kernel's config, by {@code base} and {@code patched}
+ * @param configs the text of each kernel's config, by the kernel's name
  */
 public record RunDetails(
     List<Sample> timeline,

@@ -32,12 +32,12 @@ final class AcceleratorTrial {
    *
    * @param memory a file whose name stands for this QEMU and this boot of the host
    */
-  static Accelerator choose(Path qemu, Path kernel, Path memory, boolean cold)
+  static Accelerator choose(Path qemu, Path kernel, Path memory)
       throws IOException, InterruptedException {
     if (!Files.isWritable(KVM_DEVICE)) {
       return Accelerator.TCG;
     }
-    Optional<Accelerator> known = cold ? Optional.empty() : recall(memory);
+    Optional<Accelerator> known = recall(memory);
     if (known.isPresent()) {
       return known.get();
     }
@@ -55,7 +55,7 @@ final class AcceleratorTrial {
       return "there is no /dev/kvm";
     }
     return Files.isWritable(KVM_DEVICE)
-        ? "KVM did not run the kernel in a trial boot (-cold tries again)"
+        ? "KVM did not run the kernel in a trial boot (it is tried again once the host has rebooted)"
         : "/dev/kvm is not writable (join the kvm group)";
   }
 

@@ -38,7 +38,7 @@ public final class QemuBackend implements Backend {
    * Chooses the accelerator, which takes a second or two when the answer is not in the cache.
    *
    * @param name of the kernel, for messages
-   * @param cold whether to disregard what earlier runs left in the cache
+   * @param cold whether to disregard the states that earlier runs left in the cache
    */
   public static QemuBackend open(
       String name, KernelConfig config, VmConfig.Qemu vm, Path cache, boolean cold)
@@ -52,7 +52,7 @@ public final class QemuBackend implements Backend {
     if (QemuCommand.requestedAccelerator(vm.arguments()).orElse(null) != Accelerator.TCG) {
       Path trialKernel = kernel.orElse(config.kernelObj().resolve("arch/x86/boot/bzImage"));
       Path memory = directory.resolve(host + ".accelerator");
-      accelerator = AcceleratorTrial.choose(binary, trialKernel, memory, cold);
+      accelerator = AcceleratorTrial.choose(binary, trialKernel, memory);
       if (accelerator == Accelerator.TCG) {
         log.info("{}: using software emulation, because {}", name, AcceleratorTrial.whyNoKvm());
       }
