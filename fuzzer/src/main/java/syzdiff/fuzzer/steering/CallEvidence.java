@@ -52,7 +52,8 @@ final class CallEvidence {
       if (landscape.entersChangedFunction(points)) {
         entering.put(call, 1.0);
       }
-      touching.put(call, Math.sqrt((double) Arrays.stream(points).filter(landscape::isLocal).count()));
+      touching.put(
+          call, Math.sqrt((double) Arrays.stream(points).filter(landscape::isLocal).count()));
       seenAt.put(call, landscape.distance(points));
     });
     Map<Syscall, Integer> entries = new HashMap<>();

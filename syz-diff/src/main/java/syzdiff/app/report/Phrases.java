@@ -153,8 +153,10 @@ final class Phrases {
     }
     CoverageSummary coverage = result.patchCoverage();
     if (coverage.reached() < coverage.reachable()
-        && result.findings().stream().anyMatch(finding -> !finding.frames().isEmpty() && finding.patched().crashes() > 0)) {
-      lines.add("A program that crashes returns no coverage, so more lines may have run than are counted.");
+        && result.findings().stream()
+            .anyMatch(finding -> !finding.frames().isEmpty() && finding.patched().crashes() > 0)) {
+      lines.add(
+          "A program that crashes returns no coverage, so more lines may have run than are counted.");
     }
     lines.addAll(result.notices());
     return lines;
