@@ -1,5 +1,7 @@
 package syzdiff.fuzzer.engine;
 
+import java.util.ArrayList;
+
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import syzdiff.executor.request.Result;
@@ -44,9 +46,12 @@ final class WorkingCreators {
 
       @Override
       public Syscall among(Dice dice, List<Syscall> candidates) {
-        Syscall call = chooser.among(dice, candidates);
-        for (int draw = 1; draw < MAX_DRAWS && !dice.chance(acceptance(call)); draw++) {
-          call = chooser.among(dice, candidates);
+        List<Syscall> left = candidates;
+        Syscall call = chooser.among(dice, left);
+        for (int draw = 1; draw < MAX_DRAWS && left.size() > 1 && !dice.chance(acceptance(call)); draw++) {
+          left = new ArrayList<>(left);
+          left.remove(call);
+          call = chooser.among(dice, left);
         }
         return call;
       }
