@@ -1,5 +1,8 @@
 package syzdiff.prog.generation;
 
+import syzdiff.prog.linux.Neutralizer;
+import java.util.Optional;
+
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -177,10 +180,25 @@ public final class Draft {
 
   private int insert(int position, Syscall syscall, Scope scope) {
     CallMaker maker = new CallMaker(this, scope, position, position);
-    Call call = maker.make(syscall);
+    Call call = echo(maker.make(syscall), position);
     add(position, List.of(call));
     add(position, maker.creators());
     return position + maker.creators().size();
+  }
+
+  /** Half of the time, repeats the input of a call whose resources exist at this position. */
+  private Call echo(Call call, int position) {
+    if (dice.oneIn(2)) {
+      return call;
+    }
+    List<Call> echoes = new ArrayList<>();
+    for (int other = 0; other < size(); other++) {
+      Optional<Call> echo = Echoes.of(call, calls.get(other));
+      if (echo.isPresent() && withCreators(other).previousSetBit(other - 1) < position) {
+        echoes.add(echo.get());
+      }
+    }
+    return echoes.isEmpty() ? call : Neutralizer.apply(generator.target(), dice.pick(echoes));
   }
 
   private void add(int position, List<Call> added) {

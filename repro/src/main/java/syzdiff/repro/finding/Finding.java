@@ -76,7 +76,7 @@ public record Finding(
   /** A finding being changed. */
   public static final class Builder {
     private final String title;
-    private final double firstSeenSeconds;
+    private double firstSeenSeconds;
     private final Set<String> otherTitles = new LinkedHashSet<>();
     private final Set<String> files = new TreeSet<>();
     private Status status = Status.IN_PROGRESS;
@@ -96,6 +96,12 @@ public record Finding(
     public Builder addTitles(Collection<String> titles) {
       otherTitles.addAll(titles);
       otherTitles.remove(title);
+      return this;
+    }
+
+    /** Notes that the bug had shown by then, perhaps under another title. */
+    public Builder seenBy(double seconds) {
+      firstSeenSeconds = Math.min(firstSeenSeconds, seconds);
       return this;
     }
 

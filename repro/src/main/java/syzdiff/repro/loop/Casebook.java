@@ -190,6 +190,7 @@ final class Casebook {
       return false;
     }
     guest.mergedInto = host;
+    host.draft.seenBy(guest.draft.build().firstSeenSeconds());
     countInHost(host, guest.crashes(Side.PATCHED)).draft.addTitles(List.of(title));
     publish(host);
     publish(guest);

@@ -27,7 +27,7 @@ final class Phrases {
 
   static Optional<String> blame(RunResult result, Finding finding) {
     return result.blame().stream()
-        .filter(blame -> blame.finding().equals(finding.id()))
+        .filter(blame -> blame.finding().equals(finding.id()) && blame.of() > 1)
         .findFirst()
         .map(Phrases::blame);
   }

@@ -10,7 +10,7 @@ const fileLink = (finding, name, text) => link(route('file', finding.id, name), 
 
 function blameOf(finding) {
   const blame = data.result.blame.find(each => each.finding === finding.id);
-  if (!blame) return null;
+  if (!blame || blame.of === 1) return null;
   const doubt = blame.skipped.length ? ` (or with patch ${blame.skipped.join(' or ')}, which could not be tested)` : '';
   return el('p', null, `It comes with patch ${blame.patch}/${blame.of}: ${blame.subject}${doubt}`);
 }

@@ -44,7 +44,8 @@ record QemuCommand(
           "sysctl.kernel.hung_task_panic=1 rcupdate.rcu_cpu_stall_timeout=60 watchdog_thresh=30",
           // A busy host makes the guest's timers look broken.
           "tsc=reliable no_timer_check nmi_watchdog=0",
-          // Time that finds no bugs.
+          // Time that finds no bugs. Closing a packet socket alone would wait 20 ms for RCU.
+          "rcupdate.rcu_expedited=1",
           "mitigations=off noreplace-smp pty.legacy_count=8 i8042.noaux");
 
   /**
