@@ -1,7 +1,6 @@
 package syzdiff.fuzzer.engine;
 
 import java.util.ArrayList;
-
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import syzdiff.executor.request.Result;
@@ -48,7 +47,9 @@ final class WorkingCreators {
       public Syscall among(Dice dice, List<Syscall> candidates) {
         List<Syscall> left = candidates;
         Syscall call = chooser.among(dice, left);
-        for (int draw = 1; draw < MAX_DRAWS && left.size() > 1 && !dice.chance(acceptance(call)); draw++) {
+        for (int draw = 1;
+            draw < MAX_DRAWS && left.size() > 1 && !dice.chance(acceptance(call));
+            draw++) {
           left = new ArrayList<>(left);
           left.remove(call);
           call = chooser.among(dice, left);

@@ -1,15 +1,14 @@
 package syzdiff.prog.generation;
 
-import syzdiff.prog.linux.Neutralizer;
-import java.util.Optional;
-
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import syzdiff.prog.linux.Neutralizer;
 import syzdiff.prog.program.Allocator;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Dependencies;

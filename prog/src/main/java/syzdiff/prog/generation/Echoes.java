@@ -1,14 +1,14 @@
 package syzdiff.prog.generation;
 
+import java.util.Optional;
 import syzdiff.prog.program.Arg;
-import syzdiff.prog.types.BufferType;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.DataArg;
-import syzdiff.prog.types.Direction;
 import syzdiff.prog.program.Lengths;
-import java.util.Optional;
 import syzdiff.prog.program.PointerArg;
 import syzdiff.prog.program.ResourceArg;
+import syzdiff.prog.types.BufferType;
+import syzdiff.prog.types.Direction;
 
 /**
  * Makes a call repeat another call's input. The kernel finds what to change or remove by comparing
@@ -17,13 +17,17 @@ import syzdiff.prog.program.ResourceArg;
 final class Echoes {
   private Echoes() {}
 
-  /** The call with the other's value behind each input pointer of the same type, if there is one. */
+  /**
+   * The call with the other's value behind each input pointer of the same type, if there is one.
+   */
   static Optional<Call> of(Call call, Call other) {
     Call echo = call;
     for (int i = 0; i < call.args().size(); i++) {
       if (call.args().get(i) instanceof PointerArg own && own.type().direction() == Direction.IN) {
         for (Arg arg : other.args()) {
-          if (arg instanceof PointerArg model && model.type().equals(own.type()) && isEchoable(model)) {
+          if (arg instanceof PointerArg model
+              && model.type().equals(own.type())
+              && isEchoable(model)) {
             echo = echo.withArg(i, model);
             break;
           }
@@ -37,7 +41,8 @@ final class Echoes {
   private static boolean isEchoable(PointerArg model) {
     return model.pointee() != null
         && !model.isSquashed()
-        && !(model.pointee() instanceof DataArg data && data.type().kind() == BufferType.Kind.FILENAME)
+        && !(model.pointee() instanceof DataArg data
+            && data.type().kind() == BufferType.Kind.FILENAME)
         && !definesResource(model);
   }
 
