@@ -43,7 +43,7 @@ record QemuCommand(
           "sysctl.kernel.hung_task_timeout_secs=45 sysctl.kernel.hung_task_check_interval_secs=5",
           "sysctl.kernel.hung_task_panic=1 rcupdate.rcu_cpu_stall_timeout=60 watchdog_thresh=30",
           // A busy host makes the guest's timers look broken.
-          "tsc=reliable no_timer_check nmi_watchdog=0",
+          "no_timer_check nmi_watchdog=0",
           // Time that finds no bugs. Closing a packet socket alone would wait 20 ms for RCU.
           "rcupdate.rcu_expedited=1",
           "mitigations=off noreplace-smp pty.legacy_count=8 i8042.noaux");
@@ -136,6 +136,9 @@ record QemuCommand(
 
   private String kernelOptions() {
     List<String> options = new ArrayList<>(KERNEL_OPTIONS);
+    // Emulation never turns the TSC back, so a restored guest that went by it would see all the
+    // time since its state was saved pass at once, and report a stall.
+    options.add(accelerator == Accelerator.TCG ? "tsc=unstable" : "tsc=reliable");
     if (panicOnWarning) {
       options.add("panic_on_warn=1");
     }
