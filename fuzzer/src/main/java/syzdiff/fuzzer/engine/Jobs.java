@@ -24,7 +24,7 @@ import syzdiff.prog.types.Syscall;
 /** Turns what runs discover into triage, and what triage confirms into further jobs. */
 final class Jobs implements AutoCloseable {
   /** Shorter programs are not worth minimising; the second limit holds away from the aim. */
-  private static final int SHORT_PROGRAM = 5;
+  private static final int SHORT_PROGRAM = 3;
 
   private static final int SHORT_BACKGROUND_PROGRAM = 8;
 

@@ -85,7 +85,7 @@ public final class Steering {
       boolean breakthrough = countHits(points) || distance < bestDistance;
       bestDistance = Math.min(bestDistance, distance);
       LongSet fresh = new LongOpenHashSet();
-      for (long feature : features.of(call, bestDistance + HORIZON).toLongArray()) {
+      for (long feature : features.of(call, horizon()).toLongArray()) {
         if (seen.add(feature)) {
           fresh.add(feature);
         }
@@ -103,6 +103,12 @@ public final class Steering {
       progress.add(new Progress(kind, fresh, distance));
     }
     return progress;
+  }
+
+  /** Once every target has been hit, the ways there are of no more interest. */
+  @GuardedBy("this")
+  private int horizon() {
+    return targetHits.size() == aim.targets().size() ? 0 : bestDistance + HORIZON;
   }
 
   /** Returns whether any target was hit for the first time. */
