@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import syzdiff.app.memory.RunnablePrograms;
 import syzdiff.app.text.PlainText;
 import syzdiff.executor.guest.Feature;
 import syzdiff.executor.request.Collect;
@@ -26,9 +27,7 @@ import syzdiff.kernel.context.MachineReport;
 import syzdiff.prog.corpusdb.CorpusDb;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
-import syzdiff.prog.text.ProgramSyntaxException;
 import syzdiff.prog.text.ProgramText;
-import syzdiff.prog.text.Strictness;
 
 /** Runs the programs of the workdir's corpus.db on all VMs. That file is never written. */
 public final class CorpusRun {
@@ -50,7 +49,7 @@ public final class CorpusRun {
 
   /** Runs every program, again and again until the time is up. Returns whether none crashed. */
   public boolean repeat(MachineReport report, Duration time) throws InterruptedException {
-    List<Program> programs = runnable(report);
+    List<Program> programs = runnable(report).programs();
     Stopwatch clock = Stopwatch.createStarted();
     int answered = 0;
     do {
@@ -70,7 +69,8 @@ public final class CorpusRun {
     if (!report.features().contains(Feature.COVERAGE)) {
       throw new UserException("corpus-triage needs coverage; the config's cover must be true.");
     }
-    List<Program> programs = new ArrayList<>(runnable(report));
+    RunnablePrograms runnable = runnable(report);
+    List<Program> programs = new ArrayList<>(runnable.programs());
     programs.sort(Comparator.comparingInt(Program::size));
     RunOptions options = new RunOptions(Collect.COVERAGE, true, true);
     IntSet known = new IntOpenHashSet();
@@ -86,29 +86,40 @@ public final class CorpusRun {
         }
       }
     }
-    Path file = kernel.config().workdir().resolve("corpus-triaged.db");
-    CorpusDb.write(file, CorpusDb.CURRENT_VERSION, kept);
-    out.printf("%d programs give all %d stable signals; see %s%n", kept.size(), known.size(), file);
+    out.printf("%d programs give all %d stable signals%n", kept.size(), known.size());
+    save(kept, runnable.cut());
     return crashTitles.isEmpty();
   }
 
-  private List<Program> runnable(MachineReport report) {
-    List<Program> programs = new ArrayList<>();
-    int broken = 0;
-    for (String text : corpus.programTexts()) {
-      try {
-        Program program = ProgramText.parse(kernel.target(), text, Strictness.LENIENT);
-        programs.add(program.retainCalls(report.calls().enabled()::contains));
-      } catch (ProgramSyntaxException e) {
-        broken++;
-      }
+  /** What a program's disabled calls add is unknown here, so {@code preserve_corpus} keeps it. */
+  private void save(List<String> kept, List<String> cut) {
+    Set<String> texts = new HashSet<>(kept);
+    if (kernel.config().preserveCorpus() && !cut.isEmpty()) {
+      texts.addAll(cut);
+      out.printf("%d programs with disabled calls are kept whole (preserve_corpus)%n", cut.size());
     }
-    int parsed = programs.size();
-    programs.removeIf(Program::isEmpty);
+    Path file = kernel.config().workdir().resolve("corpus-triaged.db");
+    // Nothing was minimised here, so the programs are no further along than they were.
+    CorpusDb.write(file, corpus.version(), texts);
+    out.printf("wrote %d programs to %s%n", texts.size(), file);
+  }
+
+  private RunnablePrograms runnable(MachineReport report) {
+    if (corpus.truncated()) {
+      out.println("corpus.db is damaged; the programs before the damage are used");
+    }
+    RunnablePrograms runnable =
+        RunnablePrograms.of(
+            kernel.target(), report.calls().enabled(), corpus.programTexts(), corpus.version());
+    int left = runnable.candidates().size();
     out.printf(
-        "%d programs to run; %d do not parse, and %d have only disabled calls%n",
-        programs.size(), broken, parsed - programs.size());
-    return programs;
+        "%d programs: %d broken, %d with disabled calls, %d with nothing else; %d to run%n",
+        corpus.records().size(),
+        runnable.broken(),
+        runnable.cut().size(),
+        corpus.records().size() - runnable.broken() - left,
+        left);
+    return runnable;
   }
 
   private List<Result> run(List<Program> programs, RunOptions options) throws InterruptedException {
