@@ -125,6 +125,20 @@ class ReportParserTest {
   }
 
   @Test
+  void theNoticeAboutTheMandOptionIsNoCrash() {
+    String notice =
+        """
+        [    9.000000][   T37] =======================================================
+        [    9.000000][   T37] WARNING: The mand mount option has been deprecated and
+        [    9.000000][   T37]          and is ignored by this kernel. Remove the mand
+        [    9.000000][   T37]          option from the mount to silence this warning.
+        [    9.000000][   T37] =======================================================
+        """;
+    assertThat(notice.lines()).noneMatch(PARSER::startsReport);
+    assertThat(title(Logs.read("nothing.log") + notice)).isEmpty();
+  }
+
+  @Test
   void aProgramCannotImitateAReport() {
     String boot = Logs.read("nothing.log");
     String oops = Logs.read("composed/ubsan.log");

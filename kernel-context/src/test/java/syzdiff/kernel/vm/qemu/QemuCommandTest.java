@@ -26,6 +26,13 @@ class QemuCommandTest {
   }
 
   @Test
+  void consoleLinesSayWhetherTheKernelWroteThem() {
+    List<String> line = command(Map.of(), Accelerator.TCG).machine(0, 0);
+
+    assertThat(line.get(line.indexOf("-append") + 1)).contains("console_msg_format=syslog");
+  }
+
+  @Test
   void aDiskGuestReachesNothingAndIsReachedOnLoopbackOnly() throws IOException {
     Path image = Files.createFile(folder.resolve("a,b.img"));
     QemuCommand command =
