@@ -48,6 +48,7 @@ final class Guest {
   private static final int MIN_DEPTH = 3;
 
   private final String name;
+  private final Vm vm;
   private final Wiring wiring;
   private final Watchdog watchdog;
   private final LongAdder programs;
@@ -63,6 +64,7 @@ final class Guest {
    */
   Guest(String name, Vm vm, InputStream console, Wiring wiring, LongAdder programs) {
     this.name = name;
+    this.vm = vm;
     this.wiring = wiring;
     this.programs = programs;
     Consumer<String> echo = wiring.debug() ? this::echo : line -> {};
@@ -71,7 +73,7 @@ final class Guest {
   }
 
   /** Waits for the agent and sets it up. */
-  void join(Vm vm, Duration limit) throws GuestLost, InterruptedException {
+  void join(Duration limit) throws GuestLost, InterruptedException {
     GuestSession joined =
         supervise(
             () -> {
@@ -157,12 +159,21 @@ final class Guest {
 
   /**
    * Proves that the kernel is well after all that has run. An empty program in a fresh process ends
-   * the last one's, so crashes at exit happen before its answer; and the serial port is
-   * synchronous, so by then their reports have begun.
+   * the last one's, so crashes at exit happen before its answer, and by then their reports have
+   * begun.
    */
   void settle() throws GuestLost, InterruptedException {
     submit(new Request(Program.EMPTY, RunOptions.PLAIN.withFresh(true)));
     drain();
+    if (vm.consoleLags()) {
+      supervise(
+          () -> {
+            vm.awaitConsole();
+            return true;
+          },
+          wiring.patience().silence());
+      readConsole();
+    }
   }
 
   /** Where the kernel has kmemleak, a leak ends the guest as a crash does. */

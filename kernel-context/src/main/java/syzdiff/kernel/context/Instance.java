@@ -180,7 +180,7 @@ final class Instance {
     Guest started = new Guest(name, vm, console, wiring, programs);
     try {
       requireOpen();
-      started.join(vm, limit);
+      started.join(limit);
     } catch (GuestLost | InterruptedException | RuntimeException e) {
       started.close(false);
       throw e;

@@ -32,7 +32,15 @@ final class HostChecks {
         }
         qemu.disk().ifPresent(disk -> ssh(disk.login(), found));
       }
-      case VmConfig.Isolated isolated -> ssh(isolated.login(), found);
+      case VmConfig.Isolated isolated -> {
+        ssh(isolated.login(), found);
+        if (!isolated.reboot()) {
+          found.add(
+              Diagnosis.warning(
+                  config.file()
+                      + ": a kernel makes most reports only once in a boot, so a crash that it survives may not show again. Set vm.target_reboot."));
+        }
+      }
       case VmConfig.External external -> {
         if (external.consoles().isEmpty()) {
           found.add(

@@ -32,6 +32,17 @@ public interface Vm {
   /** Waits for a byte stream to the agent. Empty if the VM brings its own runner. */
   Optional<ByteChannel> connect() throws IOException, InterruptedException;
 
+  /**
+   * Waits until another thread has read all that the kernel has printed so far. A serial port needs
+   * no such wait, since the kernel itself waits for it.
+   */
+  default void awaitConsole() throws IOException, InterruptedException {}
+
+  /** Whether the console lags behind the kernel, so that {@link #awaitConsole} is needed. */
+  default boolean consoleLags() {
+    return false;
+  }
+
   /** Saves the state for {@link #restore}, if it can. Called after a boot, with the agent idle. */
   default void save() throws IOException, InterruptedException {}
 

@@ -2,11 +2,12 @@ package syzdiff.kernel.vm.ssh;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.ByteChannel;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -53,6 +54,12 @@ public record Ssh(HostAndPort address, VmConfig.Login login, boolean systemConfi
 
   /** Tries to log in until it works or the thread is interrupted. */
   public void awaitLogin() throws InterruptedException {
+    awaitLogin(ChronoUnit.FOREVER.getDuration());
+  }
+
+  /** The same, but gives up with a {@link UserException} after a time. */
+  void awaitLogin(Duration limit) throws InterruptedException {
+    Stopwatch waited = Stopwatch.createStarted();
     int refusals = 0;
     while (true) {
       try {
@@ -64,6 +71,11 @@ public record Ssh(HostAndPort address, VmConfig.Login login, boolean systemConfi
           throw new UserException(
               "%s refuses the ssh login of %s. Check ssh_user and sshkey in the config."
                   .formatted(address, login.user()));
+        } else if (waited.elapsed().compareTo(limit) > 0) {
+          throw new UserException(
+              "no login for %d s: %s. Check vm.targets, and that the machine is up."
+                  .formatted(limit.toSeconds(), e.getMessage()),
+              e);
         }
         Thread.sleep(RETRY_PAUSE);
       }
@@ -79,7 +91,7 @@ public record Ssh(HostAndPort address, VmConfig.Login login, boolean systemConfi
   }
 
   /** Starts the installed agent, and returns the stream to it. */
-  public ByteChannel startAgent(String directory) throws IOException {
+  public ProcessChannel startAgent(String directory) throws IOException {
     String command = "cd " + quote(directory) + " && exec ./syz-diff-agent stdio";
     return new ProcessChannel(
         Tether.start(builder(command).redirectError(ProcessBuilder.Redirect.DISCARD)));
