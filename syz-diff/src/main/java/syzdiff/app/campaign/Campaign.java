@@ -133,7 +133,7 @@ public final class Campaign {
     }
     String why = focus.identicalReason().get();
     recorder.notice("Nothing was fuzzed (-force overrides this): " + why);
-    CoverageSummary coverage = new PatchReach(focus, () -> 0).coverage();
+    CoverageSummary coverage = new PatchReach(focus, () -> 0).coverage(List.of());
     recorder.measured(
         new Measurements(
             Stats.NONE, coverage, coverage.shortfall(options.minCoverage()), why, List.of()));

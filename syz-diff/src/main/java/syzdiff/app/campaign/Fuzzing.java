@@ -40,6 +40,7 @@ final class Fuzzing implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Fuzzing.class);
 
   private final KernelPair kernels;
+  private final Findings findings;
   private final Recorder recorder;
   private final PatchReach reach;
   private final Learning learning;
@@ -56,6 +57,7 @@ final class Fuzzing implements AutoCloseable {
       Recorder recorder,
       String baseSha256) {
     this.kernels = kernels;
+    this.findings = findings;
     this.recorder = recorder;
     Options options = recorder.plan().options();
     Dice dice = Dice.seeded(options.seed());
@@ -169,7 +171,7 @@ final class Fuzzing implements AutoCloseable {
             mirror.firstProgramSeconds(),
             reach.firstReachSeconds(),
             activities);
-    CoverageSummary coverage = reach.coverage();
+    CoverageSummary coverage = reach.coverage(findings.all());
     Optional<String> shortfall;
     if (mirror.compared() == 0) {
       shortfall = Optional.of("no program has run on both kernels");

@@ -1,5 +1,7 @@
 package syzdiff.app.campaign;
 
+import syzdiff.repro.finding.Finding;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
@@ -120,18 +122,19 @@ final class PatchReach {
     return firstReachSeconds;
   }
 
-  CoverageSummary coverage() {
+  CoverageSummary coverage(List<Finding> findings) {
     Long2ObjectMap<Program> known;
     synchronized (this) {
       known = new Long2ObjectOpenHashMap<>(witnesses);
     }
     IdentityHashMap<Program, String> ids = new IdentityHashMap<>();
     Map<String, String> texts = new HashMap<>();
-    PatchCoverage coverage =
-        focus.coverage(point -> {
+    PatchCoverage traced =
+ focus.coverage(point -> {
           Program program = known.get(point);
           return program == null ? null : ids.computeIfAbsent(program, p -> name(p, texts));
         });
+    PatchCoverage coverage = new StackEvidence(findings).addTo(traced, texts);
     Map<String, String> programs = new TreeMap<>();
     coverage.files().stream()
         .flatMap(file -> file.lines().stream())
