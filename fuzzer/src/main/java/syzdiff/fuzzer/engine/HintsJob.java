@@ -35,12 +35,10 @@ final class HintsJob {
 
   private record Site(Syscall call, long point, long wanted) {}
 
-  private final Target target;
+  
   private final Multiset<Site> tried = ConcurrentHashMultiset.create();
 
-  HintsJob(Target target) {
-    this.target = target;
-  }
+  
 
   /**
    * @param rank orders the comparisons by their address, and leaves out those with no rank
@@ -61,7 +59,7 @@ final class HintsJob {
     Set<Program> done = new HashSet<>();
     for (Comparison comparison : ranked(dice, result.calls().get(call).comparisons(), rank)) {
       List<Program> mutants =
-          new ArrayList<>(Hints.mutants(target, program, call, operands(dice, comparison)));
+          new ArrayList<>(Hints.mutants(program, call, operands(dice, comparison)));
       long wanted = comparison.constant() ? comparison.first() : 0;
       if (mutants.isEmpty()
           || tried.add(new Site(syscall, comparison.point(), wanted), 1) >= MAX_TRIES) {

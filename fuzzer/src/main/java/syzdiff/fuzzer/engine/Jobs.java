@@ -47,7 +47,7 @@ final class Jobs implements AutoCloseable {
   private final FuzzerListener listener;
   private final Function<Activity, ProgramExecutor> lanes;
   private final Supplier<Explorer> explorer;
-  private final HintsJob hints;
+  private final HintsJob hints = new HintsJob();
   private final Set<Route> faulted = ConcurrentHashMap.newKeySet();
   private final Multiset<Divergence> divergences = ConcurrentHashMultiset.create();
   private final JobPool triages;
@@ -68,7 +68,6 @@ final class Jobs implements AutoCloseable {
     this.listener = listener;
     this.lanes = lanes;
     this.explorer = explorer;
-    this.hints = new HintsJob(setup.target());
     int workers = WORKERS_PER_VM * setup.vms();
     this.triages = new JobPool("triage", workers, dice);
     this.followUps = new JobPool("follow-up", workers, dice);
@@ -133,7 +132,7 @@ final class Jobs implements AutoCloseable {
   private void triageNear(Program program, int call, Goal goal, boolean minimize, int rank)
       throws InterruptedException {
     Optional<Triage.Triaged> confirmed =
-        new Triage(setup.target(), lanes.apply(Activity.TRIAGE)).run(program, call, goal, minimize);
+        new Triage(lanes.apply(Activity.TRIAGE)).run(program, call, goal, minimize);
     if (confirmed.isEmpty()) {
       if (goal instanceof Goal.Reach reach) {
         steering.unconfirmed(reach.features());
@@ -175,7 +174,7 @@ final class Jobs implements AutoCloseable {
     ProgramExecutor executor = lanes.apply(Activity.BACKGROUND);
     boolean minimize = !found.minimized() && program.size() > SHORT_BACKGROUND_PROGRAM;
     Optional<Triage.Triaged> confirmed =
-        new Triage(setup.target(), executor).run(program, call, goal, minimize);
+        new Triage(executor).run(program, call, goal, minimize);
     if (confirmed.isEmpty() || !admit(confirmed.get()) || found.smashed()) {
       return;
     }

@@ -32,11 +32,10 @@ final class Triage {
     }
   }
 
-  private final Target target;
+  
   private final ProgramExecutor executor;
 
-  Triage(Target target, ProgramExecutor executor) {
-    this.target = target;
+  Triage(ProgramExecutor executor) {
     this.executor = executor;
   }
 
@@ -58,9 +57,7 @@ final class Triage {
     Goal goal = wanted.narrow(again, call);
     if (minimize) {
       Minimized small =
-          Minimizer.minimize(
-              target,
-              program,
+          Minimizer.minimize(program,
               call,
               Mode.CALLS,
               (part, kept) -> goal.metBy(executor.run(part, reused), kept));

@@ -46,15 +46,7 @@ class QemuContextTest {
 
   @BeforeAll
   void boot(@TempDir Path folder) throws Exception {
-    Series series = PatchReader.read(List.of(TESTDATA.resolve("regressions/unix-getname.patch")));
-    BuiltKernel kernel =
-        new KernelBuilder(Caches.root(), progress -> {})
-            .build(BuildSpec.lean().plus(series.patches()));
-    KernelConfig config =
-        ConfigReader.of(folder.resolve("test.cfg"), Map.of("kernel_obj", kernel.obj().toString()));
-    assertThat(SetupCheck.brief(config)).isEmpty();
-    context =
-        KernelContext.start("test", config, TARGET, new ContextOptions(false, false), crash -> {});
+    context = BuggyKernel.start(folder);
     report = context.awaitReady();
   }
 

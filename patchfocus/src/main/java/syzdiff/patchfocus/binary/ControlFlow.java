@@ -39,9 +39,7 @@ public record ControlFlow(
     return block >= 0 && address < ends[block] ? block : -1;
   }
 
-  public boolean isInstrumented() {
-    return Arrays.stream(points).anyMatch(point -> point != 0);
-  }
+  
 
   /** A distance for each block, all {@link #FAR}. */
   public int[] unreached() {

@@ -65,7 +65,7 @@ final class CallMaker {
 
   /** The last steps for any new or changed call. */
   Call complete(Call call) {
-    return draft.nameOutputs(Neutralizer.apply(draft.generator().target(), call));
+    return draft.nameOutputs(Neutralizer.apply(call));
   }
 
   Call place(Call call) {

@@ -197,7 +197,7 @@ public final class Draft {
         echoes.add(echo.get());
       }
     }
-    return echoes.isEmpty() ? call : Neutralizer.apply(generator.target(), dice.pick(echoes));
+    return echoes.isEmpty() ? call : Neutralizer.apply(dice.pick(echoes));
   }
 
   private void add(int position, List<Call> added) {

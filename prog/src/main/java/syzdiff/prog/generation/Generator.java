@@ -8,13 +8,13 @@ import syzdiff.prog.types.Target;
 
 /** Makes programs and adds calls to them. It is thread-safe, and cheap to make. */
 public final class Generator {
-  private final Target target;
+  
   private final CallChooser chooser;
   private final Dictionary dictionary;
   private final UsableCalls usable;
 
   public Generator(Target target, CallChooser chooser, Dictionary dictionary) {
-    this.target = target;
+    
     this.chooser = chooser;
     this.dictionary = dictionary;
     this.usable = new UsableCalls(target, chooser::enabled);
@@ -58,9 +58,7 @@ public final class Generator {
     return new Draft(this, dice, program);
   }
 
-  Target target() {
-    return target;
-  }
+  
 
   CallChooser chooser() {
     return chooser;

@@ -46,7 +46,7 @@ public final class Hints {
 
   /** Distinct programs that each differ in one value of the call, the most promising first. */
   public static List<Program> mutants(
-      Target target, Program program, int call, List<Operands> comparisons) {
+      Program program, int call, List<Operands> comparisons) {
     Call original = program.call(call);
     Hints search = new Hints(comparisons);
     for (Site site : Site.all(original)) {
@@ -57,7 +57,7 @@ public final class Hints {
     return search.hints.stream()
         .sorted(Comparator.comparingInt(Hint::promise).reversed())
         .map(hint -> Conditions.fix(hint.site().replace(hint.replacement().get())))
-        .map(changed -> Neutralizer.apply(target, changed))
+        .map(changed -> Neutralizer.apply(changed))
         .filter(changed -> !changed.equals(original) && Validation.problem(changed).isEmpty())
         .distinct()
         .limit(MAX_MUTANTS)

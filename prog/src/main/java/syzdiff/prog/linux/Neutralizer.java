@@ -60,7 +60,7 @@ public final class Neutralizer {
   private Neutralizer() {}
 
   /** The harmless form of the call. Applying it twice changes nothing more. */
-  public static Call apply(Target target, Call call) {
+  public static Call apply(Call call) {
     return switch (call.syscall().callName()) {
       case "ioctl" -> change(call, 1, Neutralizer::ioctlCommand);
       // An address of the kernel's choosing would differ from run to run.

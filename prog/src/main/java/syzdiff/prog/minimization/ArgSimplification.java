@@ -28,12 +28,11 @@ final class ArgSimplification {
 
   private static final int MAX_ELEMENTS_TRIED = 8;
 
-  private final Target target;
+  
   private final Search search;
   private final int limit;
 
-  ArgSimplification(Target target, Search search) {
-    this.target = target;
+  ArgSimplification(Search search) {
     this.search = search;
     this.limit = search.questions() + MAX_QUESTIONS;
   }
@@ -64,7 +63,7 @@ final class ArgSimplification {
       if (!(simpler instanceof NumberArg) && isSettled(site.call())) {
         call = Lengths.assign(call);
       }
-      call = Neutralizer.apply(target, call);
+      call = Neutralizer.apply(call);
       if (search.questions() < limit
           && Validation.problem(call).isEmpty()
           && search.tryCall(index, call)) {

@@ -18,13 +18,13 @@ public final class Minimizer {
    * @param keepCall a call that must stay, or -1
    */
   public static Minimized minimize(
-      Target target, Program program, int keepCall, Mode mode, Oracle oracle)
+      Program program, int keepCall, Mode mode, Oracle oracle)
       throws InterruptedException {
     Search search = new Search(program, keepCall, oracle);
     new CallRemoval(search).run();
     dropProperties(search);
     if (mode == Mode.ARGUMENTS) {
-      new ArgSimplification(target, search).run();
+      new ArgSimplification(search).run();
     }
     return search.best();
   }

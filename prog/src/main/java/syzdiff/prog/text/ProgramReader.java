@@ -44,7 +44,7 @@ final class ProgramReader {
       if (problem != null) {
         throw in.error(call.syscall() + ": " + problem);
       }
-      calls.add(Neutralizer.apply(target, call));
+      calls.add(Neutralizer.apply(call));
       complete = true;
       return comment;
     } finally {

@@ -51,6 +51,6 @@ class HintsTest {
   }
 
   private static List<Program> mutants(String text, Operands... comparisons) {
-    return Hints.mutants(Fixtures.target(), Fixtures.parse(text), 0, List.of(comparisons));
+    return Hints.mutants(Fixtures.parse(text), 0, List.of(comparisons));
   }
 }

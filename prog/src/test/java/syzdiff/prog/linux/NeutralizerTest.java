@@ -46,9 +46,9 @@ class NeutralizerTest {
     "syz_init_net_socket, 31 3 0, 31 3 0"
   })
   void harmfulValuesAreReplacedAndOthersKept(String name, String given, String expected) {
-    Call result = Neutralizer.apply(Fixtures.target(), call(name, given));
+    Call result = Neutralizer.apply(call(name, given));
     assertThat(result.args()).isEqualTo(call(name, expected).args());
-    assertThat(Neutralizer.apply(Fixtures.target(), result)).isEqualTo(result);
+    assertThat(Neutralizer.apply(result)).isEqualTo(result);
   }
 
   @Test

@@ -98,6 +98,6 @@ class MinimizerTest {
           asked.add(program);
           return holds.test(ProgramText.format(program));
         };
-    return Minimizer.minimize(Fixtures.target(), Fixtures.parse(text), keep, mode, oracle);
+    return Minimizer.minimize(Fixtures.parse(text), keep, mode, oracle);
   }
 }

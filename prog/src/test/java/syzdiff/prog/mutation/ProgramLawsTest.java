@@ -124,8 +124,8 @@ class ProgramLawsTest {
       program =
           switch (dice.below(10)) {
             case 0 -> Collider.collide(dice, program, dice.oneIn(2) ? call : -1);
-            case 1 -> hinted(target, dice, program, call);
-            case 2 -> minimized(target, dice, program, call);
+            case 1 -> hinted(dice, program, call);
+            case 2 -> minimized(dice, program, call);
             case 3 -> generator.insertRelated(dice, program, dice.between(0, program.size()), call);
             case 4, 5 -> mutator.mutateCall(dice, program, call);
             case 6, 7 -> mutator.mutateAround(dice, program, call, () -> start);
@@ -135,17 +135,17 @@ class ProgramLawsTest {
     }
   }
 
-  private static Program hinted(Target target, Dice dice, Program program, int call) {
+  private static Program hinted(Dice dice, Program program, int call) {
     List<Operands> comparisons =
         program.call(call).find(NumberArg.class).stream()
             .limit(4)
             .map(arg -> new Operands(arg.value(), dice.upTo(300), 1 << dice.below(4)))
             .toList();
-    List<Program> mutants = Hints.mutants(target, program, call, comparisons);
+    List<Program> mutants = Hints.mutants(program, call, comparisons);
     return mutants.isEmpty() ? program : dice.pick(mutants);
   }
 
-  private static Program minimized(Target target, Dice dice, Program program, int call)
+  private static Program minimized(Dice dice, Program program, int call)
       throws InterruptedException {
     Syscall kept = program.call(call).syscall();
     Oracle oracle =
@@ -154,6 +154,6 @@ class ProgramLawsTest {
           Validation.check(candidate);
           return dice.oneIn(4);
         };
-    return Minimizer.minimize(target, program, call, Mode.ARGUMENTS, oracle).program();
+    return Minimizer.minimize(program, call, Mode.ARGUMENTS, oracle).program();
   }
 }

@@ -81,9 +81,7 @@ final class Confirmation {
       }
     }
     Minimized small =
-        Minimizer.minimize(
-            lab.target(),
-            mismatch.program(),
+        Minimizer.minimize(mismatch.program(),
             mismatch.difference().call(),
             Mode.ARGUMENTS,
             (program, call) ->

@@ -1,5 +1,7 @@
 package syzdiff.kernel.vm.qemu;
 
+import syzdiff.executor.guest.Agent;
+
 import com.google.common.base.Splitter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,7 +86,7 @@ record QemuCommand(
         "-initrd", initramfs.toString(),
         "-device", "virtio-serial-pci,max_ports=2",
         "-chardev", "socket,id=" + AGENT_CHARDEV + ",path=" + agentSocket,
-        "-device", "virtserialport,name=syzdiff.agent,chardev=" + AGENT_CHARDEV,
+        "-device", "virtserialport,name=" + Agent.PORT_NAME + ",chardev=" + AGENT_CHARDEV,
         "-drive", "if=none,format=qcow2,cache=unsafe,file=" + state);
   }
 
