@@ -1,5 +1,7 @@
 package syzdiff.kernel.crash;
 
+import java.util.regex.Pattern;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -30,6 +32,10 @@ public final class Symbolizer {
   private static final String LANDMARK = "start_kernel";
 
   private static final String LANDMARK_FILE = "init/main.c";
+
+  /** Generated headers lie in the build folder, which may be anywhere. */
+  private static final Pattern BUILD_FOLDER =
+      Pattern.compile("^/.*?/(?=(arch/[^/]+/)?include/generated/)");
 
   private final Path vmlinux;
   private final Addr2Line tool;
@@ -154,7 +160,10 @@ public final class Symbolizer {
     for (Place place : places) {
       boolean inlined = chain.size() < places.size() - 1;
       String file = normalised(place.file());
-      file = file.startsWith(sourceRoot) ? file.substring(sourceRoot.length()) : file;
+      file =
+          file.startsWith(sourceRoot)
+              ? file.substring(sourceRoot.length())
+              : BUILD_FOLDER.matcher(file).replaceFirst("");
       chain.add(
           new Frame(
               Functions.withoutSuffix(inlined ? place.function() : printed.symbol()),
