@@ -21,7 +21,6 @@ import syzdiff.prog.hints.Operands;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
-import syzdiff.prog.types.Target;
 
 /** Replaces a call's arguments with the values that the kernel compared them against. */
 final class HintsJob {
@@ -35,10 +34,7 @@ final class HintsJob {
 
   private record Site(Syscall call, long point, long wanted) {}
 
-  
   private final Multiset<Site> tried = ConcurrentHashMultiset.create();
-
-  
 
   /**
    * @param rank orders the comparisons by their address, and leaves out those with no rank

@@ -173,8 +173,7 @@ final class Jobs implements AutoCloseable {
     Program program = found.program();
     ProgramExecutor executor = lanes.apply(Activity.BACKGROUND);
     boolean minimize = !found.minimized() && program.size() > SHORT_BACKGROUND_PROGRAM;
-    Optional<Triage.Triaged> confirmed =
-        new Triage(executor).run(program, call, goal, minimize);
+    Optional<Triage.Triaged> confirmed = new Triage(executor).run(program, call, goal, minimize);
     if (confirmed.isEmpty() || !admit(confirmed.get()) || found.smashed()) {
       return;
     }

@@ -12,7 +12,6 @@ import syzdiff.prog.minimization.Minimized;
 import syzdiff.prog.minimization.Minimizer;
 import syzdiff.prog.minimization.Mode;
 import syzdiff.prog.program.Program;
-import syzdiff.prog.types.Target;
 
 /** Confirms from a clean state that a call does something new, and shrinks its program. */
 final class Triage {
@@ -32,7 +31,6 @@ final class Triage {
     }
   }
 
-  
   private final ProgramExecutor executor;
 
   Triage(ProgramExecutor executor) {
@@ -57,7 +55,8 @@ final class Triage {
     Goal goal = wanted.narrow(again, call);
     if (minimize) {
       Minimized small =
-          Minimizer.minimize(program,
+          Minimizer.minimize(
+              program,
               call,
               Mode.CALLS,
               (part, kept) -> goal.metBy(executor.run(part, reused), kept));

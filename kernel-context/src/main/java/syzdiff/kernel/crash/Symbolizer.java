@@ -1,7 +1,5 @@
 package syzdiff.kernel.crash;
 
-import java.util.regex.Pattern;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -13,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.kernel.crash.Addr2Line.Place;

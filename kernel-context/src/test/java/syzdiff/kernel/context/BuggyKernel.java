@@ -1,18 +1,19 @@
 package syzdiff.kernel.context;
 
-import syzdiff.kernel.build.BuildSpec;
-import syzdiff.kernel.build.BuiltKernel;
-import syzdiff.kernel.cache.Caches;
-import syzdiff.kernel.config.ConfigReader;
-import syzdiff.prog.syzlang.Descriptions;
-import syzdiff.kernel.build.KernelBuilder;
-import syzdiff.kernel.config.KernelConfig;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import syzdiff.patchfocus.series.PatchReader;
-import java.nio.file.Path;
+import syzdiff.kernel.build.BuildSpec;
+import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.kernel.build.KernelBuilder;
+import syzdiff.kernel.cache.Caches;
+import syzdiff.kernel.config.ConfigReader;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.setup.SetupCheck;
-import static org.assertj.core.api.Assertions.assertThat;
+import syzdiff.patchfocus.series.PatchReader;
+import syzdiff.prog.syzlang.Descriptions;
 
 /** The lean kernel with a bug in unix_getname, built if the cache lacks it. */
 final class BuggyKernel {
@@ -26,6 +27,7 @@ final class BuggyKernel {
     KernelConfig config =
         ConfigReader.of(folder.resolve("test.cfg"), Map.of("kernel_obj", kernel.obj().toString()));
     assertThat(SetupCheck.brief(config)).isEmpty();
-    return KernelContext.start("test", config, Descriptions.bundled(), new ContextOptions(false, false), crash -> {});
+    return KernelContext.start(
+        "test", config, Descriptions.bundled(), new ContextOptions(false, false), crash -> {});
   }
 }

@@ -39,8 +39,6 @@ public record ControlFlow(
     return block >= 0 && address < ends[block] ? block : -1;
   }
 
-  
-
   /** A distance for each block, all {@link #FAR}. */
   public int[] unreached() {
     int[] distances = new int[size()];

@@ -8,13 +8,13 @@ import syzdiff.prog.types.Target;
 
 /** Makes programs and adds calls to them. It is thread-safe, and cheap to make. */
 public final class Generator {
-  
+
   private final CallChooser chooser;
   private final Dictionary dictionary;
   private final UsableCalls usable;
 
   public Generator(Target target, CallChooser chooser, Dictionary dictionary) {
-    
+
     this.chooser = chooser;
     this.dictionary = dictionary;
     this.usable = new UsableCalls(target, chooser::enabled);
@@ -57,8 +57,6 @@ public final class Generator {
   public Draft edit(Dice dice, Program program) {
     return new Draft(this, dice, program);
   }
-
-  
 
   CallChooser chooser() {
     return chooser;

@@ -21,7 +21,6 @@ import syzdiff.prog.types.ConstType;
 import syzdiff.prog.types.Direction;
 import syzdiff.prog.types.IntFormat;
 import syzdiff.prog.types.ProcType;
-import syzdiff.prog.types.Target;
 
 /** Puts the operand that the kernel wanted in place of the one that the program supplied. */
 public final class Hints {
@@ -45,8 +44,7 @@ public final class Hints {
   }
 
   /** Distinct programs that each differ in one value of the call, the most promising first. */
-  public static List<Program> mutants(
-      Program program, int call, List<Operands> comparisons) {
+  public static List<Program> mutants(Program program, int call, List<Operands> comparisons) {
     Call original = program.call(call);
     Hints search = new Hints(comparisons);
     for (Site site : Site.all(original)) {

@@ -14,7 +14,6 @@ import syzdiff.prog.types.FlagsType;
 import syzdiff.prog.types.IntFormat;
 import syzdiff.prog.types.IntType;
 import syzdiff.prog.types.ProcType;
-import syzdiff.prog.types.Target;
 import syzdiff.prog.types.Type;
 
 /**

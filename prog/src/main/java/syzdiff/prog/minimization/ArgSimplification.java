@@ -19,7 +19,6 @@ import syzdiff.prog.types.CallAttributes;
 import syzdiff.prog.types.Direction;
 import syzdiff.prog.types.FlagsType;
 import syzdiff.prog.types.IntType;
-import syzdiff.prog.types.Target;
 
 /** Makes arguments plain, so that the values that remain are the ones that matter. */
 final class ArgSimplification {
@@ -28,7 +27,6 @@ final class ArgSimplification {
 
   private static final int MAX_ELEMENTS_TRIED = 8;
 
-  
   private final Search search;
   private final int limit;
 

@@ -5,7 +5,6 @@ import java.util.function.UnaryOperator;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.CallProperties;
 import syzdiff.prog.program.Program;
-import syzdiff.prog.types.Target;
 
 /** Minimises with few executions: bold guesses first, then what is left one piece at a time. */
 public final class Minimizer {
@@ -17,8 +16,7 @@ public final class Minimizer {
    *
    * @param keepCall a call that must stay, or -1
    */
-  public static Minimized minimize(
-      Program program, int keepCall, Mode mode, Oracle oracle)
+  public static Minimized minimize(Program program, int keepCall, Mode mode, Oracle oracle)
       throws InterruptedException {
     Search search = new Search(program, keepCall, oracle);
     new CallRemoval(search).run();

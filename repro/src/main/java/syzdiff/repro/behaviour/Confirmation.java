@@ -81,7 +81,8 @@ final class Confirmation {
       }
     }
     Minimized small =
-        Minimizer.minimize(mismatch.program(),
+        Minimizer.minimize(
+            mismatch.program(),
             mismatch.difference().call(),
             Mode.ARGUMENTS,
             (program, call) ->

@@ -169,7 +169,8 @@ public final class Reducer {
     int maxHits = probe.hits() + ARGUMENT_CRASHES;
     double end = lab.clock().seconds() + ARGUMENT_SECONDS;
     Program simple =
-        Minimizer.minimize(recipe.programs().getFirst(),
+        Minimizer.minimize(
+                recipe.programs().getFirst(),
                 -1,
                 Mode.ARGUMENTS,
                 (program, call) ->

@@ -1,7 +1,5 @@
 package syzdiff.app.campaign;
 
-import syzdiff.repro.finding.Finding;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
@@ -29,6 +27,7 @@ import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.text.ProgramText;
+import syzdiff.repro.finding.Finding;
 
 /** Remembers, for each coverage point of the patch, the shortest program that hit it. */
 final class PatchReach {
@@ -130,7 +129,7 @@ final class PatchReach {
     IdentityHashMap<Program, String> ids = new IdentityHashMap<>();
     Map<String, String> texts = new HashMap<>();
     PatchCoverage traced =
- focus.coverage(point -> {
+        focus.coverage(point -> {
           Program program = known.get(point);
           return program == null ? null : ids.computeIfAbsent(program, p -> name(p, texts));
         });

@@ -1,19 +1,19 @@
 package syzdiff.app.campaign;
 
-import syzdiff.repro.finding.Finding;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import syzdiff.patchfocus.focus.PatchCoverage;
-import syzdiff.repro.finding.Reproducer;
 import java.util.Set;
-import syzdiff.repro.finding.StackFrame;
-
+import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.FileCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.FunctionCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.LineCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.State;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Reproducer;
+import syzdiff.repro.finding.StackFrame;
+
 /** A program that crashes returns no coverage, but whatever is on its stack did run. */
 final class StackEvidence {
   private static final String NOTE = "on the stack of a crash";
@@ -35,17 +35,26 @@ final class StackEvidence {
     }
   }
 
-  /** The coverage with those lines reached. The texts of their reproducers join {@code programs}. */
+  /**
+   * The coverage with those lines reached. The texts of their reproducers join {@code programs}.
+   */
   PatchCoverage addTo(PatchCoverage coverage, Map<String, String> programs) {
     if (functions.isEmpty()) {
       return coverage;
     }
     return new PatchCoverage(
         coverage.files().stream()
-            .map(file -> new FileCoverage(file.path(), file.lines().stream().map(line -> reach(file.path(), line, programs)).toList()))
+            .map(file ->
+                new FileCoverage(
+                    file.path(),
+                    file.lines().stream().map(line -> reach(file.path(), line, programs)).toList()))
             .toList(),
         coverage.functions().stream()
-            .map(each -> new FunctionCoverage(each.name(), each.instrumented(), each.entered() || functions.contains(each.name())))
+            .map(each ->
+                new FunctionCoverage(
+                    each.name(),
+                    each.instrumented(),
+                    each.entered() || functions.contains(each.name())))
             .toList());
   }
 
@@ -58,6 +67,12 @@ final class StackEvidence {
     if (reproducer != null) {
       programs.put(finding.id(), reproducer.program());
     }
-    return new LineCoverage(line.line(), line.text(), State.REACHED, reproducer == null ? null : finding.id(), null, NOTE);
+    return new LineCoverage(
+        line.line(),
+        line.text(),
+        State.REACHED,
+        reproducer == null ? null : finding.id(),
+        null,
+        NOTE);
   }
 }

@@ -1,25 +1,28 @@
 package syzdiff.app.campaign;
 
-import syzdiff.repro.finding.Finding;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import syzdiff.patchfocus.focus.PatchCoverage;
-import syzdiff.app.result.SampleRuns;
-import syzdiff.repro.finding.Status;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import syzdiff.app.result.SampleRuns;
+import syzdiff.patchfocus.focus.PatchCoverage;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Status;
 
 class StackEvidenceTest {
   private static PatchCoverage.LineCoverage unreached(int line) {
-    return new PatchCoverage.LineCoverage(line, "x;", PatchCoverage.State.NOT_REACHED, null, null, null);
+    return new PatchCoverage.LineCoverage(
+        line, "x;", PatchCoverage.State.NOT_REACHED, null, null, null);
   }
 
   @Test
   void onlyTheLineOnTheStackCountsAsReached() {
     PatchCoverage traced =
         new PatchCoverage(
-            List.of(new PatchCoverage.FileCoverage("fs/a b.c", List.of(unreached(12), unreached(13)))),
+            List.of(
+                new PatchCoverage.FileCoverage("fs/a b.c", List.of(unreached(12), unreached(13)))),
             List.of(new PatchCoverage.FunctionCoverage("changed", true, false)));
     Finding crash = SampleRuns.finding("BUG in changed", Status.PATCHED_ONLY);
     Map<String, String> programs = new HashMap<>();

@@ -1,12 +1,11 @@
 package syzdiff.kernel.vm.qemu;
 
-import syzdiff.executor.guest.Agent;
-
 import com.google.common.base.Splitter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import syzdiff.executor.guest.Agent;
 import syzdiff.kernel.config.VmConfig;
 
 /**
