@@ -8,7 +8,6 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import syzdiff.prog.linux.Neutralizer;
 import syzdiff.prog.program.Allocator;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Dependencies;
@@ -179,14 +178,14 @@ public final class Draft {
 
   private int insert(int position, Syscall syscall, Scope scope) {
     CallMaker maker = new CallMaker(this, scope, position, position);
-    Call call = echo(maker.make(syscall), position);
+    Call call = echo(maker.make(syscall), position, maker);
     add(position, List.of(call));
     add(position, maker.creators());
     return position + maker.creators().size();
   }
 
   /** Half of the time, repeats the input of a call whose resources exist at this position. */
-  private Call echo(Call call, int position) {
+  private Call echo(Call call, int position, CallMaker maker) {
     if (dice.oneIn(2)) {
       return call;
     }
@@ -197,7 +196,7 @@ public final class Draft {
         echoes.add(echo.get());
       }
     }
-    return echoes.isEmpty() ? call : Neutralizer.apply(dice.pick(echoes));
+    return echoes.isEmpty() ? call : maker.complete(maker.place(dice.pick(echoes)));
   }
 
   private void add(int position, List<Call> added) {
