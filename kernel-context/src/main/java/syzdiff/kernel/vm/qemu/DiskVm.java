@@ -33,6 +33,7 @@ final class DiskVm implements Vm {
   private volatile @Nullable QemuProcess qemu;
   private int sshPort;
   private boolean saved;
+  private boolean warned;
 
   DiskVm(List<String> machine, QemuCommand command, VmConfig.Disk disk) {
     this.machine = machine;
@@ -76,9 +77,28 @@ final class DiskVm implements Vm {
       ssh.awaitLogin();
       ssh.installAgent(AGENT_DIRECTORY);
       // A state would be written into the user's image, if writes were not discarded.
-      saved = disk.discardWrites() && requireNonNull(qemu).save();
+      saved = disk.discardWrites() && survivesRestores(ssh) && requireNonNull(qemu).save();
     }
     return Optional.of(ssh.startAgent(AGENT_DIRECTORY));
+  }
+
+  /**
+   * Emulation does not turn the TSC back, so a restored kernel that trusts it reports stalls that
+   * never were. A kernel inside the image gets none of our options.
+   */
+  private boolean survivesRestores(Ssh ssh) throws IOException, InterruptedException {
+    if (command.accelerator() != Accelerator.TCG
+        || command.kernel().isPresent()
+        || ssh.run("cat /proc/cmdline", new byte[0]).contains("tsc=unstable")) {
+      return true;
+    }
+    if (!warned) {
+      warned = true;
+      log.warn(
+          "each clean state will cost a boot. To restore saved states under emulation, add tsc=unstable to the kernel's command line in {}, or set vm.kernel.",
+          disk.image());
+    }
+    return false;
   }
 
   @Override
