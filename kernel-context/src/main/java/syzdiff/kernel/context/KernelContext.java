@@ -213,7 +213,7 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     } catch (UserException e) {
       fail(e);
     } catch (IOException | RuntimeException | Error e) {
-      fail(new UserException("the " + name + " kernel's VMs failed: " + e, e));
+      fail(new UserException(name + ": the VMs failed: " + e, e));
     }
   }
 

@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import syzdiff.prog.types.BufferType;
 import syzdiff.prog.types.ConstType;
+import syzdiff.prog.types.FlagsType;
 import syzdiff.prog.types.PointerType;
 import syzdiff.prog.types.Syscall;
 
@@ -21,6 +22,7 @@ final class Needs {
   private static final int ESOCKTNOSUPPORT = 94;
   private static final int EAFNOSUPPORT = 97;
   private static final long O_CREAT = 0x40;
+  private static final long SOCK_TYPE_MASK = 0xf;
   private static final List<Long> SOCKET_TYPES = List.of(1L, 2L, 3L, 5L, 4L, 6L, 10L);
 
   /** So many values of one path or device number are tried. */
@@ -77,7 +79,7 @@ final class Needs {
       return Optional.empty();
     }
     long family = constant(call, 0).get();
-    List<Long> types = constant(call, 1).map(List::of).orElse(SOCKET_TYPES);
+    List<Long> types = constant(call, 1).map(List::of).orElseGet(() -> socketTypes(call));
     Optional<Long> protocol = constant(call, 2);
     return Optional.of(
         new Need(
@@ -88,6 +90,20 @@ final class Needs {
             "the kernel has no sockets of family "
                 + family
                 + protocol.filter(p -> p != 0).map(p -> " and protocol " + p).orElse("")));
+  }
+
+  /** Only types that the call can name count: a raw socket, for one, takes any protocol. */
+  private static List<Long> socketTypes(Syscall call) {
+    if (call.args().size() > 1 && call.args().get(1).type() instanceof FlagsType type) {
+      List<Long> named =
+          type.flags().stream()
+              .map(flag -> flag.value() & SOCK_TYPE_MASK)
+              .filter(value -> value != 0)
+              .distinct()
+              .toList();
+      return named.isEmpty() ? SOCKET_TYPES : named;
+    }
+    return SOCKET_TYPES;
   }
 
   private static Optional<Need> file(Syscall call, int position) {

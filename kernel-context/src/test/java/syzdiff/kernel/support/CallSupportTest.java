@@ -38,6 +38,8 @@ class CallSupportTest {
     assertThat(reasons)
         .containsEntry("eventfd2", "the kernel has no eventfd2 call")
         .containsEntry("socket$packet", "the kernel has no sockets of family 17")
+        .containsEntry(
+            "socket$inet_mptcp", "the kernel has no sockets of family 2 and protocol 262")
         .containsValue("the guest has no /dev/ptmx")
         .doesNotContainKeys("futex", "socket$unix", "exit");
   }
@@ -83,12 +85,16 @@ class CallSupportTest {
     return new Result(Result.Outcome.COMPLETED, calls, CallResult.NOT_RUN, Duration.ZERO);
   }
 
+  private static long number(Call call, int position) {
+    return ((NumberArg) call.args().get(position)).value();
+  }
+
   private static int errno(Call call) {
-    long first = ((NumberArg) call.args().getFirst()).value();
+    long first = number(call, 0);
     return switch (call.syscall().name()) {
       case "eventfd2" -> 38;
       case "futex" -> first == -1 ? 38 : 14;
-      case "socket" -> first == 17 ? 97 : 0;
+      case "socket" -> first == 17 ? 97 : number(call, 2) == 262 && number(call, 1) != 3 ? 93 : 0;
       case "faccessat" ->
           call.find(DataArg.class).stream().anyMatch(path -> path.text().equals("/dev/ptmx"))
               ? 2
