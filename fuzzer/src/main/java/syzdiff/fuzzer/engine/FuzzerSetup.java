@@ -25,7 +25,8 @@ public record FuzzerSetup(
     int vms) {
 
   /** What the kernel offers. Without coverage the fuzzer is blind, and only generates. */
-  public record Abilities(boolean coverage, boolean comparisons, boolean faultInjection) {}
+  public record Abilities(
+      boolean coverage, boolean comparisons, boolean faultInjection, boolean severalCpus) {}
 
   /** The enabled calls that may be generated, in a stable order. */
   List<Syscall> calls() {

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
@@ -17,6 +18,7 @@ import syzdiff.fuzzer.steering.Landscape;
 import syzdiff.fuzzer.steering.Progress;
 import syzdiff.fuzzer.steering.Seed;
 import syzdiff.fuzzer.steering.Steering;
+import syzdiff.prog.mutation.Collider;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
@@ -30,6 +32,7 @@ final class Jobs implements AutoCloseable {
 
   private static final int SMASHES = 25;
   private static final int SEQUELS = 60;
+  private static final int RACES = 5;
   private static final int BACKGROUND_SMASHES = 10;
   private static final int HINTS = 80;
   private static final int BACKGROUND_HINTS = 20;
@@ -50,6 +53,7 @@ final class Jobs implements AutoCloseable {
   private final HintsJob hints = new HintsJob();
   private final Set<Route> faulted = ConcurrentHashMap.newKeySet();
   private final Multiset<Divergence> divergences = ConcurrentHashMultiset.create();
+  private final Multiset<Syscall> raced = ConcurrentHashMultiset.create();
   private final JobPool triages;
   private final JobPool followUps;
   private final JobPool background;
@@ -154,6 +158,9 @@ final class Jobs implements AutoCloseable {
         }
       }
     }
+    if (setup.abilities().severalCpus()) {
+      race(executor, seed, triaged.result().calls().get(seed.anchor()));
+    }
     if (setup.abilities().comparisons()) {
       followUps.submit(
           rank,
@@ -167,6 +174,22 @@ final class Jobs implements AutoCloseable {
             executor.run(explorer.get().vary(dice, kept, seed.anchor()), RunOptions.FUZZ);
           }
         });
+  }
+
+  /** Races a call that works in changed code against itself and its company; ever less often. */
+  private void race(ProgramExecutor executor, Seed seed, CallResult anchor) {
+    if (anchor.succeeded()
+        && steering.landscape().entersChangedFunction(anchor.watched())
+        && Integer.bitCount(1 + raced.add(seed.program().call(seed.anchor()).syscall(), 1)) == 1) {
+      followUps.submit(
+          0,
+          dice -> {
+            for (int i = 0; i < RACES; i++) {
+              executor.run(Collider.selfRace(dice, seed.program(), seed.anchor()), RunOptions.FUZZ);
+              executor.run(Collider.collide(dice, seed.program(), seed.anchor()), RunOptions.FUZZ);
+            }
+          });
+    }
   }
 
   private void triageElsewhere(Candidate found, int call, Goal goal) throws InterruptedException {

@@ -39,7 +39,7 @@ class FuzzerTest {
   private final List<Input> admitted = new CopyOnWriteArrayList<>();
 
   private Fuzzer fuzzer(Aim aim, boolean coverage) {
-    var abilities = new FuzzerSetup.Abilities(coverage, coverage, coverage);
+    var abilities = new FuzzerSetup.Abilities(coverage, coverage, coverage, false);
     return new Fuzzer(
         new FuzzerSetup(TARGET, ENABLED, Set.of(), abilities, aim, targets -> aim, 1),
         new FuzzerListener() {

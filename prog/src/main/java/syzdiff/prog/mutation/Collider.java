@@ -19,6 +19,8 @@ public final class Collider {
   /** Enough rounds for two threads to meet, few enough for an emulated guest. */
   private static final List<Integer> RERUNS = List.of(0, 8, 32, 64);
 
+  private static final int SELF_RACE_RERUNS = 256;
+
   private Collider() {}
 
   /**
@@ -42,12 +44,18 @@ public final class Collider {
             .filter(i -> i == anchor || program.call(i).definedVariables().isEmpty())
             .boxed()
             .toList();
-    return racePair(dice, program, anchor, dice.pick(rivals));
+    return racePair(dice, program, anchor, dice.pick(rivals), dice.pick(RERUNS));
+  }
+
+  /** Makes one call race with itself at length, if the program has room for two more calls. */
+  public static Program selfRace(Dice dice, Program program, int call) {
+    return program.size() + 2 > Program.MAX_CALLS
+        ? program
+        : racePair(dice, program, call, call, SELF_RACE_RERUNS);
   }
 
   /** Runs copies of two calls against each other, once the resources of both exist. */
-  private static Program racePair(Dice dice, Program program, int one, int other) {
-    int rerun = dice.pick(RERUNS);
+  private static Program racePair(Dice dice, Program program, int one, int other, int rerun) {
     boolean swap = dice.oneIn(2);
     Call first = copy(program.call(swap ? other : one), new CallProperties(0, true, rerun));
     Call second = copy(program.call(swap ? one : other), new CallProperties(0, false, rerun));

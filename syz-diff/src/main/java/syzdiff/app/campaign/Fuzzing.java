@@ -25,6 +25,7 @@ import syzdiff.fuzzer.engine.FuzzerListener;
 import syzdiff.fuzzer.engine.FuzzerSetup;
 import syzdiff.fuzzer.queue.Sources;
 import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.config.VmConfig;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.MachineReport;
 import syzdiff.patchfocus.focus.PatchFocus;
@@ -68,7 +69,8 @@ final class Fuzzing implements AutoCloseable {
         new FuzzerSetup.Abilities(
             config.environment().cover(),
             config.environment().cover() && machine.features().contains(Feature.COMPARISONS),
-            machine.features().contains(Feature.FAULT_INJECTION));
+            machine.features().contains(Feature.FAULT_INJECTION),
+            !(config.vm() instanceof VmConfig.Qemu qemu) || qemu.cpus() > 1);
     this.reach = new PatchReach(focus, kernels::seconds);
     this.learning = new Learning(recorder.plan(), baseSha256, focus, aim);
     this.seeding = new Seeding(target, machine.calls().enabled(), config, recorder);
