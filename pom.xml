@@ -28,8 +28,8 @@
     <maven.compiler.release>21</maven.compiler.release>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
-    <!-- Tests tagged "kernel" boot real VMs. The kernel-tests profile includes them. -->
-    <excludedGroups>kernel</excludedGroups>
+    <!-- Tests with these tags boot real VMs. The profiles kernel-tests and fault-tests run them. -->
+    <excludedGroups>kernel,faults</excludedGroups>
     <!-- Signal and coverage are primitive arrays inside records, for speed. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated.* -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF -Xep:StringSplitter:OFF</errorprone>
   </properties>
@@ -250,7 +250,15 @@
     <profile>
       <id>kernel-tests</id>
       <properties>
+        <excludedGroups>faults</excludedGroups>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>fault-tests</id>
+      <properties>
         <excludedGroups/>
+        <groups>faults</groups>
       </properties>
     </profile>
   </profiles>

@@ -5,19 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.ResultSchema;
 import syzdiff.app.result.RunResult;
-import syzdiff.kernel.build.BuildSpec;
-import syzdiff.kernel.build.BuiltKernel;
-import syzdiff.kernel.build.KernelBuilder;
 import syzdiff.kernel.build.KernelSource;
-import syzdiff.kernel.cache.Caches;
-import syzdiff.patchfocus.series.PatchReader;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Status;
@@ -25,21 +19,12 @@ import syzdiff.repro.finding.Status;
 /** The main job, on real kernels in real VMs. The calls are narrowed to keep it quick. */
 @Tag("kernel")
 class RealKernelsTest {
-  private static final String UNIX_CALLS =
-      "\"enable_syscalls\": [\"socket$unix\", \"socketpair$unix\", \"getpeername\", \"getsockname\", \"close\"]";
+  private static final String UNIX_CALLS = KernelConfigs.only(KernelConfigs.UNIX_CALLS);
 
   @TempDir Path folder;
 
   private Path config(String name, String keys, String... patches) throws Exception {
-    BuildSpec spec = BuildSpec.lean();
-    for (String patch : patches) {
-      spec = spec.plus(PatchReader.read(List.of(Invocation.regression(patch))).patches());
-    }
-    BuiltKernel kernel = new KernelBuilder(Caches.root(), progress -> {}).build(spec);
-    return Files.writeString(
-        folder.resolve(name + ".cfg"),
-        "{\"kernel_obj\": \"%s\", \"workdir\": \"%s\", %s}"
-            .formatted(kernel.obj(), folder.resolve(name), keys));
+    return KernelConfigs.write(folder, name, keys, patches);
   }
 
   private RunResult result() throws IOException {
@@ -100,7 +85,7 @@ class RealKernelsTest {
 
   @Test
   void aHarmlessPatchIsCleanOnceItsLinesHaveRun() throws Exception {
-    String calls = "\"enable_syscalls\": [\"timerfd_*\", \"close\"]";
+    String calls = KernelConfigs.only("timerfd_* close");
     Invocation run =
         Invocation.of(
             "-base",
@@ -122,7 +107,7 @@ class RealKernelsTest {
 
   @Test
   void aChangedErrnoIsABehaviourChange() throws Exception {
-    String calls = "\"enable_syscalls\": [\"eventfd\", \"write\"]";
+    String calls = KernelConfigs.only("eventfd write");
     Invocation run =
         Invocation.of(
             "-base",
