@@ -31,8 +31,8 @@ import syzdiff.executor.wire.ReadFile;
 import syzdiff.executor.wire.Reply;
 import syzdiff.executor.wire.Reply.KindCase;
 import syzdiff.executor.wire.RunBinary;
+import syzdiff.executor.wire.SetSysctl;
 import syzdiff.executor.wire.Watch;
-import syzdiff.executor.wire.WriteFile;
 import syzdiff.prog.error.UserException;
 
 /**
@@ -120,9 +120,9 @@ public final class GuestSession {
         .toByteArray();
   }
 
-  public void writeFile(String path, byte[] content) throws IOException, InterruptedException {
-    var write = WriteFile.newBuilder().setPath(path).setData(ByteString.copyFrom(content));
-    data(Command.newBuilder().setWriteFile(write));
+  /** Sets a file under /proc/sys, even one that programs may only read. */
+  public void setSysctl(String path, String value) throws IOException, InterruptedException {
+    data(Command.newBuilder().setSetSysctl(SetSysctl.newBuilder().setPath(path).setValue(value)));
   }
 
   /** Returns kmemleak's reports of the objects leaked since the last check; empty if none. */

@@ -6,8 +6,12 @@ import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -43,6 +47,9 @@ final class Guest {
 
   /** The session's own limit for a command, such as a leak scan. */
   private static final Duration COMMAND_LIMIT = Duration.ofMinutes(3);
+
+  /** A kernel that died with a lock held never answers, so this is all the time that is wasted. */
+  private static final Duration PAST_CRASH_LIMIT = Duration.ofSeconds(6);
 
   /** Enough to hide the round trip, and few enough that the fuzzer's next choice is soon run. */
   private static final int MIN_DEPTH = 3;
@@ -192,6 +199,34 @@ final class Guest {
     Duration silence = limit.plus(wiring.patience().silence());
     BinaryRun run = supervise(() -> session.join().runBinary(binary, limit), silence);
     log.debug("{}: the binary ended with status {}", name, run.status());
+  }
+
+  /** As {@link Machine#runPastCrash}. The guest must be discarded afterwards. */
+  List<Result> runPastCrash(List<Program> programs, RunOptions options)
+      throws GuestLost, InterruptedException {
+    used = true;
+    supervise(
+        () -> {
+          session.join().setSysctl("kernel/panic_on_warn", "0");
+          session.join().setSysctl("kernel/panic_on_oops", "0");
+          // Nobody reads this report, and the serial port is slow.
+          session.join().setSysctl("kernel/printk", "1");
+          return true;
+        },
+        wiring.patience().silence());
+    List<Result> answers = new ArrayList<>();
+    for (Program program : programs) {
+      Request request = new Request(program, options);
+      BlockingQueue<Result> answer = new ArrayBlockingQueue<>(1);
+      request.whenDone(answer::add);
+      submit(request);
+      Result result = answer.poll(PAST_CRASH_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+      if (result == null || !result.answered()) {
+        break;
+      }
+      answers.add(result);
+    }
+    return answers;
   }
 
   /** The file's bytes; none if the guest cannot read it. */

@@ -2,6 +2,7 @@ package syzdiff.kernel.context;
 
 import java.time.Duration;
 import java.util.List;
+import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.prog.program.Program;
 
@@ -21,6 +22,17 @@ public interface Machine extends AutoCloseable {
 
   /** Runs a static executable in the guest until it ends or the time is up. */
   Trial runBinary(byte[] binary, Duration limit) throws InterruptedException;
+
+  /**
+   * Runs programs that crash the kernel, with the kernel told to carry on, and then goes back to
+   * the saved state. That gets the coverage which a crash would lose.
+   *
+   * @return the results of the first programs, as far as the kernel lived to give them
+   */
+  default List<Result> runPastCrash(List<Program> programs, RunOptions options)
+      throws InterruptedException {
+    return List.of();
+  }
 
   /** Goes back to the saved state. Free if nothing has run since. */
   void restore() throws InterruptedException;

@@ -73,6 +73,23 @@ final class ReservedMachine implements Machine {
   }
 
   @Override
+  public List<Result> runPastCrash(List<Program> programs, RunOptions options)
+      throws InterruptedException {
+    // Only a restore is sure to undo the damage.
+    if (!instance.restoresQuickly()) {
+      return List.of();
+    }
+    try {
+      return guest().runPastCrash(programs, options);
+    } catch (BootException | UserException | GuestLost e) {
+      log.debug("{} cannot run past a crash", instance.name(), e);
+      return List.of();
+    } finally {
+      instance.discard();
+    }
+  }
+
+  @Override
   public void restore() {
     inherited = false;
     if (instance.livingGuest().filter(Guest::used).isPresent()) {

@@ -15,6 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import syzdiff.executor.guest.Feature;
+import syzdiff.executor.request.Collect;
+import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.syzlang.Descriptions;
@@ -66,6 +68,18 @@ class QemuContextTest {
   }
 
   @Test
+  void aCrashingCallGivesItsCoverageWhenTheKernelIsToldToCarryOn() throws Exception {
+    try (Machine machine = context.reserve()) {
+      List<Result> results =
+          machine.runPastCrash(
+              List.of(program("regressions/unix-getname.syz")),
+              new RunOptions(Collect.COVERAGE, true, true));
+      assertThat(results.getFirst().calls().getLast().coverage()).isNotEmpty();
+      assertThat(run(machine, "ten-calls.syz")).isInstanceOf(Trial.Survived.class);
+    }
+  }
+
+  @Test
   void switchingBootsGoesAwayFromTheSharedStateAndBack() throws Exception {
     try (Machine machine = context.reserve()) {
       machine.switchBoot();
@@ -90,9 +104,11 @@ class QemuContextTest {
   }
 
   private static Trial run(Machine machine, String file) throws Exception {
-    Program program =
-        ProgramText.parse(TARGET, Files.readString(TESTDATA.resolve(file)), Strictness.LENIENT);
-    return machine.run(List.of(program), RunOptions.PLAIN, Duration.ZERO, Duration.ZERO);
+    return machine.run(List.of(program(file)), RunOptions.PLAIN, Duration.ZERO, Duration.ZERO);
+  }
+
+  private static Program program(String file) throws Exception {
+    return ProgramText.parse(TARGET, Files.readString(TESTDATA.resolve(file)), Strictness.LENIENT);
   }
 
   private static List<ProcessHandle> qemus() {

@@ -113,7 +113,7 @@ final class Confirmation {
       Program program, int call, String title, boolean pairIsKnown) throws InterruptedException {
     Result covered =
         lab.patched().executor().run(program, Recipe.CLEAN.withCollect(Collect.COVERAGE));
-    boolean reaches = covered.answered() && lab.patch().reachedBy().test(covered);
+    boolean reaches = covered.answered() && lab.patch().reachedBy().test(program, covered);
     int boots = 1 + (reaches ? (pairIsKnown ? 0 : 1) : BOOTS_WITHOUT_REACH);
     List<Pair<Result>> runs = new ArrayList<>();
     Set<Difference> differences = new HashSet<>();

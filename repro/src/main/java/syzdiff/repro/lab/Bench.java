@@ -1,14 +1,17 @@
 package syzdiff.repro.lab;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.Machine;
 import syzdiff.kernel.context.MachinePool;
 import syzdiff.kernel.context.Trial;
+import syzdiff.prog.program.Program;
 import syzdiff.repro.finding.Exposure;
 import syzdiff.repro.finding.Side;
 
@@ -86,6 +89,13 @@ public final class Bench implements AutoCloseable {
   /** As {@link #run}, for a static executable. */
   public Trial runBinary(byte[] binary, Duration limit) throws InterruptedException {
     return attempt(vm -> vm.runBinary(binary, limit));
+  }
+
+  /** As {@link Machine#runPastCrash}. */
+  public List<Result> runPastCrash(List<Program> programs, RunOptions options)
+      throws InterruptedException {
+    restore();
+    return machine().runPastCrash(programs, options);
   }
 
   private interface Experiment {

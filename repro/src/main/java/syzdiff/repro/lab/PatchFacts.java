@@ -3,21 +3,25 @@ package syzdiff.repro.lab;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import syzdiff.executor.request.Result;
 import syzdiff.kernel.crash.BugMatcher;
 import syzdiff.kernel.crash.Report;
+import syzdiff.prog.program.Program;
 
 /**
  * What is known of the patch.
  *
  * @param renames from a function's name in the patched kernel to its name in base
  * @param reachedBy whether a run on the patched kernel, made with {@code Collect.COVERAGE}, went
- *     through changed code
+ *     through changed code. Asking also counts the run in the coverage of the patch.
  */
 public record PatchFacts(
-    Set<String> changedFunctions, Map<String, String> renames, Predicate<Result> reachedBy) {
-  public static final PatchFacts NONE = new PatchFacts(Set.of(), Map.of(), result -> false);
+    Set<String> changedFunctions,
+    Map<String, String> renames,
+    BiPredicate<Program, Result> reachedBy) {
+  public static final PatchFacts NONE =
+      new PatchFacts(Set.of(), Map.of(), (program, result) -> false);
 
   /** Whether changed code is on a stack of a symbolised report from the patched kernel. */
   public boolean isOnStackOf(Report report) {

@@ -209,6 +209,11 @@ final class Investigation implements Bench.Control {
     if (conclusion.outcome().kind() == BASE_SURVIVED
         && reproduced.stream().noneMatch(c -> lab.patch().isOnStackOf(c.report()))) {
       noteReach(subject, recipe.programs());
+    } else {
+      // For the coverage of the patch: a line that always crashes shows in no other run.
+      try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
+        Reach.reachesPastCrash(lab, patched, recipe.programs());
+      }
     }
     new StandaloneReproducer(lab, casebook, subject).write(recipe, reproduced);
   }

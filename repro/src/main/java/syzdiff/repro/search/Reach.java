@@ -2,6 +2,7 @@ package syzdiff.repro.search;
 
 import java.util.List;
 import syzdiff.executor.request.Collect;
+import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.kernel.context.Trial;
 import syzdiff.prog.program.Program;
@@ -11,21 +12,35 @@ import syzdiff.repro.lab.Recipe;
 
 /** Finds out whether a crashing program runs changed code on its way to the crash. */
 public final class Reach {
+  private static final RunOptions COVERED = Recipe.CLEAN.withCollect(Collect.COVERAGE);
+
   private Reach() {}
 
-  /**
-   * A run that crashes returns no coverage, so this tries ever longer beginnings of each program.
-   */
+  /** Sees all that the programs cover, unless the kernel does not live to tell. */
+  public static boolean reachesPastCrash(Lab lab, Bench patched, List<Program> programs)
+      throws InterruptedException {
+    List<Result> results = patched.runPastCrash(programs, COVERED);
+    boolean reached = false;
+    for (int i = 0; i < results.size(); i++) {
+      reached |= lab.patch().reachedBy().test(programs.get(i), results.get(i));
+    }
+    return reached;
+  }
+
+  /** Runs the programs past their crash, and failing that, ever longer beginnings of each. */
   public static boolean reachesPatch(Lab lab, Bench patched, List<Program> programs)
       throws InterruptedException {
-    RunOptions covered = Recipe.CLEAN.withCollect(Collect.COVERAGE);
+    if (reachesPastCrash(lab, patched, programs)) {
+      return true;
+    }
     for (Program program : programs) {
       for (int length = 1; length <= program.size(); length++) {
-        Recipe beginning = Recipe.once(new Program(program.calls().subList(0, length)));
-        if (!(patched.run(beginning.withOptions(covered)) instanceof Trial.Survived survived)) {
+        Program beginning = new Program(program.calls().subList(0, length));
+        if (!(patched.run(Recipe.once(beginning).withOptions(COVERED))
+            instanceof Trial.Survived survived)) {
           break;
         }
-        if (survived.results().stream().anyMatch(lab.patch().reachedBy())) {
+        if (lab.patch().reachedBy().test(beginning, survived.results().getFirst())) {
           return true;
         }
       }

@@ -61,7 +61,7 @@ class BehaviourCheckerTest {
 
   @Test
   void reportsAChangedErrnoOnceForAllTheCallsThatShowIt() throws Exception {
-    fakes.patch = new PatchFacts(Set.of(), Map.of(), result -> true);
+    fakes.patch = new PatchFacts(Set.of(), Map.of(), (program, result) -> true);
     fakes.patched.answer = answering("write", run -> fails(EMSGSIZE));
     fakes.base.answer = answering("write", run -> fails(EINVAL));
     BehaviourStatistics statistics =
@@ -116,7 +116,7 @@ class BehaviourCheckerTest {
 
   @Test
   void discardsThePeculiarityOfOneBoot() throws Exception {
-    fakes.patch = new PatchFacts(Set.of(), Map.of(), result -> true);
+    fakes.patch = new PatchFacts(Set.of(), Map.of(), (program, result) -> true);
     fakes.patched.answer = answering("read", run -> returns(100 + run.boot()));
 
     assertThat(fuzz(program("eventfd", "read")).flaky()).isEqualTo(1);

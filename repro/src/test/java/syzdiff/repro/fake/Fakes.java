@@ -37,7 +37,7 @@ public final class Fakes {
   public final FakeKernel base = new FakeKernel();
   public final MemoryStore store = new MemoryStore();
   public Findings findings = new Findings(store);
-  public PatchFacts patch = new PatchFacts(Set.of("changed"), Map.of(), result -> false);
+  public PatchFacts patch = new PatchFacts(Set.of("changed"), Map.of(), (program, result) -> false);
   public BiFunction<Dice, Program, Program> mutation = (dice, program) -> program;
   public RunClock clock = () -> 0;
 

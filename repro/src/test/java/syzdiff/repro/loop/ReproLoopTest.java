@@ -110,7 +110,8 @@ class ReproLoopTest {
 
   @Test
   void clearsThePatchWhenBaseCrashesUnderAFunctionsOldName() throws Exception {
-    fakes.patch = new PatchFacts(Set.of("changed"), Map.of("changed", "victim"), result -> true);
+    fakes.patch =
+        new PatchFacts(Set.of("changed"), Map.of("changed", "victim"), (program, result) -> true);
     patched.crashOn(IN_PATCH, "read");
     base.crashOn(BUG, "read");
     hit(Side.PATCHED, IN_PATCH, padded("read"));
@@ -221,7 +222,7 @@ class ReproLoopTest {
 
   @Test
   void aSharedTitleDoesNotClearAProgramThatRanChangedCodeBeforeItCrashed() throws Exception {
-    fakes.patch = new PatchFacts(Set.of(), Map.of(), result -> true);
+    fakes.patch = new PatchFacts(Set.of(), Map.of(), (program, result) -> true);
     patched.crashOn(BUG, "pipe", "read");
     hit(Side.BASE, BUG, program("write"));
     hit(Side.PATCHED, BUG, program("pipe", "read"));

@@ -107,9 +107,9 @@ final class PatchReach {
     return contact;
   }
 
-  /** Whether a run that collected coverage went through a changed line. */
-  boolean coversChange(Result result) {
-    return points(withInferred(result)).anyMatch(targets::contains);
+  /** Notes a run that was not the fuzzer's, and says whether it went through a changed line. */
+  boolean coversChange(Program program, Result result) {
+    return observe(program, withInferred(result)) != Contact.NONE;
   }
 
   private static LongStream points(Result result) {

@@ -14,7 +14,7 @@ import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.StackFrame;
 
-/** A program that crashes returns no coverage, but whatever is on its stack did run. */
+/** A crash can lose its program's coverage, but whatever is on its stack did run. */
 final class StackEvidence {
   private static final String NOTE = "on the stack of a crash";
 

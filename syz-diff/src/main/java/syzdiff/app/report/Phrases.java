@@ -156,7 +156,7 @@ final class Phrases {
         && result.findings().stream()
             .anyMatch(finding -> !finding.frames().isEmpty() && finding.patched().crashes() > 0)) {
       lines.add(
-          "A program that crashes returns no coverage, so more lines may have run than are counted.");
+          "A crash can lose its program's coverage, so more lines may have run than are counted.");
     }
     lines.addAll(result.notices());
     return lines;
