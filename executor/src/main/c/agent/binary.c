@@ -18,7 +18,6 @@
 #define OUTPUT WORK_ROOT "/repro.out"
 #define DIRECTORY WORK_ROOT "/repro.d"
 #define MAX_OUTPUT (64 << 10)
-#define BINARY_DEATH_WAIT_MICROS 20000000
 
 static _Noreturn void start_binary(void)
 {
@@ -51,9 +50,7 @@ const char *binary_run(const uint8_t *payload, size_t length)
 
 	bool timed_out = !lane_await_child(child, limit_millis * 1000ull);
 	world_purge();
-	int status = SIGKILL;
-	if (lane_await_child(child, BINARY_DEATH_WAIT_MICROS))
-		waitpid(child, &status, WNOHANG);
+	int status = lane_reap(child);
 	reply_u32(timed_out);
 	reply_u32(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 	files_reply(OUTPUT, MAX_OUTPUT);

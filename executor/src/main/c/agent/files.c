@@ -61,19 +61,20 @@ const char *files_read(const uint8_t *payload, size_t length)
 	return reply_size() > MAX_FILE ? explain("cannot read %s", path) : NULL;
 }
 
-const char *files_set_sysctl(const uint8_t *payload, size_t length)
+const char *files_set_tunable(const uint8_t *payload, size_t length)
 {
 	const char *path = (const char *)payload;
 	const uint8_t *end = memchr(payload, 0, length);
-	if (!end)
+	const char *name = end ? strrchr(path, '/') : NULL;
+	if (!name)
 		return "the path is malformed";
-	// A copy of the mount lacks the read-only mounts that keep programs out.
-	int sysctls = syscall(SYS_open_tree, AT_FDCWD, "/proc/sys", OPEN_TREE_CLONE);
-	int fd = sysctls < 0 ? -1 : openat(sysctls, path, O_WRONLY);
+	// A copy of the directory's mount lacks the read-only mounts that keep programs out.
+	int directory = syscall(SYS_open_tree, AT_FDCWD, strndupa(path, name - path), OPEN_TREE_CLONE);
+	int fd = directory < 0 ? -1 : openat(directory, name + 1, O_WRONLY);
 	bool written = fd >= 0 && write(fd, end + 1, payload + length - end - 1) >= 0;
 	const char *failure = written ? NULL : explain("cannot set %s", path);
 	close(fd);
-	close(sysctls);
+	close(directory);
 	return failure;
 }
 

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 const char *files_read(const uint8_t *payload, size_t length);
-const char *files_set_sysctl(const uint8_t *payload, size_t length);
+const char *files_set_tunable(const uint8_t *payload, size_t length);
 
 // Creates or replaces a file that anyone may run. Sets errno on failure.
 bool files_create(const char *path, const uint8_t *data, size_t size);

@@ -30,9 +30,6 @@ static size_t bytes_of(const struct trace *trace)
 
 static bool open_trace(struct trace *trace, uint32_t size)
 {
-	if (trace->words)
-		munmap(trace->words, bytes_of(trace));
-	trace->words = NULL;
 	trace->size = size;
 	trace->fd = open("/sys/kernel/debug/kcov", O_RDWR);
 	if (trace->fd < 0 || ioctl(trace->fd, KCOV_INIT_TRACE, (unsigned long)size) != 0)
@@ -58,8 +55,6 @@ bool kcov_map_counter(struct trace *trace)
 
 bool kcov_open(struct trace traces[MAX_THREADS], int first_fd)
 {
-	if (traces[0].counter)
-		munmap((void *)traces[0].counter, PAGE);
 	for (int i = 0; i < MAX_THREADS; i++) {
 		uint32_t size = i == 0 ? FIRST_TRACE_SIZE : i <= 2 ? SECOND_TRACE_SIZE : LATER_TRACE_SIZE;
 		if (!open_trace(&traces[i], size) || !reserve_fd(traces[i].fd, first_fd + i))

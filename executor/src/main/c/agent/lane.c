@@ -13,12 +13,13 @@
 #include "agent/watcher.h"
 #include "agent/worker.h"
 #include "agent/world.h"
+#include "environment/filesystems.h"
 #include "runtime/directory.h"
 #include "runtime/effects.h"
 #include "runtime/system.h"
 
-// A killed worker that lives longer is stuck in the kernel, and left to the hung task detector.
-#define DEATH_WAIT_MICROS 20000000
+// A killed process that lives longer may be waiting for a FUSE server that is gone.
+#define DEATH_WAIT_MICROS 1000000
 
 static struct lane lanes[LANES];
 static atomic_uint child_events;
@@ -35,13 +36,11 @@ static void on_child_event(int signal)
 bool lanes_set_up(bool traced)
 {
 	struct board *boards = allocate_shared(LANES * sizeof(struct board));
-	for (int i = 0; i < LANES; i++) {
+	for (int i = 0; i < LANES; i++)
 		lanes[i].board = &boards[i];
-		lanes[i].first_fd = FIRST_KCOV_FD + i * MAX_THREADS;
-	}
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = on_child_event}, NULL);
 	for (int i = 0; i < LANES && traced; i++) {
-		if (!kcov_open(lanes[i].traces, lanes[i].first_fd))
+		if (!kcov_open(lanes[i].traces, FIRST_KCOV_FD + i * MAX_THREADS))
 			return false;
 	}
 	for (int i = 0; i < LANES; i++)
@@ -78,6 +77,15 @@ bool lane_await_child(pid_t child, uint64_t micros)
 	return await_change(child, WEXITED | WSTOPPED, micros);
 }
 
+int lane_reap(pid_t child)
+{
+	while (!await_change(child, WEXITED, DEATH_WAIT_MICROS))
+		fuse_abort_connections();
+	int status = SIGKILL;
+	waitpid(child, &status, 0);
+	return status;
+}
+
 void lane_retire(struct lane *lane)
 {
 	if (!lane->pid)
@@ -85,10 +93,7 @@ void lane_retire(struct lane *lane)
 	// The process may have left its group, and its children may be all that is left of it.
 	kill(-lane->pid, SIGKILL);
 	kill(lane->pid, SIGKILL);
-	if (await_change(lane->pid, WEXITED, DEATH_WAIT_MICROS))
-		waitpid(lane->pid, NULL, 0);
-	else
-		lane->programs = UINT32_MAX;
+	lane_reap(lane->pid);
 	lane->pid = 0;
 	if (!remove_directory(lane->directory) && errno != ENOENT)
 		storage_soiled = true;
@@ -97,12 +102,6 @@ void lane_retire(struct lane *lane)
 static void start_worker(struct lane *lane, unsigned isolated)
 {
 	struct board *board = lane->board;
-	// A worker that would not die still holds its traces, and perhaps the nursery's memory.
-	if (lane->programs == UINT32_MAX) {
-		nursery_close();
-		if (lane->traced && !kcov_open(lane->traces, lane->first_fd))
-			die("%s", explain("cannot reopen KCOV"));
-	}
 	lane->programs = 0;
 	memset(board->threads, 0, sizeof(board->threads));
 	board->threads[0].state = THREAD_BUSY;

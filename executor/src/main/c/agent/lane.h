@@ -8,7 +8,6 @@ struct lane {
 	struct board *board;
 	bool traced;
 	struct trace traces[MAX_THREADS];
-	int first_fd;
 	// Zero while there is no worker.
 	pid_t pid;
 	unsigned programs, child_events_seen;
@@ -30,6 +29,10 @@ enum outcome lane_run(struct lane *lane, const struct request *request, const vo
 
 // Kills the worker, waits for its end and removes its files. The results stay.
 void lane_retire(struct lane *lane);
+
+// Waits for a killed child, and returns its status. One that is stuck in the kernel holds the agent
+// up for good, so that the kernel's report of the hang, or the silence, is laid to its program.
+int lane_reap(pid_t child);
 
 // Waits for a child to end or stop, and leaves it to be reaped. False when the time is up.
 bool lane_await_child(pid_t child, uint64_t micros);

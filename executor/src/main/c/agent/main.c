@@ -28,8 +28,8 @@ static const char *obey(struct command command)
 		return execute_program(command.payload, command.length);
 	case FRAME_READ_FILE:
 		return files_read(command.payload, command.length);
-	case FRAME_SET_SYSCTL:
-		return files_set_sysctl(command.payload, command.length);
+	case FRAME_SET_TUNABLE:
+		return files_set_tunable(command.payload, command.length);
 	case FRAME_CHECK_LEAKS:
 		return files_check_leaks();
 	case FRAME_RUN_BINARY:

@@ -1,5 +1,6 @@
 #include "environment/filesystems.h"
 
+#include <glob.h>
 #include <stddef.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -27,6 +28,16 @@ const char *fuse_set_up(void)
 		return "the kernel lacks CONFIG_FUSE_FS";
 	mount("none", "/sys/fs/fuse/connections", "fusectl", 0, NULL);
 	return NULL;
+}
+
+void fuse_abort_connections(void)
+{
+	glob_t found;
+	if (glob("/sys/fs/fuse/connections/*/abort", 0, NULL, &found) != 0)
+		return;
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		write_text(found.gl_pathv[i], "1");
+	globfree(&found);
 }
 
 const char *btf_check(void)

@@ -5,3 +5,6 @@
 const char *binfmt_misc_set_up(void);
 const char *fuse_set_up(void);
 const char *btf_check(void);
+
+// Ends the requests that wait for a FUSE server, which not even SIGKILL does.
+void fuse_abort_connections(void);

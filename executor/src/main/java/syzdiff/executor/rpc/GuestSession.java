@@ -31,7 +31,7 @@ import syzdiff.executor.wire.ReadFile;
 import syzdiff.executor.wire.Reply;
 import syzdiff.executor.wire.Reply.KindCase;
 import syzdiff.executor.wire.RunBinary;
-import syzdiff.executor.wire.SetSysctl;
+import syzdiff.executor.wire.SetTunable;
 import syzdiff.executor.wire.Watch;
 import syzdiff.prog.error.UserException;
 
@@ -120,9 +120,9 @@ public final class GuestSession {
         .toByteArray();
   }
 
-  /** Sets a file under /proc/sys, even one that programs may only read. */
-  public void setSysctl(String path, String value) throws IOException, InterruptedException {
-    data(Command.newBuilder().setSetSysctl(SetSysctl.newBuilder().setPath(path).setValue(value)));
+  /** Writes a setting under /proc/sys or /sys, even one that programs may only read. */
+  public void setTunable(String path, String value) throws IOException, InterruptedException {
+    data(Command.newBuilder().setSetTunable(SetTunable.newBuilder().setPath(path).setValue(value)));
   }
 
   /** Returns kmemleak's reports of the objects leaked since the last check; empty if none. */

@@ -19,11 +19,11 @@ final class CommandFrames {
       case WATCH -> watch(command.getWatch());
       case EXECUTE -> execute(command.getExecute());
       case READ_FILE -> frame(Frame.READ_FILE, terminated(command.getReadFile().getPath()));
-      case SET_SYSCTL ->
+      case SET_TUNABLE ->
           frame(
-              Frame.SET_SYSCTL,
-              terminated(command.getSetSysctl().getPath())
-                  .concat(command.getSetSysctl().getValueBytes()));
+              Frame.SET_TUNABLE,
+              terminated(command.getSetTunable().getPath())
+                  .concat(command.getSetTunable().getValueBytes()));
       case CHECK_LEAKS -> frame(Frame.CHECK_LEAKS, ByteString.EMPTY);
       case RUN_BINARY -> runBinary(command.getRunBinary());
       case KIND_NOT_SET -> throw new ProtocolException("the runner does not know this command");

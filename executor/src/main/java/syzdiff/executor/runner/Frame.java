@@ -14,7 +14,7 @@ record Frame(int type, ByteBuffer payload) {
   static final int WATCH = 3;
   static final int EXECUTE = 4;
   static final int READ_FILE = 5;
-  static final int SET_SYSCTL = 6;
+  static final int SET_TUNABLE = 6;
   static final int CHECK_LEAKS = 7;
   static final int RUN_BINARY = 8;
   static final int REFUSAL = 9;

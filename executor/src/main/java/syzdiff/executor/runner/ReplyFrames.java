@@ -29,7 +29,7 @@ final class ReplyFrames {
       switch (frame.type()) {
         case Frame.SET_UP -> reply.setReady(ready(in));
         case Frame.EXECUTE -> reply.setExecution(execution(in));
-        case Frame.READ_FILE, Frame.SET_SYSCTL, Frame.CHECK_LEAKS ->
+        case Frame.READ_FILE, Frame.SET_TUNABLE, Frame.CHECK_LEAKS ->
             reply.setData(ByteString.copyFrom(in));
         case Frame.RUN_BINARY ->
             reply.setBinaryExit(

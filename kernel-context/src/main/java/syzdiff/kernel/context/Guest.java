@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -201,19 +202,27 @@ final class Guest {
     log.debug("{}: the binary ended with status {}", name, run.status());
   }
 
+  /** Changes those of the settings that the kernel has. */
+  void tune(Map<String, String> tunables) throws GuestLost, InterruptedException {
+    used = true;
+    for (Map.Entry<String, String> each : tunables.entrySet()) {
+      supervise(
+          () -> {
+            try {
+              session.join().setTunable(each.getKey(), each.getValue());
+            } catch (IOException e) {
+              log.trace("{}: {}", name, e.getMessage());
+            }
+            return true;
+          },
+          wiring.patience().silence());
+    }
+  }
+
   /** As {@link Machine#runPastCrash}. The guest must be discarded afterwards. */
   List<Result> runPastCrash(List<Program> programs, RunOptions options)
       throws GuestLost, InterruptedException {
-    used = true;
-    supervise(
-        () -> {
-          session.join().setSysctl("kernel/panic_on_warn", "0");
-          session.join().setSysctl("kernel/panic_on_oops", "0");
-          // Nobody reads this report, and the serial port is slow.
-          session.join().setSysctl("kernel/printk", "1");
-          return true;
-        },
-        wiring.patience().silence());
+    tune(Tunables.OUTLIVE_CRASHES);
     List<Result> answers = new ArrayList<>();
     for (Program program : programs) {
       Request request = new Request(program, options);

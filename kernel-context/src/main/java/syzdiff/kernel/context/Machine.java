@@ -34,6 +34,9 @@ public interface Machine extends AutoCloseable {
     return List.of();
   }
 
+  /** Makes the kernel report a hang within seconds, in the trials of this reservation. */
+  default void hurryHangs() {}
+
   /** Goes back to the saved state. Free if nothing has run since. */
   void restore() throws InterruptedException;
 

@@ -26,6 +26,7 @@ final class ReservedMachine implements Machine {
   private final CountDownLatch returned = new CountDownLatch(1);
   private boolean inherited = true;
   private boolean bootOwed;
+  private boolean hurried;
 
   @FunctionalInterface
   private interface Work {
@@ -87,6 +88,11 @@ final class ReservedMachine implements Machine {
     } finally {
       instance.discard();
     }
+  }
+
+  @Override
+  public void hurryHangs() {
+    hurried = true;
   }
 
   @Override
@@ -155,6 +161,9 @@ final class ReservedMachine implements Machine {
     Stopwatch clock = Stopwatch.createUnstarted();
     try {
       Guest guest = guest();
+      if (hurried && instance.restoresQuickly() && !guest.used()) {
+        guest.tune(Tunables.HURRY_HANGS);
+      }
       return work.on(guest, clock.start());
     } catch (GuestLost lost) {
       instance.bury(lost);

@@ -31,9 +31,21 @@ public final class Bench implements AutoCloseable {
   /** Says whether to go on. */
   public interface Control {
     Control NONE = new Control() {};
+    Control HANG =
+        new Control() {
+          @Override
+          public boolean expectsHang() {
+            return true;
+          }
+        };
 
     /** The answer is no longer needed. */
     default boolean isCancelled() {
+      return false;
+    }
+
+    /** The bug is a hang, so the kernel should report hangs early. */
+    default boolean expectsHang() {
       return false;
     }
 
@@ -179,6 +191,9 @@ public final class Bench implements AutoCloseable {
     if (machine == null) {
       machine = kernel.machines().reserve();
       reservedAt = clock.seconds();
+      if (control.expectsHang()) {
+        machine.hurryHangs();
+      }
     }
     return machine;
   }

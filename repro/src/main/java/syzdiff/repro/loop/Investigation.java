@@ -72,6 +72,11 @@ final class Investigation implements Bench.Control {
     return agenda.isEnding();
   }
 
+  @Override
+  public boolean expectsHang() {
+    return crash.report().kind().isHang();
+  }
+
   void run() throws InterruptedException {
     try {
       if (assignment.facts().patched().isEmpty()) {
@@ -95,7 +100,8 @@ final class Investigation implements Bench.Control {
   }
 
   private boolean noteReach(String subject, List<Program> programs) throws InterruptedException {
-    try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
+    Bench.Control control = expectsHang() ? Bench.Control.HANG : Bench.Control.NONE;
+    try (Bench patched = new Bench(lab, Side.PATCHED, control)) {
       boolean reached = Reach.reachesPatch(lab, patched, programs);
       if (reached) {
         casebook.amend(subject, found -> found.facts = found.facts.withPatchReached());
@@ -122,7 +128,10 @@ final class Investigation implements Bench.Control {
         record(title, withoutReproducer(last, onBase));
       } else if (!mergesAway(probe)) {
         Recipe recipe = reduce(probe, found.get());
-        if (!mergesAway(probe)) {
+        if (expectsHang() && !hangsForLong(patched, recipe)) {
+          String why = "its reproducer holds the kernel up for only a few seconds";
+          record(title, Conclusion.of(Outcome.of(NOT_REPRODUCED, "%s", why)));
+        } else if (!mergesAway(probe)) {
           List<Report> known =
               Stream.concat(Stream.of(crash), probe.seen().stream()).map(Crash::report).toList();
           settle(
@@ -137,6 +146,23 @@ final class Investigation implements Bench.Control {
    */
   private boolean isWanted(Report report) {
     return isOwn(report) || !(report.kind().isSynthetic() || casebook.isBystander(report));
+  }
+
+  /** The other trials take a few seconds' wait for a hang, which mere slowness could give too. */
+  private boolean hangsForLong(Bench hurried, Recipe recipe) throws InterruptedException {
+    hurried.close();
+    try (Bench patient = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
+      // The second try repeats, in case the first lost a race.
+      for (Recipe each : List.of(recipe, recipe.withRepeat(Search.STALL_WAIT))) {
+        if (patient
+            .crashOf(each.withLinger(Search.STALL_WAIT))
+            .filter(c -> isWanted(c.report()))
+            .isPresent()) {
+          return true;
+        }
+      }
+      return false;
+    }
   }
 
   /** A boot takes about as long as minimising, so base does the one that its check needs now. */

@@ -20,6 +20,7 @@ import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Lab;
 import syzdiff.repro.lab.Recipe;
+import syzdiff.repro.search.Search;
 
 /** Writes a finding's {@code repro.c}, and confirms it on the patched kernel. */
 final class StandaloneReproducer {
@@ -43,14 +44,20 @@ final class StandaloneReproducer {
     }
     Program program = recipe.programs().getFirst();
     ReproOptions options = recipe.reproOptions(lab.environment());
-    try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
+    boolean hang = expected.getFirst().report().kind().isHang();
+    Bench.Control control = hang ? Bench.Control.HANG : Bench.Control.NONE;
+    try (Bench patched = new Bench(lab, Side.PATCHED, control)) {
       keep(
           CReproducer.source(program, options, lab.environment()),
           Reproducer.Standalone.UNCONFIRMED);
       // A new process has a cold address space and caches, so a single pass may miss.
       for (ReproOptions variant : new LinkedHashSet<>(List.of(options, options.withRepeat(true)))) {
         String source = CReproducer.source(program, variant, lab.environment());
-        if (crashes(patched, CReproducer.compile(source), recipe, expected)) {
+        if (crashes(
+            patched,
+            CReproducer.compile(source),
+            hang ? recipe.withLinger(Search.HURRIED_WAIT) : recipe,
+            expected)) {
           keep(source, Reproducer.Standalone.CONFIRMED);
           return;
         }

@@ -28,8 +28,11 @@ public final class Search {
   /** The kernel reports a hung task after 120 s by default, and looks only that often. */
   private static final Duration HUNG_TASK_WAIT = Duration.ofSeconds(250);
 
+  /** Enough for a kernel that was told to hurry; see {@code Machine.hurryHangs}. */
+  public static final Duration HURRIED_WAIT = Duration.ofSeconds(9);
+
   /** RCU reports a stall after 21 s by default; syzkaller's configs say 100 s. */
-  private static final Duration STALL_WAIT = Duration.ofSeconds(110);
+  public static final Duration STALL_WAIT = Duration.ofSeconds(110);
 
   private Search() {}
 
@@ -74,6 +77,10 @@ public final class Search {
     ladder.add(log.withLinger(unit.multipliedBy(2)));
     ladder.add(log.withOptions(RunOptions.FUZZ).withRepeat(unit.multipliedBy(3)).withLinger(unit));
     CrashKind kind = crash.report().kind();
+    if (kind.isHang()) {
+      // The task that hangs may be a kernel thread, which holds no program up.
+      ladder.add(log.withLinger(HURRIED_WAIT));
+    }
     if (kind.isHang() && recurred) {
       ladder.add(log.withLinger(kind == CrashKind.HUNG_TASK ? HUNG_TASK_WAIT : STALL_WAIT));
     }

@@ -146,6 +146,7 @@ final class Fuzzing implements AutoCloseable {
   /** Ends the fuzzing, and gives what it has found the grace period to be decided. */
   void finish(Duration grace) throws InterruptedException {
     serve(() -> null, mirror.base());
+    kernels.awaitRunningPrograms(Side.PATCHED, grace);
     judges.finish(grace);
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -27,6 +28,8 @@ import syzdiff.repro.finding.Side;
 /** The two kernel contexts, from their start to their end. */
 final class KernelPair implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(KernelPair.class);
+
+  private static final Duration POLL = Duration.ofMillis(50);
 
   private record Sighting(Side side, Crash crash) {}
 
@@ -106,6 +109,20 @@ final class KernelPair implements AutoCloseable {
     for (KernelContext context : contexts.values()) {
       if (context.failure().isDone()) {
         throw context.failure().join();
+      }
+    }
+  }
+
+  /** Waits until each VM has shown that the program which it runs now does not hang. */
+  void awaitRunningPrograms(Side side, Duration limit) throws InterruptedException {
+    Stopwatch waited = Stopwatch.createStarted();
+    List<VmStatus> before = context(side).vms();
+    for (int vm = 0; vm < before.size() && waited.elapsed().compareTo(limit) < 0; ) {
+      VmStatus now = context(side).vms().get(vm);
+      if (now.state() == VmStatus.State.FUZZING && now.programs() == before.get(vm).programs()) {
+        Thread.sleep(POLL);
+      } else {
+        vm++;
       }
     }
   }
