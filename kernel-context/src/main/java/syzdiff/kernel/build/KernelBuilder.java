@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import syzdiff.kernel.build.BuildProgress.Stage;
 import syzdiff.kernel.cache.CacheLock;
+import syzdiff.kernel.cache.FileDigests;
 import syzdiff.kernel.cache.Shelf;
 import syzdiff.patchfocus.series.Patch;
 import syzdiff.prog.error.UserException;
@@ -46,7 +47,7 @@ public final class KernelBuilder {
   public BuiltKernel build(BuildSpec spec) throws InterruptedException {
     Toolchain.require(spec.compiler(), Toolchain.searchPath());
     try {
-      String sourceId = Sources.identity(spec.source());
+      String sourceId = Sources.identity(spec.source(), new FileDigests(cacheDir));
       String compiler = Toolchain.version(spec.compiler());
       String key = key(spec, sourceId, compiler);
       Shelf kernels = kernels();
@@ -70,7 +71,7 @@ public final class KernelBuilder {
   public FittedConfig fit(BuildSpec base, List<Patch> patches) throws InterruptedException {
     Toolchain.require(base.compiler(), Toolchain.searchPath());
     try {
-      String sourceId = Sources.identity(base.source());
+      String sourceId = Sources.identity(base.source(), new FileDigests(cacheDir));
       ConfigFitter fitter = new ConfigFitter(base.kconfig(), patches);
       Optional<Path> built = kernels().use(key(base, sourceId, Toolchain.version(base.compiler())));
       if (built.isPresent() && fitter.isSatisfiedBy(built.get())) {

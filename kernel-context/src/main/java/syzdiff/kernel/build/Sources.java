@@ -2,8 +2,6 @@ package syzdiff.kernel.build;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import com.google.common.hash.Hashing;
-import com.google.common.io.MoreFiles;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
@@ -18,6 +16,7 @@ import java.util.regex.Pattern;
 import syzdiff.kernel.build.KernelSource.Revision;
 import syzdiff.kernel.build.KernelSource.Tarball;
 import syzdiff.kernel.build.KernelSource.Tree;
+import syzdiff.kernel.cache.FileDigests;
 import syzdiff.kernel.git.GitRepository;
 import syzdiff.prog.error.UserException;
 
@@ -30,10 +29,9 @@ final class Sources {
       Pattern.compile("\\.git|\\.tmp_.*|vmlinux|.*\\.(o|a|ko)|\\..*\\.cmd");
 
   /** Changes whenever the content does. */
-  static String identity(KernelSource source) throws IOException {
+  static String identity(KernelSource source, FileDigests digests) throws IOException {
     return switch (source) {
-      case Tarball tarball ->
-          Keys.of(MoreFiles.asByteSource(tarball.path()).hash(Hashing.sha256()).toString());
+      case Tarball tarball -> Keys.of(digests.sha256(tarball.path()));
       case Revision revision -> Keys.of(revision.commit().id());
       case Tree tree -> {
         // Reading 1.5 GB for each look-up would be slow; like make, trust sizes and times.

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -20,6 +22,20 @@ class CacheTest {
     assertThat(Caches.root(Map.of("XDG_CACHE_HOME", "/b"))).hasToString("/b/syz-diff");
     assertThat(Caches.root(Map.of("XDG_CACHE_HOME", "b", "HOME", "/c")))
         .hasToString("/c/.cache/syz-diff");
+  }
+
+  @Test
+  void aRememberedDigestIsDroppedWhenTheFileChanges() throws Exception {
+    FileDigests digests = new FileDigests(temp, () -> Instant.MAX);
+    Path file = Files.writeString(temp.resolve("vmlinux"), "abc");
+    String first = digests.sha256(file);
+    assertThat(first).startsWith("ba7816bf").isEqualTo(digests.sha256(file));
+    assertThat(temp.resolve("digests")).isNotEmptyDirectory();
+
+    Path other = Files.writeString(temp.resolve("other"), "abd");
+    Files.setLastModifiedTime(other, Files.getLastModifiedTime(file));
+    Files.move(other, file, StandardCopyOption.REPLACE_EXISTING);
+    assertThat(digests.sha256(file)).isNotEqualTo(first);
   }
 
   @Test

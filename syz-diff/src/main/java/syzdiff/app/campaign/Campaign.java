@@ -3,8 +3,6 @@ package syzdiff.app.campaign;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import com.google.common.hash.Hashing;
-import com.google.common.io.MoreFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,6 +19,8 @@ import syzdiff.app.result.Options;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.Stats;
 import syzdiff.app.result.Verdict;
+import syzdiff.kernel.cache.Caches;
+import syzdiff.kernel.cache.FileDigests;
 import syzdiff.kernel.config.ConfigComparison;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.BootException;
@@ -207,7 +207,7 @@ public final class Campaign {
 
   private static String sha256(Path file) {
     try {
-      return MoreFiles.asByteSource(file).hash(Hashing.sha256()).toString();
+      return new FileDigests(Caches.root()).sha256(file);
     } catch (IOException e) {
       throw new UserException("cannot read " + file + ": " + e.getMessage(), e);
     }
