@@ -3,9 +3,12 @@ package syzdiff.kernel.config;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
@@ -45,28 +48,35 @@ public record CallPatterns(List<String> enable, List<String> disable, List<Strin
     return calls;
   }
 
-  static boolean matches(String pattern, String call) {
-    if (pattern.length() > 1 && pattern.endsWith("*")) {
-      return call.startsWith(pattern.substring(0, pattern.length() - 1));
-    }
-    return call.equals(pattern) || call.startsWith(pattern + "$");
-  }
-
   private static Set<Syscall> matching(
       Target target, String key, List<String> patterns, List<String> problems) {
     Set<Syscall> all = new HashSet<>();
-    for (String pattern : patterns) {
-      List<Syscall> found =
-          target.syscalls().stream().filter(call -> matches(pattern, call.name())).toList();
-      if (found.isEmpty()) {
-        List<String> names = target.syscalls().stream().map(Syscall::name).toList();
+    if (patterns.isEmpty()) {
+      return all;
+    }
+    NavigableMap<String, Syscall> byName = new TreeMap<>();
+    target.syscalls().forEach(call -> byName.put(call.name(), call));
+    for (String pattern : new LinkedHashSet<>(patterns)) {
+      List<Syscall> found = matching(pattern, byName);
+      if (found.isEmpty() && problems.size() < Section.MAX_PROBLEMS) {
         problems.add(
             "%s: \"%s\" matches no described call%s"
-                .formatted(key, pattern, Spelling.suggestion(pattern, names)));
+                .formatted(key, pattern, Spelling.suggestion(pattern, byName.keySet())));
       }
       all.addAll(found);
     }
     return all;
+  }
+
+  private static List<Syscall> matching(String pattern, NavigableMap<String, Syscall> byName) {
+    boolean open = pattern.length() > 1 && pattern.endsWith("*");
+    String prefix = open ? pattern.substring(0, pattern.length() - 1) : pattern + "$";
+    List<Syscall> found =
+        new ArrayList<>(byName.subMap(prefix, prefix + Character.MAX_VALUE).values());
+    if (byName.containsKey(pattern)) {
+      found.add(byName.get(pattern));
+    }
+    return found;
   }
 
   private static void refuse(List<String> problems) {

@@ -37,7 +37,7 @@ public final class ConfigReader {
     return read(file, new ObjectMapper().valueToTree(keys));
   }
 
-  private static KernelConfig read(Path file, JsonNode tree) {
+  static KernelConfig read(Path file, JsonNode tree) {
     Path absolute = file.toAbsolutePath().normalize();
     Section root = new Section(tree, absolute.resolveSibling(""));
     Section experimental = root.section("experimental");

@@ -25,10 +25,21 @@ final class ConfigText {
   /** Twenty times a config that lists every call by name. Jackson bounds nesting at 1000. */
   static final int MAX_BYTES = 3_000_000;
 
+  /** SnakeYAML reads a word or a comment in quadratic time. */
+  static final int MAX_YAML_LINE = 65_536;
+
   private ConfigText() {}
 
   static JsonNode read(Path file) {
-    String text = decode(bytes(file));
+    return parse(file, bytes(file));
+  }
+
+  static JsonNode parse(Path file, byte[] bytes) {
+    String text = decode(bytes);
+    if (!isJson(text) && text.lines().anyMatch(line -> line.length() > MAX_YAML_LINE)) {
+      throw new UserException(
+          file + ": a line of YAML has at most " + MAX_YAML_LINE + " characters; break it up.");
+    }
     try {
       JsonNode tree = (isJson(text) ? json() : yaml()).readTree(text);
       if (!tree.isObject()) {

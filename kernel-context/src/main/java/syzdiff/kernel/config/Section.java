@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -27,24 +28,46 @@ import java.util.stream.Stream;
  * that reading goes on and the user hears of every mistake at once.
  */
 final class Section {
+  /** More than this means that the file is something else, and nobody reads on. */
+  static final int MAX_PROBLEMS = 100;
+
+  private static final int MAX_PROBLEM_LENGTH = 1000;
+
+  /** Of all the expressions of a config together. */
+  private static final int MAX_EXPRESSION_SIZES = 1_000_000;
+
+  // RE2/J never finishes folding the case of some letters, such as U+1C80.
+  private static final Pattern IGNORES_CASE = Pattern.compile("\\(\\?[msU]*i");
+  private static final Pattern BEYOND_ASCII = Pattern.compile("[^\\x00-\\x7f]|\\\\x\\{");
+
+  /** PATH_MAX. */
+  private static final int MAX_PATH = 4096;
+
   private final Map<String, JsonNode> values = new LinkedHashMap<>();
   private final Set<String> known = new TreeSet<>();
   private final String prefix;
   private final Path directory;
   private final List<String> problems;
   private final List<String> ignored;
+  private final AtomicLong expressionSizes;
 
   /** The outermost object of a config that lies in the given directory. */
   Section(JsonNode node, Path directory) {
-    this(node, "", directory, new ArrayList<>(), new ArrayList<>());
+    this(node, "", directory, new ArrayList<>(), new ArrayList<>(), new AtomicLong());
   }
 
   private Section(
-      JsonNode node, String prefix, Path directory, List<String> problems, List<String> ignored) {
+      JsonNode node,
+      String prefix,
+      Path directory,
+      List<String> problems,
+      List<String> ignored,
+      AtomicLong expressionSizes) {
     this.prefix = prefix;
     this.directory = directory;
     this.problems = problems;
     this.ignored = ignored;
+    this.expressionSizes = expressionSizes;
     for (Map.Entry<String, JsonNode> entry : node.properties()) {
       if (values.put(entry.getKey().toLowerCase(Locale.ROOT), entry.getValue()) != null) {
         problem(entry.getKey(), "is given twice; keys ignore case");
@@ -63,7 +86,9 @@ final class Section {
   }
 
   void problem(String key, String complaint) {
-    problems.add(prefix + key + ": " + complaint);
+    if (problems.size() < MAX_PROBLEMS) {
+      problems.add(Ascii.truncate(prefix + key + ": " + complaint, MAX_PROBLEM_LENGTH, "..."));
+    }
   }
 
   /** Whether the key has a value. Null and the empty string count as none. */
@@ -118,6 +143,25 @@ final class Section {
   List<String> regexes(String key) {
     List<String> valid = new ArrayList<>();
     for (String regex : texts(key)) {
+      long size = ExpressionSize.of(regex);
+      if (size > ExpressionSize.MAX) {
+        problem(
+            key,
+            "\"%s\" has over %d characters with its repeats written out, or over %d levels of groups; split it"
+                .formatted(
+                    Ascii.truncate(regex, 60, "..."),
+                    ExpressionSize.MAX,
+                    ExpressionSize.MAX_NESTING));
+        continue;
+      }
+      if (IGNORES_CASE.matcher(regex).find() && BEYOND_ASCII.matcher(regex).find()) {
+        problem(key, "\"%s\" ignores case, so it may hold only ASCII characters".formatted(regex));
+        continue;
+      }
+      if (expressionSizes.addAndGet(size) > MAX_EXPRESSION_SIZES) {
+        problem(key, "the expressions have over " + MAX_EXPRESSION_SIZES + " characters in all");
+        break;
+      }
       try {
         valid.add(Pattern.compile(regex).pattern());
       } catch (PatternSyntaxException e) {
@@ -183,11 +227,12 @@ final class Section {
   void rejectOtherKeys() {
     values.keySet().stream()
         .filter(key -> !known.contains(key))
+        .limit(MAX_PROBLEMS - problems.size())
         .forEach(key -> problem(key, "unknown key" + Spelling.suggestion(key, known)));
   }
 
   private Section child(String key, JsonNode node) {
-    return new Section(node, prefix + key + ".", directory, problems, ignored);
+    return new Section(node, prefix + key + ".", directory, problems, ignored, expressionSizes);
   }
 
   private JsonNode get(String key) {
@@ -214,6 +259,10 @@ final class Section {
 
   /** The working directory comes first, as in syzkaller; then the config's own directory. */
   private Optional<Path> resolve(String key, String text) {
+    if (text.length() > MAX_PATH) {
+      problem(key, "a path has at most " + MAX_PATH + " characters");
+      return Optional.empty();
+    }
     try {
       boolean home = text.equals("~") || text.startsWith("~/");
       Path path = Path.of(home ? System.getProperty("user.home") + text.substring(1) : text);

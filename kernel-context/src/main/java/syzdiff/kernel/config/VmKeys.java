@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 final class VmKeys {
   private static final int MAX_VMS = 1024;
 
+  /** Before {{TEMPLATE}} is expanded, which multiplies it. */
+  private static final int MAX_ARGUMENTS_LENGTH = 65_536;
+
   private VmKeys() {}
 
   static VmConfig read(Section root, Path kernelObj) {
@@ -40,7 +43,9 @@ final class VmKeys {
       vm.ignore("image_device", "network_device", "snapshot", "initrd");
     }
     String arguments = vm.text("qemu_args", "");
-    if (arguments.contains("{{TEMPLATE}}")) {
+    if (arguments.length() > MAX_ARGUMENTS_LENGTH) {
+      vm.problem("qemu_args", "has more than " + MAX_ARGUMENTS_LENGTH + " characters");
+    } else if (arguments.contains("{{TEMPLATE}}")) {
       String template = root.existingPath("workdir_template").map(Path::toString).orElse("");
       arguments = arguments.replace("{{TEMPLATE}}", template);
     }

@@ -1,5 +1,6 @@
 package syzdiff.kernel.crash;
 
+import static java.util.stream.Collectors.joining;
 import static syzdiff.kernel.crash.CrashKind.ATOMIC_SLEEP;
 import static syzdiff.kernel.crash.CrashKind.BUG;
 import static syzdiff.kernel.crash.CrashKind.FAULT;
@@ -130,6 +131,10 @@ final class Headers {
               "kernel panic: $1"),
           traced(PANIC, "Kernel panic - not syncing: (.+?)(?: \\.\\.\\.)?$", "kernel panic: $1"));
 
+  /** Nearly no line is a header, and one matcher tells that far sooner than one for each. */
+  private static final Pattern ANY =
+      Pattern.compile(ALL.stream().map(header -> header.pattern().pattern()).collect(joining("|")));
+
   /** Messages that come just before a WARNING or a BUG, and say what it is about. */
   private static final List<Header> CAUSES =
       List.of(
@@ -155,7 +160,7 @@ final class Headers {
   }
 
   static Optional<Header> of(String message) {
-    return first(ALL, message);
+    return ANY.matcher(message).lookingAt() ? first(ALL, message) : Optional.empty();
   }
 
   static Optional<Header> causeIn(String message) {

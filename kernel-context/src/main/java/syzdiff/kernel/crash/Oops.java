@@ -18,6 +18,9 @@ record Oops(Header header, List<ConsoleLine> lead, List<ConsoleLine> body, int e
   /** How far before its header a report's banner may be, given other CPUs' lines. */
   private static final int MAX_LEAD = 8;
 
+  /** A fault while printing one adds another count. With no bound, parsing would be quadratic. */
+  private static final int MAX_CONTINUATIONS = 8;
+
   private static final Pattern BANNER = Pattern.compile("={20,}+|-++\\[ cut here \\]-++");
 
   /** Sanitizers close with a rule of 66 characters (KMSAN: 53). */
@@ -33,13 +36,15 @@ record Oops(Header header, List<ConsoleLine> lead, List<ConsoleLine> body, int e
     ConsoleLine first = console.get(start);
     List<ConsoleLine> body = new ArrayList<>(List.of(first));
     boolean traced = false;
+    int continuations = 0;
     int end = start + 1;
     while (end < Math.min(console.size(), start + MAX_LINES)) {
       ConsoleLine line = console.get(end);
       // A stalled CPU prints its own stack, at the request of the one that noticed.
       if (line.caller().equals(first.caller()) || header.kind() == CrashKind.STALL) {
         // "Oops: ... [#1]" is a header when alone, but also the middle of most fatal reports.
-        boolean continuation = !traced && line.text().contains(" [#");
+        boolean continuation =
+            !traced && line.text().contains(" [#") && ++continuations <= MAX_CONTINUATIONS;
         if (!continuation && Headers.of(line.message()).isPresent()) {
           break;
         }

@@ -8,12 +8,16 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import syzdiff.kernel.crash.ConsoleLine.Origin;
 import syzdiff.kernel.crash.Header.Stack;
+import syzdiff.prog.error.UserException;
 
 /**
  * Finds the first crash in console output. Thread-safe. Time is linear in the input: a line counts
  * up to 1,024 characters and a report up to 2,000 lines.
  */
 public final class ReportParser {
+  /** Each line is held in memory, however short it is. */
+  static final int MAX_CONSOLE_LINES = 2_000_000;
+
   /** So many prefixed lines show that this kernel prefixes all of its own. */
   private static final int PREFIXED_LINES = 3;
 
@@ -75,7 +79,11 @@ public final class ReportParser {
     };
   }
 
-  /** The first crash. Later ones are usually its consequences. */
+  /**
+   * The first crash. Later ones are usually its consequences.
+   *
+   * @throws UserException if there are too many lines, far more than a monitor keeps
+   */
   public Optional<Report> parse(String console) {
     List<ConsoleLine> lines = kernelLines(console);
     int next = 0;
@@ -114,6 +122,11 @@ public final class ReportParser {
   }
 
   private static List<ConsoleLine> kernelLines(String console) {
+    if (console.length() > MAX_CONSOLE_LINES
+        && console.lines().skip(MAX_CONSOLE_LINES).findAny().isPresent()) {
+      throw new UserException(
+          "the log has over " + MAX_CONSOLE_LINES + " lines. Pass only the part around the crash.");
+    }
     List<ConsoleLine> lines =
         Splitter.on('\n').splitToStream(console).map(ConsoleLine::of).toList();
     boolean prefixed =

@@ -189,6 +189,9 @@ final class DiffNormaliser {
   }
 
   private String checked(String path) {
+    if (path.length() > DiffPaths.MAX_LENGTH) {
+      throw malformed("a path is longer than the limit of " + DiffPaths.MAX_LENGTH + " characters");
+    }
     if (!DiffPaths.staysInTree(path)) {
       throw malformed(
           "the path " + DiffPaths.quote(path) + " is not a file inside the kernel tree");

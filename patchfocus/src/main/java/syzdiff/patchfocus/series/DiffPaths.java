@@ -42,6 +42,10 @@ final class DiffPaths {
           "virt");
   private static final Pattern TIME_STAMP = Pattern.compile(" \\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d");
   private static final Pattern EPOCH = Pattern.compile("\\s(1970-01-01|1969-12-31) ");
+
+  /** PATH_MAX. */
+  static final int MAX_LENGTH = 4096;
+
   private static final Splitter SLASH = Splitter.on('/').omitEmptyStrings();
 
   private DiffPaths() {}

@@ -21,8 +21,15 @@ final class HunkLocator {
   /** How many outer context lines may differ at each end, as patch(1) allows by default. */
   private static final int MAX_FUZZ = 2;
 
+  /** Characters read, copied and compared: every hunk may have to search the whole of its file. */
+  private static final long MAX_WORK = 1L << 30;
+
+  /** What a line counts for beyond its characters. */
+  private static final int LINE_WORK = 16;
+
   private final Path tree;
   private final Map<String, List<String>> texts = new HashMap<>();
+  private long work;
 
   HunkLocator(Path tree) {
     this.tree = tree;
@@ -47,6 +54,7 @@ final class HunkLocator {
       return change;
     }
     List<String> after = change.newPath() == null ? List.of() : text(patch, change.path());
+    spend((long) LINE_WORK * after.size());
     List<String> before = new ArrayList<>();
     List<Hunk> hunks = new ArrayList<>();
     int copied = 0;
@@ -110,7 +118,7 @@ final class HunkLocator {
   }
 
   /** The index of the match nearest to {@code expected} and not before {@code from}, or -1. */
-  private static int search(List<String> text, List<String> wanted, int from, int expected) {
+  private int search(List<String> text, List<String> wanted, int from, int expected) {
     int last = text.size() - wanted.size();
     if (last < from) {
       return -1;
@@ -127,8 +135,9 @@ final class HunkLocator {
     return -1;
   }
 
-  private static boolean matches(List<String> text, List<String> wanted, int at) {
+  private boolean matches(List<String> text, List<String> wanted, int at) {
     for (int i = 0; i < wanted.size(); i++) {
+      spend((long) LINE_WORK + text.get(at + i).length() + wanted.get(i).length());
       if (!sameVisibleAscii(text.get(at + i), wanted.get(i))) {
         return false;
       }
@@ -168,9 +177,20 @@ final class HunkLocator {
       if (!Files.isRegularFile(file)) {
         throw mismatch(patch, "there is no file " + path);
       }
+      spend(Files.size(file));
       return Arrays.asList(Files.readString(file, StandardCharsets.ISO_8859_1).split("\n", -1));
     } catch (IOException e) {
       throw new UserException("cannot read " + file + ": " + e.getMessage(), e);
+    }
+  }
+
+  private void spend(long amount) {
+    work += amount;
+    if (work > MAX_WORK) {
+      throw new UserException(
+          ("finding the hunks in %s takes more than the limit of %d GiB of text to compare."
+                  + " Make the patches anew against that tree, so that their line numbers fit.")
+              .formatted(tree, MAX_WORK >> 30));
     }
   }
 

@@ -5,9 +5,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import syzdiff.prog.error.UserException;
 
 /** Carries the changed lines of each patch through the patches after it. */
 final class LineTracker {
+  /** Each change to a file moves all its earlier marks. */
+  static final long MAX_CARRIED = 10_000_000;
+
   /** The marks from earlier patches, ascending, and the next of them to carry over. */
   private final List<ChangedLine> earlier;
 
@@ -20,11 +24,19 @@ final class LineTracker {
 
   static SortedMap<String, List<ChangedLine>> follow(List<FileChange> changes) {
     SortedMap<String, List<ChangedLine>> files = new TreeMap<>();
+    long carried = 0;
     for (FileChange change : changes) {
       List<ChangedLine> earlier = List.of();
       String oldPath = change.oldPath();
       if (oldPath != null) {
         earlier = files.getOrDefault(oldPath, List.of());
+        carried += earlier.size();
+        if (carried > MAX_CARRIED) {
+          throw new UserException(
+              ("the patches change %s so often that over %d changed lines would have to be renumbered."
+                      + " Squash them into fewer patches.")
+                  .formatted(oldPath, MAX_CARRIED));
+        }
         if (!change.copy()) {
           files.remove(oldPath);
         }

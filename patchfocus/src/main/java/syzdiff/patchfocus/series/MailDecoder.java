@@ -8,6 +8,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.james.mime4j.MimeException;
 import org.apache.james.mime4j.codec.DecodeMonitor;
 import org.apache.james.mime4j.codec.DecoderUtil;
@@ -26,6 +27,15 @@ final class MailDecoder {
   private static final int MAX_DEPTH = 20;
 
   private static final int MAX_HEADER_BYTES = 1 << 16;
+
+  /** MIME allows 70. The search for it may compare it with each byte of the body. */
+  private static final int MAX_BOUNDARY = 200;
+
+  /** The headers that are kept. */
+  private static final Set<String> WANTED = Set.of("subject", "from", "message-id");
+
+  /** The rest of such a header is dropped: mime4j decodes unfinished words in quadratic time. */
+  static final int MAX_VALUE_LENGTH = 1024;
 
   private static final MimeConfig CONFIG =
       MimeConfig.custom()
@@ -48,11 +58,20 @@ final class MailDecoder {
           state != EntityState.T_END_OF_STREAM;
           state = stream.next()) {
         switch (state) {
-          case T_START_MESSAGE, T_START_MULTIPART -> depth++;
+          case T_START_MESSAGE -> depth++;
+          case T_START_MULTIPART -> {
+            depth++;
+            if (stream.getBodyDescriptor().getBoundary().length() > MAX_BOUNDARY) {
+              throw new MimeException("its boundary has over " + MAX_BOUNDARY + " characters");
+            }
+          }
           case T_END_MESSAGE, T_END_MULTIPART -> depth--;
           case T_FIELD -> {
             Field field = stream.getField();
-            headers.putIfAbsent(Ascii.toLowerCase(field.getName()), value(field));
+            String key = Ascii.toLowerCase(field.getName());
+            if (WANTED.contains(key)) {
+              headers.computeIfAbsent(key, unused -> value(field));
+            }
           }
           case T_BODY -> {
             BodyDescriptor part = stream.getBodyDescriptor();
@@ -85,8 +104,8 @@ final class MailDecoder {
 
   private static String value(Field field) {
     String raw = MimeUtil.unfold(RawText.decode(ContentUtil.decode(field.getRaw())));
-    String text =
-        DecoderUtil.decodeEncodedWords(raw.substring(raw.indexOf(':') + 1), DecodeMonitor.SILENT);
+    String encoded = Ascii.truncate(raw.substring(raw.indexOf(':') + 1), MAX_VALUE_LENGTH, "");
+    String text = DecoderUtil.decodeEncodedWords(encoded, DecodeMonitor.SILENT);
     return CharMatcher.javaIsoControl().or(CharMatcher.is(' ')).trimAndCollapseFrom(text, ' ');
   }
 }

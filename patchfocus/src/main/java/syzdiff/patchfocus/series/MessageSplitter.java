@@ -1,6 +1,5 @@
 package syzdiff.patchfocus.series;
 
-import com.google.common.base.CharMatcher;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
@@ -44,7 +43,7 @@ final class MessageSplitter {
         messages.add(log ? commit(origin, line, part) : message(origin, name, line, part));
         PatchReader.checkCount(origin, messages.size());
       }
-      line += newlines(part) + (log ? 0 : 1);
+      line += RawText.newlines(part) + (log ? 0 : 1);
       start = found == null ? text.length() : found.end();
     }
     return log && !oldestFirst(messages) ? messages.reversed() : messages;
@@ -56,7 +55,7 @@ final class MessageSplitter {
     if (HEADER.matcher(mail).lookingAt() && blank.find()) {
       String head = mail.substring(0, blank.end());
       if (MAIL_FIELD.matcher(head).find() && !DIFF_START.matcher(head).find()) {
-        return MailDecoder.decode(origin, name, line + newlines(head), mail);
+        return MailDecoder.decode(origin, name, line + RawText.newlines(head), mail);
       }
     }
     return new Message(origin, line, name, "", "", text);
@@ -79,9 +78,5 @@ final class MessageSplitter {
   private static String field(Pattern pattern, String text) {
     Matcher matcher = pattern.matcher(text);
     return matcher.find() ? RawText.decode(matcher.group(1)).strip() : "";
-  }
-
-  private static int newlines(String text) {
-    return CharMatcher.is('\n').countIn(text);
   }
 }

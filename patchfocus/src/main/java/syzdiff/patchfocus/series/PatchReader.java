@@ -20,10 +20,14 @@ public final class PatchReader {
   /** Mails or commits, replies included. The longest stable review series have about 1,200. */
   static final int MAX_MESSAGES = 5_000;
 
+  /** Of all inputs together. Each costs a few hundred bytes of heap, however short it is. */
+  static final int MAX_LINES = 2_000_000;
+
   private static final Pattern BASE_COMMIT =
       Pattern.compile("^base-commit: ([0-9a-f]{7,64})\\b", Pattern.MULTILINE);
 
   private int bytesLeft = MAX_BYTES;
+  private int linesLeft = MAX_LINES;
   private final List<Message> messages = new ArrayList<>();
 
   private PatchReader() {}
@@ -63,7 +67,9 @@ public final class PatchReader {
       if (path.toString().equals("-")) {
         found.addAll(split("standard input", "standard input", System.in));
       } else {
-        for (Path file : Files.isDirectory(path) ? PatchFolder.list(path) : List.of(path)) {
+        List<Path> files = Files.isDirectory(path) ? PatchFolder.list(path) : List.of(path);
+        checkCount(path.toString(), files.size());
+        for (Path file : files) {
           try (InputStream in = Files.newInputStream(file)) {
             found.addAll(split(file.toString(), file.getFileName().toString(), in));
           }
@@ -83,7 +89,22 @@ public final class PatchReader {
   private List<Message> split(String origin, String name, InputStream in) throws IOException {
     String text = RawText.read(origin, in, Math.max(bytesLeft, 0));
     bytesLeft -= text.length();
-    return MessageSplitter.split(origin, name, text);
+    int lines = RawText.newlines(text);
+    spendLines(origin, lines);
+    List<Message> found = MessageSplitter.split(origin, name, text);
+    // An encoded body can hold more lines than its mail.
+    int decoded = found.stream().mapToInt(message -> RawText.newlines(message.body())).sum();
+    spendLines(origin, Math.max(0, decoded - lines));
+    return found;
+  }
+
+  private void spendLines(String origin, int lines) {
+    linesLeft -= lines;
+    if (linesLeft < 0) {
+      throw new UserException(
+          "%s: more than the limit of %d lines. Pass only the series under review."
+              .formatted(origin, MAX_LINES));
+    }
   }
 
   private Series series(String origin) {
@@ -108,7 +129,11 @@ public final class PatchReader {
               + ": the patch has no hunks. Pass the output of git diff, git format-patch or diff -u,"
               + " or an mbox or folder of them.");
     }
-    return new Series(patches, first.subject(), first.author(), first.messageId(), baseCommit());
+    Series series =
+        new Series(patches, first.subject(), first.author(), first.messageId(), baseCommit());
+    // A series that is too much to follow is refused now, not after its kernels are built.
+    LineTracker.follow(series.changes());
+    return series;
   }
 
   private Optional<String> baseCommit() {

@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
 import syzdiff.prog.error.UserException;
 
 /**
@@ -26,7 +24,7 @@ final class RawText {
   static String read(String name, InputStream in, int limit) throws IOException {
     byte[] bytes = bounded(name, in, limit);
     if (startsWith(bytes, 0x1f, 0x8b)) {
-      try (InputStream unzipped = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+      try (InputStream unzipped = new GzipStream(bytes)) {
         bytes = bounded(name, unzipped, limit);
       }
     }
@@ -39,6 +37,14 @@ final class RawText {
           name + " is an archive. Unpack it first; only gzip is read as it is.");
     }
     return text.startsWith(UTF_8_MARK) ? text.substring(UTF_8_MARK.length()) : text;
+  }
+
+  static int newlines(String text) {
+    int count = 0;
+    for (int at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
+      count++;
+    }
+    return count;
   }
 
   static String withoutColour(String raw) {

@@ -38,6 +38,14 @@ public final class CorpusDb {
   static final int MAX_VALUE_BYTES = 16 << 20;
 
   /**
+   * For all records together. The heap must hold them twice, as bytes and as text, and the rest.
+   */
+  static final long MAX_TOTAL_BYTES = Math.min(2L << 30, Runtime.getRuntime().maxMemory() / 3);
+
+  /** What each record counts for beyond its bytes. */
+  static final int RECORD_HEAP_BYTES = 128;
+
+  /**
    * What a file holds.
    *
    * @param version the corpus version, which says how far its programs were processed

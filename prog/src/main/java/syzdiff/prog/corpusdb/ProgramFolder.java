@@ -24,10 +24,17 @@ public final class ProgramFolder {
       throw new UserException(folder + " is not a folder; name one with a file for each program");
     }
     Set<String> texts = new LinkedHashSet<>();
+    long total = 0;
     try (Stream<Path> entries = Files.list(folder)) {
       for (Path file : entries.sorted().toList()) {
         if (Files.isRegularFile(file) && !file.getFileName().toString().startsWith(".")) {
           texts.add(text(file));
+          total += CorpusDb.RECORD_HEAP_BYTES + Files.size(file);
+          if (total > CorpusDb.MAX_TOTAL_BYTES) {
+            throw new UserException(
+                "the programs in %s are over %d MiB in all; pack fewer of them"
+                    .formatted(folder, CorpusDb.MAX_TOTAL_BYTES >> 20));
+          }
         }
       }
     } catch (IOException e) {

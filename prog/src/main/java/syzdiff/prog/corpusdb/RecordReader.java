@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static syzdiff.prog.corpusdb.CorpusDb.MAX_VALUE_BYTES;
 
 import com.google.common.io.LittleEndianDataInputStream;
-import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,8 +12,8 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
-import java.util.zip.InflaterInputStream;
 import java.util.zip.ZipException;
 import syzdiff.prog.error.UserException;
 
@@ -22,18 +22,24 @@ final class RecordReader {
   /** The format's own limit. */
   private static final int MAX_KEY_BYTES = 64 << 10;
 
-  /** A small file can inflate a thousandfold, so the total has a limit too. */
-  private static final long MAX_TOTAL_BYTES =
-      Math.min(2L << 30, Runtime.getRuntime().maxMemory() / 2);
+  /** Deflate can shrink a thousandfold, but programs only a few times. */
+  private static final int MAX_RATIO = 100;
 
+  /** A corpus of no more than this may have any ratio. */
+  private static final long SMALL_BYTES = 64 << 20;
+
+  private static final int RECORD_FRAME_BYTES = 20;
   private static final long DELETED = -1;
 
   private final Path file;
   private final InputStream stream;
   private final LittleEndianDataInputStream in;
   private final Map<String, byte[]> records = new LinkedHashMap<>();
+  private final Inflater inflater = new Inflater(true);
+  private final byte[] chunk = new byte[8 << 10];
   private long version;
   private long totalBytes;
+  private long packedBytes;
 
   RecordReader(Path file, InputStream stream) {
     this.file = file;
@@ -52,6 +58,8 @@ final class RecordReader {
       }
     } catch (EOFException | ZipException damage) {
       truncated = true;
+    } finally {
+      inflater.end();
     }
     return new CorpusDb.Contents(version, Collections.unmodifiableMap(records), truncated);
   }
@@ -82,17 +90,29 @@ final class RecordReader {
     }
     String key = new String(field(MAX_KEY_BYTES), ISO_8859_1);
     if (in.readLong() == DELETED) {
+      count(key.length(), key.length());
       records.remove(key);
       return;
     }
-    byte[] value = inflate(field(MAX_VALUE_BYTES));
-    totalBytes += key.length() + value.length;
-    if (totalBytes > MAX_TOTAL_BYTES) {
+    byte[] packed = field(MAX_VALUE_BYTES);
+    byte[] value = inflate(packed);
+    count(key.length() + packed.length, key.length() + value.length);
+    records.put(key, value);
+  }
+
+  private void count(int packed, int inflated) {
+    packedBytes += RECORD_FRAME_BYTES + packed;
+    totalBytes += CorpusDb.RECORD_HEAP_BYTES + inflated;
+    if (totalBytes > Math.max(SMALL_BYTES, MAX_RATIO * packedBytes)) {
+      throw new UserException(
+          "the corpus %s inflates more than %d times, so it does not hold programs"
+              .formatted(file, MAX_RATIO));
+    }
+    if (totalBytes > CorpusDb.MAX_TOTAL_BYTES) {
       throw new UserException(
           "the corpus %s inflates to more than %d MiB; use a smaller one"
-              .formatted(file, MAX_TOTAL_BYTES >> 20));
+              .formatted(file, CorpusDb.MAX_TOTAL_BYTES >> 20));
     }
-    records.put(key, value);
   }
 
   private byte[] field(int limit) throws IOException {
@@ -107,19 +127,21 @@ final class RecordReader {
     return bytes;
   }
 
-  private static byte[] inflate(byte[] compressed) throws IOException {
-    if (compressed.length == 0) {
-      return compressed;
-    }
-    Inflater inflater = new Inflater(true);
-    try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(compressed), inflater)) {
-      byte[] value = in.readNBytes(MAX_VALUE_BYTES + 1);
-      if (value.length > MAX_VALUE_BYTES) {
-        throw new ZipException("value over the limit");
+  private byte[] inflate(byte[] packed) throws ZipException {
+    ByteArrayOutputStream value = new ByteArrayOutputStream();
+    inflater.reset();
+    inflater.setInput(packed);
+    try {
+      while (packed.length > 0 && !inflater.finished()) {
+        int count = inflater.inflate(chunk);
+        if ((count == 0 && !inflater.finished()) || value.size() + count > MAX_VALUE_BYTES) {
+          throw new ZipException("the value is cut off or over the limit");
+        }
+        value.write(chunk, 0, count);
       }
-      return value;
-    } finally {
-      inflater.end();
+    } catch (DataFormatException e) {
+      throw new ZipException(e.getMessage());
     }
+    return value.toByteArray();
   }
 }

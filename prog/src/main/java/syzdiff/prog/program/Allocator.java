@@ -45,9 +45,14 @@ public final class Allocator {
 
   /** Finds room for a pointee. When the area is full, it starts over and pointees overlap. */
   public long allocate(Arg pointee) {
+    return allocate(pointee, 0);
+  }
+
+  /** Likewise, but passes over all room below the address {@code from}. */
+  public long allocate(Arg pointee, long from) {
     int length = granules(Math.clamp(pointee.size(), 1, DataArea.SIZE));
     int step = granules(pointee.type().alignment());
-    int start = 0;
+    int start = granules(from);
     while (true) {
       start = Math.ceilDiv(taken.nextClearBit(start), step) * step;
       int obstacle = taken.nextSetBit(start);

@@ -1,5 +1,6 @@
 package syzdiff.prog.program;
 
+import java.util.IdentityHashMap;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import syzdiff.prog.types.LengthType;
@@ -15,18 +16,21 @@ public final class Lengths {
 
   /** Makes the chosen lengths right. {@code which} is given the call's own argument objects. */
   public static Call assign(Call call, Predicate<NumberArg> which) {
+    // Each element of a long array may hold the size of the whole.
+    IdentityHashMap<Arg, Long> sizes = new IdentityHashMap<>(4);
     return Site.rewrite(
         call,
         site ->
             site.arg() instanceof NumberArg arg
                     && arg.type() instanceof LengthType type
                     && which.test(arg)
-                ? arg.withValue(measure(site, type).orElse(arg.value()))
+                ? arg.withValue(measure(site, type, sizes).orElse(arg.value()))
                 : site.arg());
   }
 
   /** Empty where the target is squashed or not there, so that the length stays as it is. */
-  private static OptionalLong measure(Site length, LengthType type) {
+  private static OptionalLong measure(
+      Site length, LengthType type, IdentityHashMap<Arg, Long> sizes) {
     Site target = ArgPaths.resolve(length, type.path()).orElse(null);
     if (target == null) {
       return OptionalLong.empty();
@@ -35,7 +39,7 @@ public final class Lengths {
     if (arg instanceof PointerArg pointer && type.unit() != LengthType.Unit.OFFSET) {
       return pointer.isSquashed() ? OptionalLong.empty() : OptionalLong.of(0);
     }
-    long bytes = arg instanceof VmaArg vma ? vma.length() : arg.size();
+    long bytes = arg instanceof VmaArg vma ? vma.length() : sizes.computeIfAbsent(arg, Arg::size);
     return OptionalLong.of(
         switch (type.unit()) {
           case ELEMENTS -> arg instanceof ArrayArg array ? array.elements().size() : bytes;

@@ -72,9 +72,9 @@ final class Aggregates {
     for (Term attribute : instance.substitution().substitute(instance.declaration().attributes())) {
       String name = Attributes.name(attribute);
       if (name.equals("size")) {
-        size = values.counts(Attributes.value(attribute)).high();
+        size = bounded(attribute, values.counts(Attributes.value(attribute)).high());
       } else if (name.equals("align") && !union) {
-        align = values.integer(Attributes.value(attribute));
+        align = bounded(attribute, values.integer(Attributes.value(attribute)));
         if (Long.bitCount(align) != 1 || align < 0) {
           throw new Mistake(attribute.at(), "an alignment is a power of two");
         }
@@ -92,6 +92,13 @@ final class Aggregates {
       type.define(
           fields, new StructType.Attributes(flags.contains("packed"), align, size, overlay));
     }
+  }
+
+  private static long bounded(Term attribute, long bytes) {
+    if (bytes > ShapeCheck.MAX_BYTES) {
+      throw new Mistake(attribute.at(), ShapeCheck.TOO_LARGE);
+    }
+    return bytes;
   }
 
   private static boolean isOverlay(Member member) {

@@ -17,9 +17,11 @@ final class BufferTypes {
   private static final int MAX_STRING_BYTES = 1 << 16;
 
   private final Values values;
+  private final Expansion expansion;
 
-  BufferTypes(Values values) {
+  BufferTypes(Values values, Expansion expansion) {
     this.values = values;
+    this.expansion = expansion;
   }
 
   /** Compiles the use, or gives null if it is no buffer type. */
@@ -51,7 +53,7 @@ final class BufferTypes {
   }
 
   /** An array, which is a buffer if its elements are plain or constant bytes. */
-  static Type array(Type element, long minCount, long maxCount) {
+  Type array(Use use, Type element, long minCount, long maxCount) {
     if (element instanceof IntType plain
         && plain.range() == null
         && plain.format().equals(IntFormat.INT8)) {
@@ -61,6 +63,7 @@ final class BufferTypes {
         && constant.format().equals(IntFormat.INT8)
         && minCount == maxCount
         && minCount <= MAX_STRING_BYTES) {
+      expansion.spend(minCount, use.at());
       String bytes = String.valueOf((char) constant.value()).repeat((int) minCount);
       return new BufferType(Kind.STRING, minCount, maxCount, List.of(bytes), "", false);
     }
@@ -84,6 +87,7 @@ final class BufferTypes {
     }
     List<String> choices = new ArrayList<>();
     for (String text : texts(content)) {
+      expansion.spend(Expansion.ITEM_BYTES + Math.max(size, text.length()), use.at());
       String bytes = terminated ? text + '\0' : text;
       if (size != 0 && bytes.length() > size) {
         throw new Mistake(content.at(), '"' + text + "\" does not fit in " + size + " bytes");

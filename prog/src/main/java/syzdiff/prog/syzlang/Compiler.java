@@ -27,7 +27,8 @@ final class Compiler {
   private final List<ParsedFile> files;
   private final Values values;
   private final TypeCompiler types;
-  private final Instances instances = new Instances();
+  private final Expansion expansion = new Expansion();
+  private final Instances instances = new Instances(expansion);
   private final IdentityHashMap<Field, Position> positions = new IdentityHashMap<>();
   private final Map<String, Located> declaredCalls = new TreeMap<>();
 
@@ -36,8 +37,8 @@ final class Compiler {
     this.diagnostics = diagnostics;
     this.files = files;
     Scope scope = new Scope(files, diagnostics);
-    values = new Values(scope, constants, ownFiles);
-    types = new TypeCompiler(scope, values, instances);
+    values = new Values(scope, constants, ownFiles, expansion);
+    types = new TypeCompiler(scope, values, instances, expansion);
   }
 
   static Target compile(List<SourceFile> sources, Mode mode, Diagnostics diagnostics) {
@@ -141,7 +142,7 @@ final class Compiler {
   }
 
   private void check(List<Syscall> calls) {
-    ShapeCheck shapes = new ShapeCheck(positions, diagnostics);
+    ShapeCheck shapes = new ShapeCheck(positions, expansion, diagnostics);
     PathCheck paths = new PathCheck(positions, diagnostics);
     instances.all().forEach(each -> shapes.checkFinite(each.type(), each.declaration().at()));
     for (Syscall call : calls) {
@@ -149,6 +150,7 @@ final class Compiler {
       call.args().forEach(arg -> shapes.checkFinite(arg.type(), positions.getOrDefault(arg, at)));
       paths.check(call, at);
     }
+    shapes.checkOptionalParts();
     if (shapes.allFinite()) {
       instances.all().forEach(each -> diagnostics.attempt(() -> shapes.checkLayout(each)));
     }

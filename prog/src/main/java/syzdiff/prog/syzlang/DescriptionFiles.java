@@ -18,6 +18,9 @@ final class DescriptionFiles {
   /** The largest real file, syzkaller's auto.txt, has under 4 MiB. */
   static final int MAX_FILE_BYTES = 16 << 20;
 
+  /** For one folder. syzkaller's has 6 MiB. */
+  static final long MAX_FOLDER_BYTES = 64 << 20;
+
   private static final String BUNDLED = "/syzdiff/prog/descriptions/";
   private static final String BUNDLED_CONSTANTS = Constants.ARCH + ".const";
 
@@ -77,9 +80,26 @@ final class DescriptionFiles {
       if (paths.stream().noneMatch(path -> path.toString().endsWith(".txt"))) {
         throw new UserException(folder + " holds no descriptions; their names must end in .txt");
       }
+      checkSizes(folder, paths);
       return paths;
     } catch (IOException e) {
       throw new UserException("cannot read the descriptions in " + folder + ": " + e, e);
+    }
+  }
+
+  private static void checkSizes(Path folder, List<Path> paths) throws IOException {
+    long total = 0;
+    for (Path path : paths) {
+      long size = Files.size(path);
+      if (size > MAX_FILE_BYTES) {
+        throw new UserException(path + " is over " + (MAX_FILE_BYTES >> 20) + " MiB; split it");
+      }
+      total += size;
+    }
+    if (total > MAX_FOLDER_BYTES) {
+      throw new UserException(
+          "the descriptions in %s are over %d MiB in all; move other .txt files out of it"
+              .formatted(folder, MAX_FOLDER_BYTES >> 20));
     }
   }
 
@@ -92,9 +112,7 @@ final class DescriptionFiles {
 
   private static SourceFile read(Path path, Origin origin) {
     try {
-      if (Files.size(path) > MAX_FILE_BYTES) {
-        throw new UserException(path + " is over " + (MAX_FILE_BYTES >> 20) + " MiB; split it");
-      }
+
       return new SourceFile(path.toString(), Files.readString(path, ISO_8859_1), origin);
     } catch (IOException e) {
       throw new UserException("cannot read " + path + ": " + e, e);

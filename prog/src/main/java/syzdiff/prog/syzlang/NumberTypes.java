@@ -47,10 +47,12 @@ final class NumberTypes {
 
   private final Scope scope;
   private final Values values;
+  private final Expansion expansion;
 
-  NumberTypes(Scope scope, Values values) {
+  NumberTypes(Scope scope, Values values, Expansion expansion) {
     this.scope = scope;
     this.values = values;
+    this.expansion = expansion;
   }
 
   static boolean isInteger(String name) {
@@ -81,7 +83,7 @@ final class NumberTypes {
 
   /** The format of a bare integer type, such as {@code int16be} or {@code int8:3}. */
   IntFormat format(Term term) {
-    return format(Use.of(term, scope));
+    return format(Use.of(term, scope, expansion));
   }
 
   static List<String> path(Term term) {

@@ -6,6 +6,9 @@ import syzdiff.prog.syzlang.Declaration.Member;
 
 /** Parses one description file. After an error it goes on with the next line. */
 final class Parser {
+  /** Real templates have a handful. */
+  private static final int MAX_PARAMETERS = 64;
+
   private final Lexer in;
   private final TermParser terms;
   private final Diagnostics diagnostics;
@@ -103,6 +106,9 @@ final class Parser {
         return;
       }
       do {
+        if (parameters.size() == MAX_PARAMETERS) {
+          throw new Mistake(at, "a template has at most " + MAX_PARAMETERS + " parameters");
+        }
         parameters.add(in.name());
       } while (in.accept(Token.COMMA));
       in.expect(Token.CLOSE_BRACKET);

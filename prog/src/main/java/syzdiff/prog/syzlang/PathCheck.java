@@ -1,9 +1,12 @@
 package syzdiff.prog.syzlang;
 
+import static java.util.stream.Collectors.toMap;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import syzdiff.prog.types.ArrayType;
@@ -27,6 +30,7 @@ final class PathCheck {
   private final IdentityHashMap<Field, Position> positions;
   private final Diagnostics diagnostics;
   private final Set<Type> seen = new HashSet<>();
+  private final IdentityHashMap<List<Field>, Map<String, Type>> byName = new IdentityHashMap<>();
   private final List<Type> enclosing = new ArrayList<>();
   private List<Field> args = List.of();
 
@@ -124,8 +128,9 @@ final class PathCheck {
     return type instanceof PointerType pointer ? content(pointer.element()) : type;
   }
 
-  private static @Nullable Type member(List<Field> fields, String name) {
-    int index = Fields.indexOf(fields, name);
-    return index < 0 ? null : fields.get(index).type();
+  private @Nullable Type member(List<Field> fields, String name) {
+    return byName
+        .computeIfAbsent(fields, all -> all.stream().collect(toMap(Field::name, Field::type)))
+        .get(name);
   }
 }

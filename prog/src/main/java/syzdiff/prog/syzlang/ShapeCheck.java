@@ -1,10 +1,14 @@
 package syzdiff.prog.syzlang;
 
+import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
 import syzdiff.prog.types.ArrayType;
 import syzdiff.prog.types.BufferType;
 import syzdiff.prog.types.Field;
@@ -21,21 +25,32 @@ final class ShapeCheck {
   static final int MAX_DEPTH = 100;
 
   /** The smallest value of a type must fit in the 16 MiB that a program's data has. */
-  private static final long MAX_BYTES = 16 << 20;
+  static final long MAX_BYTES = 16 << 20;
+
+  static final String TOO_LARGE =
+      "this needs more than the " + (MAX_BYTES >> 20) + " MiB that a program has";
+  private static final String TOO_DEEP = "types nest more than " + MAX_DEPTH + " levels deep here";
 
   /** The smallest value's bytes, counting at least one for each part, and its depth. */
   private record Extent(long bytes, int depth) {}
+
+  /** What an optional pointer points to, or the element of an array that may be empty. */
+  private record OptionalPart(Type type, Position at) {}
 
   private static final Extent UNDER_WAY = new Extent(0, -1);
   private static final Extent BROKEN = new Extent(0, 0);
 
   private final IdentityHashMap<Field, Position> positions;
+  private final Expansion expansion;
   private final Diagnostics diagnostics;
+  private final Queue<OptionalPart> optionalParts = new ArrayDeque<>();
   private final Map<Type, Extent> extents = new HashMap<>();
   private boolean allFinite = true;
 
-  ShapeCheck(IdentityHashMap<Field, Position> positions, Diagnostics diagnostics) {
+  ShapeCheck(
+      IdentityHashMap<Field, Position> positions, Expansion expansion, Diagnostics diagnostics) {
     this.positions = positions;
+    this.expansion = expansion;
     this.diagnostics = diagnostics;
   }
 
@@ -50,18 +65,48 @@ final class ShapeCheck {
     extent(type, at, 0);
   }
 
+  /** Checks what {@link #checkFinite} passed over because the smallest value does without it. */
+  void checkOptionalParts() {
+    while (!optionalParts.isEmpty()) {
+      OptionalPart part = optionalParts.remove();
+      checkFinite(part.type(), part.at());
+    }
+  }
+
   boolean allFinite() {
     return allFinite;
   }
 
   void checkLayout(Instances.Instance instance) {
     Position at = instance.declaration().at();
+    checkInline(instance.type(), at, 0, new HashSet<>());
     List<Field> fields = members(instance.type());
     if (instance.type() instanceof StructType struct) {
       checkStruct(struct, at);
     } else if (fields.getLast().condition() != null) {
       throw new Mistake(position(fields.getLast()), "the last option cannot have a condition");
     }
+  }
+
+  /** Working out an alignment visits all that lies inline, even in arrays that may be empty. */
+  private void checkInline(Type type, Position at, int depth, Set<Type> seen) {
+    expansion.spend(Expansion.ITEM_BYTES, at);
+    if (depth > MAX_DEPTH) {
+      throw new Mistake(at, TOO_DEEP);
+    }
+    if (type instanceof ArrayType array) {
+      checkInline(array.element(), at, depth + 1, seen);
+    } else if (!hasOwnAlignment(type) && seen.add(type)) {
+      for (Field field : members(type)) {
+        checkInline(field.type(), at, depth + 1, seen);
+      }
+    }
+  }
+
+  private static boolean hasOwnAlignment(Type type) {
+    return type instanceof StructType struct
+        ? struct.attributes().packed() || struct.attributes().align() != 0
+        : !(type instanceof UnionType);
   }
 
   private void checkStruct(StructType struct, Position at) {
@@ -92,25 +137,29 @@ final class ShapeCheck {
 
   private Extent extent(Type type, Position at, int depth) {
     if (depth > MAX_DEPTH) {
-      return broken(at, "types nest more than " + MAX_DEPTH + " levels deep here");
+      return broken(at, TOO_DEEP);
     }
     Extent extent =
         switch (type) {
           case PointerType pointer when !pointer.optional() ->
               times(1, extent(pointer.element(), at, depth + 1));
+          case PointerType pointer -> optional(pointer.element(), at, pointer.size());
           case ScalarType scalar -> new Extent(scalar.size(), 1);
           case BufferType buffer -> new Extent(Math.max(1, buffer.minSize()), 1);
-          case ArrayType array when array.minCount() == 0 -> new Extent(1, 1);
+          case ArrayType array when array.minCount() == 0 -> optional(array.element(), at, 1);
           case ArrayType array -> times(array.minCount(), extent(array.element(), at, depth + 1));
           case StructType struct -> aggregate(struct, at, depth);
           case UnionType union -> aggregate(union, at, depth);
         };
     if (extent.depth() > MAX_DEPTH) {
-      return broken(at, "types nest more than " + MAX_DEPTH + " levels deep here");
+      return broken(at, TOO_DEEP);
     }
-    return extent.bytes() > MAX_BYTES
-        ? broken(at, "this needs more than the " + (MAX_BYTES >> 20) + " MiB that a program has")
-        : extent;
+    return extent.bytes() > MAX_BYTES ? broken(at, TOO_LARGE) : extent;
+  }
+
+  private Extent optional(Type part, Position at, long bytesWithoutIt) {
+    optionalParts.add(new OptionalPart(part, at));
+    return new Extent(bytesWithoutIt, 1);
   }
 
   private Extent aggregate(Type type, Position at, int depth) {

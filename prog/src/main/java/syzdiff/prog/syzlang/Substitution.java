@@ -11,8 +11,9 @@ final class Substitution {
 
   private final Term.Name use;
   private final List<String> parameters;
+  private final Expansion expansion;
 
-  Substitution(Term.Name use, List<String> parameters) {
+  Substitution(Term.Name use, List<String> parameters, Expansion expansion) {
     if (use.options().size() != parameters.size()) {
       throw new Mistake(
           use.at(),
@@ -21,9 +22,11 @@ final class Substitution {
     }
     this.use = use;
     this.parameters = parameters;
+    this.expansion = expansion;
     if (size(use) > MAX_TERMS) {
       throw new Mistake(use.at(), use.name() + " expands to more than " + MAX_TERMS + " terms");
     }
+    expansion.spendOn(use);
   }
 
   Member substitute(Member member) {
@@ -32,22 +35,29 @@ final class Substitution {
   }
 
   List<Term> substitute(List<Term> terms) {
-    if (parameters.isEmpty() || terms.isEmpty()) {
-      return terms;
-    }
+    terms.forEach(expansion::spendOn);
+    return parameters.isEmpty() ? terms : replace(terms);
+  }
+
+  Term substitute(Term term) {
+    expansion.spendOn(term);
+    return parameters.isEmpty() ? term : replace(term);
+  }
+
+  private List<Term> replace(List<Term> terms) {
     List<Term> result = new ArrayList<>(terms.size());
     for (Term term : terms) {
-      result.add(substitute(term));
+      result.add(replace(term));
     }
     return result;
   }
 
-  Term substitute(Term term) {
+  private Term replace(Term term) {
     return switch (term) {
       case Term.Name name -> name(name);
-      case Term.Chain chain -> new Term.Chain(chain.at(), flatten(substitute(chain.links())));
+      case Term.Chain chain -> new Term.Chain(chain.at(), flatten(replace(chain.links())));
       case Term.Binary b ->
-          new Term.Binary(b.at(), b.operator(), substitute(b.left()), substitute(b.right()));
+          new Term.Binary(b.at(), b.operator(), replace(b.left()), replace(b.right()));
       case Term.Numeral numeral -> numeral;
       case Term.Text text -> text;
     };
@@ -55,12 +65,15 @@ final class Substitution {
 
   private Term name(Term.Name name) {
     int index = parameters.indexOf(name.name());
+    if (index >= 0) {
+      expansion.spendOn(use.options().get(index));
+    }
     if (name.options().isEmpty()) {
       return index < 0 ? name : use.options().get(index);
     }
     Term head =
         index < 0 ? new Term.Name(name.at(), name.name(), List.of()) : use.options().get(index);
-    return withOptions(head, substitute(name.options()));
+    return withOptions(head, replace(name.options()));
   }
 
   private static Term withOptions(Term head, List<Term> options) {
@@ -84,14 +97,7 @@ final class Substitution {
   }
 
   private static int size(Term term) {
-    List<Term> parts =
-        switch (term) {
-          case Term.Name name -> name.options();
-          case Term.Chain chain -> chain.links();
-          case Term.Binary binary -> List.of(binary.left(), binary.right());
-          case Term.Numeral numeral -> List.of();
-          case Term.Text text -> List.of();
-        };
+    List<Term> parts = term.parts();
     int size = 1;
     for (int i = 0; i < parts.size() && size <= MAX_TERMS; i++) {
       size += size(parts.get(i));

@@ -26,6 +26,17 @@ sealed interface Term {
     return this instanceof Name name && name.options().isEmpty() ? name.name() : "";
   }
 
+  /** The terms directly inside this one. */
+  default List<Term> parts() {
+    return switch (this) {
+      case Name name -> name.options();
+      case Chain chain -> chain.links();
+      case Binary binary -> List.of(binary.left(), binary.right());
+      case Numeral numeral -> List.of();
+      case Text text -> List.of();
+    };
+  }
+
   /** The term in its usual spelling, which also names the instances of templates. */
   default String spelling() {
     StringBuilder out = new StringBuilder();

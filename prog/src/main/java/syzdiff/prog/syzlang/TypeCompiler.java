@@ -23,16 +23,18 @@ final class TypeCompiler {
   private final Scope scope;
   private final Values values;
   private final Instances instances;
+  private final Expansion expansion;
   private final NumberTypes numbers;
   private final BufferTypes buffers;
   private final Map<String, Resource> resources = new HashMap<>();
 
-  TypeCompiler(Scope scope, Values values, Instances instances) {
+  TypeCompiler(Scope scope, Values values, Instances instances, Expansion expansion) {
     this.scope = scope;
     this.values = values;
     this.instances = instances;
-    numbers = new NumberTypes(scope, values);
-    buffers = new BufferTypes(values);
+    this.expansion = expansion;
+    numbers = new NumberTypes(scope, values, expansion);
+    buffers = new BufferTypes(values, expansion);
   }
 
   /** The type of a call's argument. */
@@ -72,7 +74,7 @@ final class TypeCompiler {
       throw new Mistake(
           term.at(), "this nests more than " + TermParser.MAX_NESTING + " levels deep");
     }
-    Use use = Use.of(term, scope, inRegister);
+    Use use = Use.of(term, scope, expansion, inRegister);
     if (use.width() != null && !NumberTypes.isInteger(use.name())) {
       throw new Mistake(use.at(), use.name() + " cannot be a bitfield");
     }
@@ -110,12 +112,24 @@ final class TypeCompiler {
         throw new Mistake(declaration.at(), declaration.name() + " is derived from itself");
       }
       Resource parent =
-          scope.type(Use.of(declaration.base(), scope).name()) instanceof Declaration.Resource base
+          scope.type(Use.of(declaration.base(), scope, expansion).name())
+                  instanceof Declaration.Resource base
               ? resource(base, depth + 1)
               : null;
       IntFormat format = parent != null ? parent.format() : numbers.format(declaration.base());
+      declaration.specialValues().forEach(expansion::spendOn);
       List<Long> special = values.integers(declaration.specialValues());
       resource = new Resource(declaration.name(), parent, format, special);
+      if (resource.lineage().size() > TermParser.MAX_NESTING) {
+        throw new Mistake(
+            declaration.at(),
+            declaration.name()
+                + " is derived more than "
+                + TermParser.MAX_NESTING
+                + " levels deep");
+      }
+      expansion.spend(
+          (long) Expansion.ITEM_BYTES * resource.specialValues().size(), declaration.at());
       resources.put(declaration.name(), resource);
     }
     return resource;
@@ -134,13 +148,13 @@ final class TypeCompiler {
     use.expectOptions(1, 2, "[type, count]");
     Type element = element(use.option(0), depth);
     if (use.options().size() == 1) {
-      return BufferTypes.array(element, 0, Type.UNBOUNDED);
+      return buffers.array(use, element, 0, Type.UNBOUNDED);
     }
     Values.Range count = values.counts(use.option(1));
     if (count.high() == 0) {
       throw new Mistake(use.option(1).at(), "an array cannot always be empty; use void");
     }
-    return BufferTypes.array(element, count.low(), count.high());
+    return buffers.array(use, element, count.low(), count.high());
   }
 
   private Type element(Term term, int depth) {

@@ -14,11 +14,11 @@ record Use(Position at, String name, List<Term> options, boolean optional, @Null
   /** An alias whose last parameter has this name may go without it in a call's argument. */
   private static final String BASE = "BASE";
 
-  static Use of(Term term, Scope scope) {
-    return of(term, scope, false);
+  static Use of(Term term, Scope scope, Expansion expansion) {
+    return of(term, scope, expansion, false);
   }
 
-  static Use of(Term term, Scope scope, boolean inRegister) {
+  static Use of(Term term, Scope scope, Expansion expansion, boolean inRegister) {
     Term current = term;
     Term width = null;
     boolean optional = false;
@@ -47,7 +47,7 @@ record Use(Position at, String name, List<Term> options, boolean optional, @Null
         arguments.add(new Term.Name(name.at(), "intptr", List.of()));
       }
       current =
-          new Substitution(new Term.Name(term.at(), name.name(), arguments), parameters)
+          new Substitution(new Term.Name(term.at(), name.name(), arguments), parameters, expansion)
               .substitute(alias.body());
     }
     throw new Mistake(term.at(), "the alias " + term.spelling() + " leads back to itself");

@@ -27,15 +27,17 @@ final class Values {
   private final Scope scope;
   private final Constants constants;
   private final Set<String> ownFiles;
+  private final Expansion expansion;
   private final Map<String, List<Term>> flattened = new HashMap<>();
   private final Map<String, List<Flag>> integerSets = new HashMap<>();
   private @Nullable String missing;
 
   /** In {@code ownFiles}, a constant that no .const file lists is a mistake. */
-  Values(Scope scope, Constants constants, Set<String> ownFiles) {
+  Values(Scope scope, Constants constants, Set<String> ownFiles, Expansion expansion) {
     this.scope = scope;
     this.constants = constants;
     this.ownFiles = ownFiles;
+    this.expansion = expansion;
   }
 
   long integer(Term term) {
@@ -150,6 +152,7 @@ final class Values {
     }
     List<Term> members = flattened.get(flags.name());
     if (members == null) {
+      expansion.spend((long) Expansion.ITEM_BYTES * flags.values().size(), flags.at());
       members = new ArrayList<>();
       for (Term value : flags.values()) {
         members.addAll(namesFlags(value) ? members(value, depth + 1) : List.of(value));
@@ -159,6 +162,7 @@ final class Values {
       }
       flattened.put(flags.name(), members);
     }
+    expansion.spend((long) Expansion.ITEM_BYTES * members.size(), name.at());
     return members;
   }
 

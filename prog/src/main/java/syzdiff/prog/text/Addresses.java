@@ -5,10 +5,16 @@ import syzdiff.prog.program.Arg;
 
 /** Places the pointees of {@code &AUTO} away from those whose address the text gives. */
 final class Addresses {
+  /**
+   * Past this many, each search goes on from the last, so that none crosses the same holes again.
+   */
+  private static final int MAX_FULL_SEARCHES = 256;
+
   private final Allocator given = new Allocator();
   private final Allocator all;
   private boolean anyGiven;
-  private boolean anyAutomatic;
+  private int automatic;
+  private long last;
 
   Addresses() {
     this(new Allocator());
@@ -25,13 +31,13 @@ final class Addresses {
   }
 
   long allocate(Arg pointee) {
-    anyAutomatic = true;
-    return all.allocate(pointee);
+    last = all.allocate(pointee, ++automatic > MAX_FULL_SEARCHES ? last : 0);
+    return last;
   }
 
   /** Whether a given address may have landed on an automatic one from earlier in the text. */
   boolean mayOverlap() {
-    return anyGiven && anyAutomatic;
+    return anyGiven && automatic > 0;
   }
 
   /** For a second reading of the same text, which knows all given addresses from the start. */

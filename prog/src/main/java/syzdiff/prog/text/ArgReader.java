@@ -35,7 +35,7 @@ final class ArgReader {
   /** Only recursive types nest deeper than about 20. The limit keeps every walk on the stack. */
   static final int MAX_NESTING = 200;
 
-  /** A search for free memory may cross the whole data area, so it is charged like a page. */
+  /** Finding room may scan the map of the whole data area, so it is charged like a page. */
   private static final long ALLOCATION_COST = DataArea.PAGE_SIZE;
 
   private final Cursor in;
@@ -72,7 +72,7 @@ final class ArgReader {
         }
       }
     }
-    call = Conditions.fix(call);
+    call = Conditions.fix(call, leaves::defaultOf);
     return automaticLengths.isEmpty() ? call : Lengths.assign(call, automaticLengths::contains);
   }
 

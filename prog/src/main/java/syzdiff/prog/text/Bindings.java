@@ -1,17 +1,19 @@
 package syzdiff.prog.text;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import syzdiff.prog.program.Call;
 
 /** The numbers of a program's named variables. A definition counts from the next call on. */
 final class Bindings {
   private final Map<String, Integer> defined = new HashMap<>();
-  private final Map<String, Integer> pending = new HashMap<>();
+  private final List<Map.Entry<String, Integer>> pending = new ArrayList<>();
   private int next;
 
   int define(String name) {
-    pending.put(name, next);
+    pending.add(Map.entry(name, next));
     return next++;
   }
 
@@ -23,7 +25,7 @@ final class Bindings {
   /** Ends a call. Its definitions stay only if it was read to the end. */
   void endCall(boolean keep) {
     if (keep) {
-      defined.putAll(pending);
+      pending.forEach(entry -> defined.put(entry.getKey(), entry.getValue()));
     }
     pending.clear();
   }

@@ -1,6 +1,7 @@
 package syzdiff.prog.text;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 
 /** A position in one line of a program. Every step also skips the blanks that follow. */
 final class Cursor {
@@ -130,7 +131,8 @@ final class Cursor {
 
   ProgramSyntaxException error(String problem) {
     // Programs also come out of guests' logs, so nothing of them reaches a terminal unfiltered.
-    String shown = Ascii.truncate(problem, MAX_PROBLEM, "...").replaceAll("\\p{Cc}", "?");
+    String shown =
+        CharMatcher.javaIsoControl().replaceFrom(Ascii.truncate(problem, MAX_PROBLEM, "..."), '?');
     return new ProgramSyntaxException("line " + number + ", column " + (index + 1) + ": " + shown);
   }
 

@@ -18,6 +18,9 @@ public final class ExecutionLog {
   /** Real crash logs have a few megabytes. */
   public static final int MAX_LENGTH = 64 << 20;
 
+  /** Real crash logs have hundreds. */
+  static final int MAX_PROGRAMS = 100_000;
+
   private static final long MAX_EXPANDED_BYTES = 256 << 20;
 
   private static final String OPENING = "executing program ";
@@ -69,10 +72,15 @@ public final class ExecutionLog {
     Budget budget = new Budget(MAX_EXPANDED_BYTES);
     ProgramReader reader = new ProgramReader(target, Strictness.LENIENT, new Addresses(), budget);
     String opening = "";
+    int openings = 0;
     Iterator<String> lines = log.lines().iterator();
     for (int number = 1; lines.hasNext(); number++) {
       String line = lines.next();
       if (line.contains(OPENING)) {
+        if (++openings > MAX_PROGRAMS) {
+          throw new ProgramSyntaxException(
+              "an execution log has at most " + MAX_PROGRAMS + " programs");
+        }
         finish(opening, reader.program(), entries);
         reader = new ProgramReader(target, Strictness.LENIENT, new Addresses(), budget);
         opening = line;
@@ -80,7 +88,7 @@ public final class ExecutionLog {
         try {
           reader.add(line, number);
         } catch (ProgramSyntaxException notACall) {
-          if (budget.isExhausted()) {
+          if (budget.isExhausted() || reader.isFull()) {
             throw notACall;
           }
         }

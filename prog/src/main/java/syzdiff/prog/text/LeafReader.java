@@ -119,6 +119,7 @@ final class LeafReader {
         && !type.values().getFirst().startsWith(PLACEHOLDER)
         && !type.values().contains(new String(arg.data(), ISO_8859_1))) {
       in.mismatch("'" + arg.text() + "' is not one of the described strings");
+      budget.spend(type.values().getFirst().length(), in);
       return DataArg.of(type, arg.direction(), type.values().getFirst());
     }
     if (type.kind() == BufferType.Kind.COMPRESSED_IMAGE && !startsLikeZlib(arg.data())) {

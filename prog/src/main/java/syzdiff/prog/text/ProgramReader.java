@@ -33,7 +33,7 @@ final class ProgramReader {
   /** Adds the call on the line, and gives the comment that follows it. */
   String add(String line, int number) {
     Cursor in = new Cursor(line, number, strictness);
-    if (calls.size() >= MAX_CALLS) {
+    if (isFull()) {
       throw in.error("a program has at most " + MAX_CALLS + " calls");
     }
     boolean complete = false;
@@ -50,6 +50,10 @@ final class ProgramReader {
     } finally {
       bindings.endCall(complete);
     }
+  }
+
+  boolean isFull() {
+    return calls.size() >= MAX_CALLS;
   }
 
   Program program() {

@@ -9,4 +9,10 @@ public final class ProgramSyntaxException extends UserException {
   ProgramSyntaxException(String message) {
     super(message);
   }
+
+  /** A log has one of these for each line that is no call, and the message says all. */
+  @Override
+  public synchronized Throwable fillInStackTrace() {
+    return this;
+  }
 }

@@ -13,7 +13,8 @@ public record ArrayType(Type element, long minCount, long maxCount) implements T
 
   @Override
   public long size() {
-    return hasFixedCount() && !element.isVariable() ? minCount * element.size() : VARIABLE;
+    long each = hasFixedCount() ? element.size() : VARIABLE;
+    return each == VARIABLE ? VARIABLE : minCount * each;
   }
 
   @Override

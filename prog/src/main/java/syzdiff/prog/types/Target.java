@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Suppliers;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,8 @@ public final class Target {
 
   public Target(List<Syscall> syscalls, Map<String, Long> constants) {
     this.syscalls = List.copyOf(syscalls);
-    this.constants = Map.copyOf(constants);
+    // Map.copyOf takes quadratic time on names whose hashes collide.
+    this.constants = Collections.unmodifiableMap(new HashMap<>(constants));
     for (Syscall call : syscalls) {
       checkArgument(call.id() == byName.size(), "the id of %s is not its index", call);
       checkArgument(byName.put(call.name(), call) == null, "%s is described twice", call);
