@@ -20,6 +20,7 @@
     <module>kernel-context</module>
     <module>repro</module>
     <module>syz-diff</module>
+    <module>parser-checks</module>
   </modules>
 
   <properties>

@@ -1,6 +1,5 @@
 package syzdiff.executor.runner;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
@@ -8,7 +7,6 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
-import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import syzdiff.executor.wire.Reply;
 
@@ -43,24 +41,5 @@ class DamagedFramesTest {
   void aFrameOutOfSequenceIsRefused() {
     assertThatThrownBy(() -> read(stream().putInt(SECOND_FRAME + 12, 2)))
         .isInstanceOf(ProtocolException.class);
-  }
-
-  @Test
-  void anyDamageGivesAReplyOrAnIoError() {
-    var random = new SplittableRandom(1);
-    int refused = 0;
-    int rounds = 3000;
-    for (int i = 0; i < rounds; i++) {
-      ByteBuffer stream = stream();
-      for (int hits = 1 + random.nextInt(3); hits > 0; hits--) {
-        stream.put(random.nextInt(stream.limit()), (byte) random.nextInt());
-      }
-      try {
-        assertThat(read(stream).getKindCase()).isNotEqualTo(Reply.KindCase.KIND_NOT_SET);
-      } catch (IOException e) {
-        refused++;
-      }
-    }
-    assertThat(refused).isStrictlyBetween(0, rounds);
   }
 }

@@ -1,5 +1,6 @@
 package syzdiff.kernel.config;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,8 +8,10 @@ import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -120,6 +123,56 @@ class ConfigReaderTest {
         .hasMessageContaining("3 MB");
     assertThatThrownBy(() -> read("{\"a\":".repeat(5000))).hasMessageContaining("nesting");
     assertThatThrownBy(() -> read("a: " + "[".repeat(5000))).isInstanceOf(UserException.class);
+  }
+
+  @Test
+  void overlongValuesAreRefused() {
+    assertThatThrownBy(() -> read("name: " + "x".repeat(70_000)))
+        .hasMessageContaining("a line of YAML has at most");
+    assertThatThrownBy(() ->
+            read(
+                "{workdir: '%s', vm: {qemu_args: '%s'}}"
+                    .formatted("x".repeat(5000), "x".repeat(70_000))))
+        .hasMessageContainingAll("workdir: a path has at most", "qemu_args: has more than");
+  }
+
+  @Test
+  void onlyTheFirstHundredMistakesAreListed() {
+    String keys = IntStream.range(0, 500).mapToObj(i -> "k" + i + ": 1\n").collect(joining());
+    assertThatThrownBy(() -> read(keys)).message().hasLineCount(1 + Section.MAX_PROBLEMS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "((a{1000}){1000}){1000}",
+        "(a{99}[)]\\)\\Q)\\E){1,99}",
+        "(a{99}[[:digit:])]){99,}",
+        "a{99}(?i){99}",
+        "a{99}\\Q\\E{99}"
+      })
+  void anExpressionThatRepeatsTooMuchIsRefusedBeforeItIsCompiled(String expression) {
+    assertThatThrownBy(() -> ignoring(expression)).hasMessageContaining("repeats written out");
+  }
+
+  @Test
+  void otherExpressionsThatRe2jCannotBearAreRefused() {
+    assertThatThrownBy(() -> ignoring("(".repeat(101) + ")".repeat(101)))
+        .hasMessageContaining("100 levels");
+    assertThatThrownBy(() -> ignoring("(?i)\\x{1c80}")).hasMessageContaining("only ASCII");
+    assertThatThrownBy(() -> ignoring(Collections.nCopies(1001, "a{1000}").toArray(String[]::new)))
+        .hasMessageContaining("characters in all");
+  }
+
+  @Test
+  void usualRepeatsAreAccepted() {
+    String expression = "(?i)(\\d{1,3}\\.){3}[{]0x[0-9a-f]{16}.{0,1000}(a|b){100}";
+    assertThat(ignoring(expression).crashFilters().ignores()).containsExactly(expression);
+  }
+
+  private KernelConfig ignoring(String... expressions) {
+    return ConfigReader.of(
+        folder.resolve("new.cfg"), Map.of("kernel_obj", "build", "ignores", expressions));
   }
 
   @Test

@@ -195,4 +195,16 @@ class ReportParserTest {
         .isInstanceOf(UserException.class)
         .hasMessageContaining("ignores: \"(\"");
   }
+
+  @Test
+  void aReportTakesOnlyAFewFurtherOopsLines() {
+    String log = "Oops: 0000 [#1]\n".repeat(50);
+    assertThat(Logs.PARSER.parse(log).orElseThrow().text()).hasLineCount(9);
+  }
+
+  @Test
+  void aLogOfTooManyLinesIsRefused() {
+    assertThatThrownBy(() -> Logs.PARSER.parse("\n".repeat(ReportParser.MAX_CONSOLE_LINES + 1)))
+        .hasMessageContaining("over 2000000 lines");
+  }
 }

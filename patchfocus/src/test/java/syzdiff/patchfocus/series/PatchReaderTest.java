@@ -12,10 +12,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -31,29 +29,6 @@ class PatchReaderTest {
   private static final String FIRST = "--- a/fs/x.c\n+++ b/fs/x.c\n" + HUNK;
   private static final String SECOND =
       "--- a/fs/x.c\n+++ b/fs/x.c\n@@ -1,2 +1,4 @@\n p\n+q\n+r\n s\n";
-  private static final String KINDS =
-      """
-      diff --git a/fs/x.c b/fs/y.c
-      similarity index 100%
-      rename from fs/x.c
-      rename to fs/y.c
-      diff --git "a/fs/caf\\303\\251.c" "b/fs/caf\\303\\251.c"
-      new file mode 100644
-      --- /dev/null
-      +++ "b/fs/caf\\303\\251.c"
-      @@ -0,0 +1 @@
-      +one
-      \\ No newline at end of file
-      diff --git a/fs/old name.c b/fs/old name.c
-      deleted file mode 100644
-      --- a/fs/old name.c\t
-      +++ /dev/null
-      @@ -1 +0,0 @@
-      -gone
-      diff --git a/logo.gif b/logo.gif
-      index 1234567..89abcde 100644
-      Binary files a/logo.gif and b/logo.gif differ
-      """;
 
   @TempDir private Path folder;
 
@@ -143,8 +118,9 @@ class PatchReaderTest {
   }
 
   @Test
-  void linesFollowRenamesAndEveryKindOfFileIsListed() {
-    assertThat(lines(parse(FIRST + KINDS)))
+  void linesFollowRenamesAndEveryKindOfFileIsListed() throws IOException {
+    String kinds = Files.readString(SAMPLES.resolveSibling("parsers/kinds.patch"));
+    assertThat(lines(parse(FIRST + kinds)))
         .isEqualTo(
             Map.of(
                 "fs/y.c", List.of(11),
@@ -214,53 +190,6 @@ class PatchReaderTest {
 
     Files.writeString(file, "something else\n");
     assertThatThrownBy(() -> series.locatedIn(folder)).hasMessageContaining("does not match");
-  }
-
-  @Test
-  void mutatedInputIsEitherRefusedOrReadConsistently() throws IOException {
-    List<String> seeds =
-        new ArrayList<>(
-            List.of(KINDS, mail("[PATCH 1/2] a", FIRST) + mail("[PATCH 2/2] b", SECOND)));
-    for (Path sample : samples()) {
-      seeds.add(Files.readString(sample, ISO_8859_1));
-    }
-    Random random = new Random(1);
-    int accepted = 0;
-    for (int round = 0; round < 10_000; round++) {
-      String input = mutate(seeds.get(random.nextInt(seeds.size())), random);
-      Series series;
-      try {
-        series = PatchReader.parse("p", input.getBytes(ISO_8859_1));
-      } catch (UserException refused) {
-        continue;
-      } catch (RuntimeException e) {
-        throw new AssertionError(input, e);
-      }
-      accepted++;
-      assertThat(series.changedLines().keySet()).as(input).allMatch(DiffPaths::staysInTree);
-      for (Patch patch : series.patches()) {
-        assertThat(PatchReader.parse("p", patch.diff()).changes())
-            .as(input)
-            .hasSameSizeAs(patch.files());
-      }
-    }
-    assertThat(accepted).isBetween(1_000, 9_000);
-  }
-
-  private static String mutate(String seed, Random random) {
-    String alphabet = "\n\n\r\t \"\\/+-@,.:=019a\0\u00ff";
-    StringBuilder text = new StringBuilder(seed);
-    for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
-      int at = random.nextInt(text.length());
-      int end = Math.min(text.length(), at + random.nextInt(40));
-      switch (random.nextInt(4)) {
-        case 0 -> text.delete(at, end);
-        case 1 -> text.insert(random.nextInt(text.length()), text.substring(at, end));
-        case 2 -> text.insert(at, alphabet.charAt(random.nextInt(alphabet.length())));
-        default -> text.setCharAt(at, alphabet.charAt(random.nextInt(alphabet.length())));
-      }
-    }
-    return text.toString();
   }
 
   private static void assertRefused(String text, String reason) {

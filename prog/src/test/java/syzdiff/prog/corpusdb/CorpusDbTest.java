@@ -7,14 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import syzdiff.prog.error.UserException;
-import syzdiff.prog.random.Dice;
-import syzdiff.prog.syzlang.Damage;
 
 class CorpusDbTest {
   private static final List<String> PROGRAMS = List.of("getpid()\n", "sync()\ngettid()\n", "");
@@ -99,16 +97,13 @@ class CorpusDbTest {
   }
 
   @Test
-  void damagedFilesAreSalvagedOrRefusedInGoodOrder() throws IOException {
-    String valid = new String(valid(), ISO_8859_1);
-    Dice dice = Dice.seeded(1);
-    for (int round = 0; round < 1000; round++) {
-      try {
-        assertThat(read(Damage.apply(dice, valid).getBytes(ISO_8859_1)).records())
-            .hasSizeLessThanOrEqualTo(3);
-      } catch (UserException refused) {
-        assertThat(refused).hasMessageFindingMatch("is not a corpus.db|has format");
-      }
+  void aFileThatInflatesAsNoProgramsDoIsRefused() throws IOException {
+    CorpusDb.write(file(), 5, List.of("a".repeat(CorpusDb.MAX_VALUE_BYTES)));
+    byte[] one = Files.readAllBytes(file());
+    int header = 16;
+    for (int copies = 0; copies < 4; copies++) {
+      Files.write(file(), Arrays.copyOfRange(one, header, one.length), StandardOpenOption.APPEND);
     }
+    assertThatThrownBy(() -> CorpusDb.read(file())).hasMessageContaining("more than 100 times");
   }
 }

@@ -3,17 +3,13 @@ package syzdiff.prog.syzlang;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import syzdiff.prog.program.Defaults;
-import syzdiff.prog.random.Dice;
-import syzdiff.prog.syzlang.SourceFile.Origin;
-import syzdiff.prog.types.Direction;
+import syzdiff.prog.types.PointerType;
 import syzdiff.prog.types.Target;
 
 class CompilerErrorsTest {
@@ -60,6 +56,10 @@ class CompilerErrorsTest {
           s {~ a int8:9~} | 2:9: a bitfield of int8 has 1 to 8 bits
           s {~ a string["long", 2]~} | 2:11: "long" does not fit in 2 bytes
           s {~ a array[int64, 99999999]~} | 2:2: this needs more than the 16 MiB
+          syz_f(a ptr[in, array[int8, 0x100000000], opt]) | 1:7: this needs more than the 16 MiB
+          s {~ a array[array[int64, 99999999]]~} | 2:2: this needs more than the 16 MiB
+          s {~ a int8~} [size[0x100000000]] | 3:4: this needs more than the 16 MiB
+          s {~ a int8~} [align[0x4000000000]] | 3:4: this needs more than the 16 MiB
           u [~ a int8 (if[1])~] | 2:2: the last option cannot have a condition
           define X _IOR('a', 1, struct b) | 1:1: cannot evaluate X
           """)
@@ -105,48 +105,31 @@ class CompilerErrorsTest {
   }
 
   @Test
-  void damagedFilesCompileOrAreRefusedInGoodOrder() {
-    String text =
-        """
-        meta arches["amd64"]
-        define B _IOW('b', 1 << 2, 8 / A)
-        resource h[int32]: -1
-        f = A, 2, B
-        names = "x", `ff00`
-        type t[T, N] {
-          n len[parent, int16]
-          k flags[f, int16:4]
-          v array[T, 1:N] (if[value[k] & 1 == 1])
-        } [packed, align[4]]
-        u [
-          a string[names, 8]
-          b fmt[dec, h]
-          c proc[1, 4, int8]
-          d csum[parent, inet, int16be]
-          e ptr[in, u, opt]
-        ] [size[64]]
-        go$on(a h[opt], b ptr[inout, t[u, 3]], c bytesize[b:v], d vma[1:2]) h (timeout[A])
-        """;
-    String constants = "arches = amd64, arm\nA = 1, arm:???\n__NR_go = arm:3, amd64:4\n";
-    Dice dice = Dice.seeded(1);
-    int compiled = 0;
-    for (int round = 0; round < 5000; round++) {
-      boolean inConstants = round % 10 == 0;
-      List<SourceFile> files =
-          List.of(
-              new SourceFile("a.txt", inConstants ? text : Damage.apply(dice, text), Origin.OWN),
-              new SourceFile(
-                  "a.const", inConstants ? Damage.apply(dice, constants) : constants, Origin.OWN));
-      try {
-        Target target = Compiler.compile(files, DescriptionSet.Mode.ANY, new Diagnostics());
-        target
-            .syscalls()
-            .forEach(call -> call.args().forEach(arg -> Defaults.of(arg.type(), Direction.IN)));
-        compiled++;
-      } catch (DescriptionException refused) {
-        assertThat(refused).hasMessageFindingMatch("a\\.(txt|const):\\d+:\\d+: ");
-      }
-    }
-    assertThat(compiled).isBetween(50, 4000);
+  void shortLinesThatStandForMuchAreRefused() {
+    String strings = "f = \"\"" + lines(1000, i -> ", \"" + i + '"').replace("\n", "") + "\n";
+    assertRefused(
+        strings + lines(9, i -> "syz_f" + i + "(a ptr[in, string[f, 65536]])"), "over 512 MiB");
+    String text = '"' + "x".repeat(1 << 20) + '"';
+    assertRefused(
+        "type t[A] x[" + "A, ".repeat(999) + "A]\nsyz_f(a t[" + text + "])", "over 512 MiB");
+    assertRefused("type t[" + "A, ".repeat(64) + "A] int8", "at most 64 parameters");
+  }
+
+  @Test
+  void chainsDeclaredFromTheirFarEndAreRefusedToo() {
+    assertRefused(
+        "resource r0[int8]\n" + lines(33, i -> "resource r%d[r%d]".formatted(i + 1, i)),
+        "derived more than 32");
+    assertRefused(
+        "type s0 int8\n" + lines(60, i -> "s%d {\n a array[s%d]\n}".formatted(i + 1, i)),
+        "more than 100 levels");
+  }
+
+  @Test
+  void arraysOfArraysCompileAtTheGreatestDepth() {
+    String type = "array[".repeat(31) + "int16" + ", 1]".repeat(31);
+    Target target = Sources.compile("s {\n a " + type + "\n}\nsyz_f(a ptr[in, s])");
+    PointerType pointer = (PointerType) target.syscalls().getFirst().args().getFirst().type();
+    assertThat(pointer.element().size()).isEqualTo(2);
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -115,6 +116,13 @@ class DescriptionsTest {
     assertThatThrownBy(() -> load(Mode.MANUAL)).hasMessageContaining("holds no descriptions");
     write("sys/linux/a.txt", " ".repeat(DescriptionFiles.MAX_FILE_BYTES + 1));
     assertThatThrownBy(() -> load(Mode.MANUAL)).hasMessageContaining("a.txt is over 16 MiB");
+    for (String name : List.of("a", "b", "c", "d", "e")) {
+      try (var file =
+          new RandomAccessFile(root.resolve("sys/linux/" + name + ".txt").toFile(), "rw")) {
+        file.setLength(DescriptionFiles.MAX_FILE_BYTES);
+      }
+    }
+    assertThatThrownBy(() -> load(Mode.MANUAL)).hasMessageContaining("over 64 MiB in all");
   }
 
   @Test

@@ -9,9 +9,6 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import syzdiff.prog.program.Program;
-import syzdiff.prog.program.Validation;
-import syzdiff.prog.random.Dice;
-import syzdiff.prog.syzlang.Damage;
 import syzdiff.prog.text.ExecutionLog.Entry;
 
 class ExecutionLogTest {
@@ -71,16 +68,13 @@ class ExecutionLogTest {
   }
 
   @Test
-  void damageCostsOnlyTheLinesThatItHits() {
-    Dice dice = Dice.seeded(1);
-    String log = ExecutionLog.format(ENTRIES);
-    int calls = 0;
-    for (int round = 0; round < 1000; round++) {
-      for (Entry entry : ExecutionLog.parse(TARGET, Damage.apply(dice, log))) {
-        Validation.check(entry.program());
-        calls += entry.program().size();
-      }
-    }
-    assertThat(calls).isGreaterThan(10 * 1000);
+  void tooManyProgramsOrCallsAreRefusedAndNotDropped() {
+    assertThatThrownBy(() ->
+            ExecutionLog.parse(
+                TARGET, "executing program 0:\n".repeat(ExecutionLog.MAX_PROGRAMS + 1)))
+        .hasMessageContaining("at most 100000 programs");
+    assertThatThrownBy(
+            () -> ExecutionLog.parse(TARGET, "syz_make()\n".repeat(ProgramReader.MAX_CALLS + 1)))
+        .hasMessageContaining("at most 10000 calls");
   }
 }

@@ -11,9 +11,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import syzdiff.prog.program.Program;
-import syzdiff.prog.random.Dice;
-import syzdiff.prog.syzlang.Damage;
+import syzdiff.prog.program.PointerArg;
 
 class ProgramTextTest {
   private static String reformat(String text, Strictness strictness) {
@@ -127,24 +125,11 @@ class ProgramTextTest {
   }
 
   @Test
-  void damagedTextIsRefusedOrGivesAProgramThatSurvivesItsText() {
-    Dice dice = Dice.seeded(1);
-    int parsed = 0;
-    for (int round = 0; round < 5000; round++) {
-      String text =
-          Damage.apply(dice, PROGRAM + "syz_packet(&AUTO={AUTO, 0x1, nil, 0x0, nil, []})");
-      Program program;
-      try {
-        program = ProgramText.parse(TARGET, text, round % 4 == 0 ? STRICT : LENIENT);
-      } catch (ProgramSyntaxException refused) {
-        assertThat(refused).hasMessageStartingWith("line ");
-        continue;
-      }
-      assertThat(ProgramText.parse(TARGET, ProgramText.format(program), STRICT))
-          .as(text)
-          .isEqualTo(program);
-      parsed++;
-    }
-    assertThat(parsed).isBetween(50, 4000);
+  void manyAutomaticAddressesStayApartFromEachOtherAndFromGivenOnes() {
+    String text = "syz_pages(&AUTO=[" + "&AUTO='a', ".repeat(600) + "&(0x7f0000008000)='b'])";
+    assertThat(ProgramText.parse(TARGET, text, STRICT).call(0).find(PointerArg.class))
+        .extracting(PointerArg::address)
+        .hasSize(602)
+        .doesNotHaveDuplicates();
   }
 }
