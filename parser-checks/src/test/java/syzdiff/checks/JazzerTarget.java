@@ -17,6 +17,8 @@ public final class JazzerTarget {
     List<byte[]> seeds = check.seeds();
     for (int i = 0; i < seeds.size(); i++) {
       Files.write(Path.of(args[1], "seed-" + i), seeds.get(i));
+      // Loading and instrumenting classes must not count against the time limit of an input.
+      check.run(seeds.get(i));
     }
   }
 

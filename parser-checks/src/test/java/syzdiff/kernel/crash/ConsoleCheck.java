@@ -18,7 +18,7 @@ public final class ConsoleCheck implements Check<ConsoleCheck.Seen> {
   private static final ReportParser PARSER = new ReportParser(CrashFilters.NONE);
 
   /** The end of a log holds its report, and a fuzzer wastes its time on the boot before that. */
-  private static final int SEED_BYTES = 8 << 10;
+  private static final int SEED_BYTES = 4 << 10;
 
   /** The first crash, and what the monitor kept. */
   public record Seen(Optional<Report> report, String kept) {}
