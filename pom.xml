@@ -21,6 +21,7 @@
     <module>repro</module>
     <module>syz-diff</module>
     <module>parser-checks</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>syzdiff</groupId>
+    <artifactId>parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>bench</artifactId>
+  <description>The benchmark. It is not shipped.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>syzdiff</groupId>
+      <artifactId>syz-diff</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,58 @@
+package syzdiff.bench.ours;
+
+import com.google.common.io.MoreFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import syzdiff.app.memory.CorpusMemory;
+import syzdiff.bench.setup.Child;
+import syzdiff.bench.setup.Rig;
+import syzdiff.kernel.build.BuiltKernel;
+
+/** Measures of the main job on real VMs. */
+public final class Campaigns {
+  private Campaigns() {}
+
+  /** From the command to the first program: with an empty cache, and again with what that left. */
+  public static void startUp(Rig rig) throws IOException, InterruptedException {
+    BuiltKernel patched = rig.patchedKernel(Rig.CRASHING_PATCH);
+    List<String> options = List.of("-patch", rig.patch(Rig.CRASHING_PATCH).toString());
+    Optional<Path> descriptions = rig.settings().sharedDescriptions();
+    for (String start : List.of("cold", "warm")) {
+      try (OurRun run = new OurRun(rig, patched, descriptions, Map.of(), options)) {
+        rig.record(start, run.awaitFirstProgram());
+      }
+      MoreFiles.deleteRecursively(rig.file("new"));
+    }
+  }
+
+  /** Fuzzes the base kernel against itself, and leaves its corpus.db for {@link OneVm#replay}. */
+  public static void fuzzing(Rig rig) throws IOException, InterruptedException {
+    Optional<Path> descriptions = rig.settings().sharedDescriptions();
+    try (OurRun run =
+        new OurRun(rig, rig.baseKernel(), descriptions, Map.of(), List.of("-force"))) {
+      run.awaitFirstProgram();
+      OurRun.Counts start = run.counts();
+      run.child().letRun(rig.settings().fuzzing());
+      OurRun.Counts end = run.counts();
+      double seconds = end.seconds() - start.seconds();
+      rig.record("programs", (end.programs() - start.programs()) / seconds);
+      rig.record("calls", (end.calls() - start.calls()) / seconds);
+      rig.record("coverage", end.coverage());
+      rig.record("corpus", end.corpus());
+      rig.record("cpu", 100 * (end.cpuSeconds() - start.cpuSeconds()) / seconds / 2);
+      rig.record("memory", run.child().peakMegabytes());
+    }
+    Path learnt = CorpusMemory.folderIn(rig.file("new")).resolve(CorpusMemory.PROGRAMS);
+    Files.copy(learnt, rig.file("corpus.db"));
+  }
+
+  /** Prints the times to reach, crash and verdict. The script keeps its own finished runs. */
+  public static void regressions(Path root, Path folder) throws IOException, InterruptedException {
+    Child.run(
+        List.of("env", "OUT=" + folder, root.resolve("scripts/measure-regressions").toString()));
+  }
+}
