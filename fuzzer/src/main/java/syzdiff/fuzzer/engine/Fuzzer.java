@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.primitives.Ints;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -59,9 +60,10 @@ public final class Fuzzer implements Source, AutoCloseable {
   private final Jobs jobs;
   private final Source schedule;
 
-  // Used only by the schedule, which serves one VM at a time.
-  private final Dice dice;
   private final Probe probe;
+
+  @GuardedBy("this")
+  private final Dice dice;
 
   public Fuzzer(FuzzerSetup setup, FuzzerListener listener, Dice dice) {
     this.setup = setup;
@@ -82,8 +84,8 @@ public final class Fuzzer implements Source, AutoCloseable {
     Source source =
         switch (activity) {
           case SEEDS -> () -> request(seeds.poll());
-          case CANDIDATES -> this::nextCandidate;
-          case PROBE -> () -> request(probe.next(dice, tuner.explorer().generator()));
+          case CANDIDATES -> candidateSource();
+          case PROBE -> () -> request(probe.next(ownDice(), tuner.explorer().generator()));
           case EXPLORE -> () -> request(explore());
           case TRIAGE, FOLLOW_UP, BACKGROUND ->
               lanes.computeIfAbsent(activity, key -> new PlainQueue());
@@ -164,8 +166,14 @@ public final class Fuzzer implements Source, AutoCloseable {
     }
   }
 
+  /** Candidates run ahead of their triage, so that the best finds go first, but not far ahead. */
+  private Source candidateSource() {
+    return Sources.ordered(
+        this::nextCandidate, lanes.computeIfAbsent(Activity.CANDIDATES, key -> new PlainQueue()));
+  }
+
   private @Nullable Request nextCandidate() {
-    Candidate candidate = candidates.poll();
+    Candidate candidate = jobs.takesCandidates() ? candidates.poll() : null;
     Request request = candidate == null ? null : request(candidate.program());
     if (request != null) {
       origins.put(request, candidate);
@@ -179,10 +187,16 @@ public final class Fuzzer implements Source, AutoCloseable {
         : new Request(program, setup.abilities().coverage() ? RunOptions.FUZZ : RunOptions.PLAIN);
   }
 
+  /** For one program, since several VMs may ask at once. */
+  private synchronized Dice ownDice() {
+    return dice.fork();
+  }
+
   private Program explore() {
-    Program program = tuner.explorer().next(dice);
+    Dice own = ownDice();
+    Program program = tuner.explorer().next(own);
     for (int attempt = 1; attempt < MAX_ATTEMPTS && !throttle.admits(program); attempt++) {
-      program = tuner.explorer().next(dice);
+      program = tuner.explorer().next(own);
     }
     return program;
   }
@@ -196,8 +210,8 @@ public final class Fuzzer implements Source, AutoCloseable {
   }
 
   private void learn(Request request, Result result) {
-    Candidate origin =
-        Objects.requireNonNullElse(origins.remove(request), Candidate.raw(request.program()));
+    Candidate stored = origins.remove(request);
+    Candidate origin = Objects.requireNonNullElse(stored, Candidate.raw(request.program()));
     if (!result.answered()) {
       return;
     }
@@ -215,7 +229,8 @@ public final class Fuzzer implements Source, AutoCloseable {
         if (call == progress.size() - 1) {
           signal = Ints.concat(signal, result.background().signal());
         }
-        jobs.consider(origin, call, result, progress.get(call), knownSignal.add(signal));
+        jobs.consider(
+            origin, stored != null, call, result, progress.get(call), knownSignal.add(signal));
       }
     }
   }

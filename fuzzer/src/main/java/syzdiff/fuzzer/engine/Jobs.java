@@ -40,6 +40,12 @@ final class Jobs implements AutoCloseable {
   /** Jobs of one kind side by side for each VM, enough to fill its pipeline. */
   private static final int WORKERS_PER_VM = 3;
 
+  /** So many that some always have a program waiting, or other work would take their share. */
+  private static final int INTAKE_WORKERS_PER_VM = 32;
+
+  /** Half of a pool's backlog; the rest is room for the candidates in flight. */
+  private static final int MAX_INTAKE = 1000;
+
   private record Route(Syscall call, long path) {}
 
   private record Divergence(Syscall call, int errno, int otherErrno) {}
@@ -57,6 +63,7 @@ final class Jobs implements AutoCloseable {
   private final JobPool triages;
   private final JobPool followUps;
   private final JobPool background;
+  private final JobPool intake;
 
   Jobs(
       FuzzerSetup setup,
@@ -76,10 +83,26 @@ final class Jobs implements AutoCloseable {
     this.triages = new JobPool("triage", workers, dice);
     this.followUps = new JobPool("follow-up", workers, dice);
     this.background = new JobPool("background", workers, dice);
+    this.intake = new JobPool("intake", INTAKE_WORKERS_PER_VM * setup.vms(), dice);
   }
 
-  /** Queues the triage of one call, if it did anything new. */
-  void consider(Candidate found, int call, Result result, Progress progress, int[] newSignal) {
+  /** Whether more candidates can run without the triage of earlier ones being dropped. */
+  boolean takesCandidates() {
+    return intake.pending() < MAX_INTAKE;
+  }
+
+  /**
+   * Queues the triage of one call, if it did anything new.
+   *
+   * @param stored the program is from a corpus. With no aim, taking that in comes first.
+   */
+  void consider(
+      Candidate found,
+      boolean stored,
+      int call,
+      Result result,
+      Progress progress,
+      int[] newSignal) {
     Program program = found.program();
     boolean breakthrough = progress.kind() == Progress.Kind.BREAKTHROUGH;
     Goal goal;
@@ -92,8 +115,11 @@ final class Jobs implements AutoCloseable {
     } else {
       return;
     }
-    if (progress.kind() == Progress.Kind.ELSEWHERE) {
-      background.submit(-goal.size(), dice -> triageElsewhere(found, call, goal));
+    if (stored && !steering.aimed()) {
+      intake.submit(-goal.size(), dice -> triageElsewhere(Activity.CANDIDATES, found, call, goal));
+    } else if (progress.kind() == Progress.Kind.ELSEWHERE) {
+      background.submit(
+          -goal.size(), dice -> triageElsewhere(Activity.BACKGROUND, found, call, goal));
     } else {
       int rank = rank(progress, goal);
       boolean minimize = breakthrough || program.size() > SHORT_PROGRAM;
@@ -130,7 +156,7 @@ final class Jobs implements AutoCloseable {
   }
 
   int pending() {
-    return triages.pending() + followUps.pending() + background.pending();
+    return triages.pending() + followUps.pending() + background.pending() + intake.pending();
   }
 
   private void triageNear(Program program, int call, Goal goal, boolean minimize, int rank)
@@ -192,11 +218,13 @@ final class Jobs implements AutoCloseable {
     }
   }
 
-  private void triageElsewhere(Candidate found, int call, Goal goal) throws InterruptedException {
+  private void triageElsewhere(Activity activity, Candidate found, int call, Goal goal)
+      throws InterruptedException {
     Program program = found.program();
     ProgramExecutor executor = lanes.apply(Activity.BACKGROUND);
     boolean minimize = !found.minimized() && program.size() > SHORT_BACKGROUND_PROGRAM;
-    Optional<Triage.Triaged> confirmed = new Triage(executor).run(program, call, goal, minimize);
+    Optional<Triage.Triaged> confirmed =
+        new Triage(lanes.apply(activity)).run(program, call, goal, minimize);
     if (confirmed.isEmpty() || !admit(confirmed.get()) || found.smashed()) {
       return;
     }
@@ -233,5 +261,6 @@ final class Jobs implements AutoCloseable {
     triages.close();
     followUps.close();
     background.close();
+    intake.close();
   }
 }

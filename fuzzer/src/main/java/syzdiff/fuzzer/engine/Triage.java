@@ -1,8 +1,9 @@
 package syzdiff.fuzzer.engine;
 
-import java.util.Arrays;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.Optional;
-import java.util.stream.Stream;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.ProgramExecutor;
@@ -20,10 +21,9 @@ final class Triage {
   /** A confirmed program, with its last run. */
   record Triaged(Program program, int call, Result result) {
     long[] coverage() {
-      return Stream.concat(result.calls().stream(), Stream.of(result.background()))
-          .flatMapToLong(each -> Arrays.stream(each.coverage()))
-          .distinct()
-          .toArray();
+      LongSet points = new LongOpenHashSet(result.background().coverage());
+      result.calls().forEach(each -> points.addAll(LongArrayList.wrap(each.coverage())));
+      return points.toLongArray();
     }
 
     CallResult callResult() {

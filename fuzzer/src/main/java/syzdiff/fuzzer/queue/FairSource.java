@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Source;
 
-/** Stride scheduling: the source that is furthest behind its share is asked first. */
+/**
+ * Stride scheduling: the source that is furthest behind its share is asked first. No lock is held
+ * meanwhile, so that VMs make their programs side by side.
+ */
 final class FairSource implements Source {
   private static final class Lane {
     final Share share;
@@ -27,18 +30,26 @@ final class FairSource implements Source {
   }
 
   @Override
-  public synchronized @Nullable Request next() {
-    lanes.sort(Comparator.comparingDouble(lane -> lane.due));
-    for (int i = 0; i < lanes.size(); i++) {
-      Lane lane = lanes.get(i);
-      Request request = lane.share.source().next();
+  public @Nullable Request next() {
+    List<Lane> order = byDue();
+    for (int i = 0; i < order.size(); i++) {
+      Request request = order.get(i).share.source().next();
       if (request != null) {
-        // An idle lane saves up no credit, or it would shut the others out when it woke.
-        lanes.subList(0, i).forEach(idle -> idle.due = lane.due);
-        lane.due += 1 / lane.share.weight();
+        charge(order.get(i), order.subList(0, i));
         return request;
       }
     }
     return null;
+  }
+
+  private synchronized List<Lane> byDue() {
+    lanes.sort(Comparator.comparingDouble(lane -> lane.due));
+    return List.copyOf(lanes);
+  }
+
+  private synchronized void charge(Lane served, List<Lane> idle) {
+    // An idle lane saves up no credit, or it would shut the others out when it woke.
+    idle.forEach(lane -> lane.due = Math.max(lane.due, served.due));
+    served.due += 1 / served.share.weight();
   }
 }

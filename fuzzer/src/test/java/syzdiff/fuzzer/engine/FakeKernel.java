@@ -24,6 +24,9 @@ final class FakeKernel {
   static final long FAULT_BRANCH = 1_000_020;
   static final int MAGIC = 0x5eed1234;
 
+  /** {@code alarm} has a further point for each of 5,000 values from this one on. */
+  static final int OWN_POINTS = 700_000;
+
   private int flakyEdge = -1;
 
   Result run(Request request) {
@@ -45,6 +48,12 @@ final class FakeKernel {
         if (failNth == 2) {
           points.add(FAULT_BRANCH);
         }
+      }
+    }
+    if (call.syscall().name().equals("alarm")) {
+      long value = call.find(NumberArg.class).getFirst().value();
+      if (value >= OWN_POINTS && value < OWN_POINTS + 5000) {
+        points.add(value);
       }
     }
     return new CallResult(

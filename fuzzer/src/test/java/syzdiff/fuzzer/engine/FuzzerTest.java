@@ -6,6 +6,7 @@ import com.google.common.primitives.Ints;
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,7 +14,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import syzdiff.executor.request.Collect;
@@ -96,8 +99,39 @@ class FuzzerTest {
       runUntil(fuzzer, (request, result) -> admitted.size() >= 200);
       // Every call of every program has a flaky edge, but only its first run has a stable one.
       assertThat(
-              admitted.stream().map(Input::syscall).filter(call -> !call.name().equals("eventfd")))
+              admitted.stream()
+                  .map(Input::syscall)
+                  .filter(call -> !Set.of("eventfd", "alarm").contains(call.name())))
           .doesNotHaveDuplicates();
+    }
+  }
+
+  @Test
+  void withNoAimACorpusLargerThanTheBacklogIsTakenInWhole() {
+    List<Program> corpus =
+        IntStream.range(0, 5000)
+            .mapToObj(i ->
+                ProgramText.parse(
+                    TARGET, "alarm(" + (FakeKernel.OWN_POINTS + i) + ")", Strictness.STRICT))
+            .toList();
+    Set<Long> missing =
+        LongStream.range(0, corpus.size())
+            .mapToObj(i -> FakeKernel.OWN_POINTS + i)
+            .collect(Collectors.toSet());
+    try (Fuzzer fuzzer = fuzzer(Aim.ofAreas(List.of()), true)) {
+      fuzzer.addCandidates(
+          corpus.stream().map(program -> new Candidate(program, true, true)).toList());
+      runUntil(
+          fuzzer,
+          (request, result) -> {
+            if (request.options().fresh()) {
+              result
+                  .calls()
+                  .forEach(call -> Arrays.stream(call.coverage()).forEach(missing::remove));
+            }
+            return missing.isEmpty();
+          });
+      assertThat(fuzzer.spent().get(Activity.CANDIDATES)).isGreaterThan(2 * corpus.size());
     }
   }
 

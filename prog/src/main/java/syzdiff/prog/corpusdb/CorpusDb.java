@@ -1,28 +1,19 @@
 package syzdiff.prog.corpusdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import com.google.common.hash.Hashing;
-import com.google.common.io.LittleEndianDataOutputStream;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.UUID;
-import java.util.zip.Deflater;
-import java.util.zip.DeflaterOutputStream;
+import java.util.function.BiConsumer;
 import syzdiff.prog.error.UserException;
 
 /** Reads and writes syzkaller's corpus.db: a log of compressed records, keyed by their hashes. */
@@ -67,8 +58,12 @@ public final class CorpusDb {
    * @throws UserException if the file is unreadable, is no corpus.db, or is over the size limit
    */
   public static Contents read(Path file) {
+    return read(file, (key, packed) -> {});
+  }
+
+  static Contents read(Path file, BiConsumer<String, byte[]> onPacked) {
     try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
-      return new RecordReader(file, in).read();
+      return new RecordReader(file, in, onPacked).read();
     } catch (NoSuchFileException e) {
       throw new UserException("the corpus " + file + " does not exist", e);
     } catch (IOException e) {
@@ -78,61 +73,14 @@ public final class CorpusDb {
 
   /** Replaces the file in one step: a reader sees either the old corpus or the new one. */
   public static void write(Path file, long version, Collection<String> programTexts) {
-    SortedMap<String, String> records = new TreeMap<>();
-    programTexts.forEach(text -> records.put(key(text), text));
-    Path temporary = file.resolveSibling(file.getFileName() + "." + UUID.randomUUID() + ".tmp");
-    try {
-      // Not a channel: an interrupt would close that, and a run that is ending still saves.
-      try (FileOutputStream out = new FileOutputStream(Files.createFile(temporary).toFile())) {
-        write(new BufferedOutputStream(out), version, records);
-        out.getFD().sync();
-        Files.move(temporary, file, ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(temporary);
-      }
-    } catch (NoSuchFileException e) {
-      throw new UserException("cannot write the corpus " + file + ": its folder is missing", e);
-    } catch (IOException e) {
-      throw new UserException("cannot write the corpus " + file + ": " + e, e);
-    }
+    Map<String, String> texts = new HashMap<>();
+    programTexts.forEach(text -> texts.put(key(text), text));
+    new CorpusWriter().write(file, version, texts);
   }
 
   /** The key of a program: the SHA-1 of its text, in hex. */
   @SuppressWarnings("deprecation") // The format prescribes SHA-1.
   public static String key(String programText) {
     return Hashing.sha1().hashString(programText, UTF_8).toString();
-  }
-
-  private static void write(OutputStream stream, long version, Map<String, String> records)
-      throws IOException {
-    LittleEndianDataOutputStream out = new LittleEndianDataOutputStream(stream);
-    out.writeInt(FILE_MAGIC);
-    out.writeInt(FORMAT);
-    out.writeLong(version);
-    for (Map.Entry<String, String> record : records.entrySet()) {
-      byte[] key = record.getKey().getBytes(UTF_8);
-      byte[] value = deflate(record.getValue());
-      out.writeInt(RECORD_MAGIC);
-      out.writeInt(key.length);
-      out.write(key);
-      out.writeLong(0);
-      out.writeInt(value.length);
-      out.write(value);
-    }
-    out.flush();
-  }
-
-  private static byte[] deflate(String text) throws IOException {
-    if (text.isEmpty()) {
-      return new byte[0];
-    }
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    Deflater deflater = new Deflater(Deflater.BEST_COMPRESSION, true);
-    try (OutputStream out = new DeflaterOutputStream(bytes, deflater)) {
-      out.write(text.getBytes(UTF_8));
-    } finally {
-      deflater.end();
-    }
-    return bytes.toByteArray();
   }
 }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
 import java.util.zip.ZipException;
@@ -33,6 +34,7 @@ final class RecordReader {
 
   private final Path file;
   private final InputStream stream;
+  private final BiConsumer<String, byte[]> onPacked;
   private final LittleEndianDataInputStream in;
   private final Map<String, byte[]> records = new LinkedHashMap<>();
   private final Inflater inflater = new Inflater(true);
@@ -41,8 +43,12 @@ final class RecordReader {
   private long totalBytes;
   private long packedBytes;
 
-  RecordReader(Path file, InputStream stream) {
+  /**
+   * @param onPacked gets each record's key and compressed value
+   */
+  RecordReader(Path file, InputStream stream, BiConsumer<String, byte[]> onPacked) {
     this.file = file;
+    this.onPacked = onPacked;
     this.stream = stream;
     in = new LittleEndianDataInputStream(stream);
   }
@@ -98,6 +104,7 @@ final class RecordReader {
     byte[] value = inflate(packed);
     count(key.length() + packed.length, key.length() + value.length);
     records.put(key, value);
+    onPacked.accept(key, packed);
   }
 
   private void count(int packed, int inflated) {

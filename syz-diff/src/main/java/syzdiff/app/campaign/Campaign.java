@@ -106,7 +106,7 @@ public final class Campaign {
         fuzz(kernels, fuzzing);
       } finally {
         recorder.measured(fuzzing.measure());
-        save(fuzzing);
+        save(fuzzing, true);
       }
     }
   }
@@ -181,16 +181,16 @@ public final class Campaign {
         return;
       }
       if (tick % TICKS_BETWEEN_SAVES == 0) {
-        save(fuzzing);
+        save(fuzzing, false);
       }
     }
     fuzzing.finish(GRACE);
   }
 
-  private void save(Fuzzing fuzzing) {
+  private void save(Fuzzing fuzzing, boolean last) {
     boolean interrupted = Thread.interrupted();
     try {
-      fuzzing.save();
+      fuzzing.save(last);
       ResultFiles.write(plan.workdir(), recorder.snapshot());
     } catch (IOException | UserException e) {
       log.warn("cannot save the run so far: {}", e.getMessage());

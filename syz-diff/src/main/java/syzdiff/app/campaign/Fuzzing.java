@@ -193,8 +193,8 @@ final class Fuzzing implements AutoCloseable {
   }
 
   /** Writes the corpus, and the statistics of the calls if they were asked for. */
-  void save() throws IOException {
-    learning.save();
+  void save(boolean last) throws IOException {
+    learning.save(last);
     Path file = recorder.plan().callStatistics();
     if (file != null) {
       AtomicFiles.write(file, judges.behaviour().statistics().text());

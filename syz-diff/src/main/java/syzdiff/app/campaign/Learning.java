@@ -58,7 +58,9 @@ final class Learning {
     memory.forget(text);
   }
 
-  void save() throws IOException {
-    memory.save();
+  void save(boolean last) throws IOException {
+    if (last || memory.worthSaving()) {
+      memory.save();
+    }
   }
 }

@@ -8,14 +8,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.app.store.AtomicFiles;
 import syzdiff.prog.corpusdb.CorpusDb;
+import syzdiff.prog.corpusdb.CorpusWriter;
 import syzdiff.prog.error.UserException;
 
 /**
@@ -33,7 +36,11 @@ public final class CorpusMemory {
   /** Of the programs that are on the way to the patch, this many of the closest run first. */
   private static final int HEAD_START = 300;
 
+  /** A save writes all programs, so a large corpus waits until one in this many is new. */
+  private static final int PROGRAMS_PER_UNSAVED = 200;
+
   private final List<Path> folders;
+  private final CorpusWriter writer = new CorpusWriter();
 
   @GuardedBy("this")
   private final LinkedHashMap<String, String> texts = new LinkedHashMap<>();
@@ -42,7 +49,7 @@ public final class CorpusMemory {
   private final CoverageIndex index = new CoverageIndex();
 
   @GuardedBy("this")
-  private boolean changed;
+  private int changes;
 
   /** Program texts: those that come closest to the patch, closest first, and the rest. */
   public record Recalled(List<String> near, List<String> others) {}
@@ -61,7 +68,8 @@ public final class CorpusMemory {
   private synchronized void load(Path folder) {
     try {
       if (Files.exists(folder.resolve(PROGRAMS))) {
-        CorpusDb.read(folder.resolve(PROGRAMS))
+        writer
+            .read(folder.resolve(PROGRAMS))
             .records()
             .forEach((key, text) -> texts.put(key, new String(text, UTF_8)));
         index.read(folder.resolve(INDEX));
@@ -75,7 +83,7 @@ public final class CorpusMemory {
     String key = CorpusDb.key(text);
     texts.putLast(key, text);
     index.put(key, functions);
-    changed = true;
+    changes++;
     while (texts.size() > MAX_PROGRAMS) {
       index.remove(texts.pollFirstEntry().getKey());
     }
@@ -83,7 +91,7 @@ public final class CorpusMemory {
 
   public synchronized void forget(String text) {
     String key = CorpusDb.key(text);
-    changed |= texts.remove(key) != null;
+    changes += texts.remove(key) == null ? 0 : 1;
     index.remove(key);
   }
 
@@ -92,15 +100,10 @@ public final class CorpusMemory {
    */
   public synchronized Recalled recall(Map<String, Integer> distances) {
     record Ranked(String text, int distance) {}
+    ToIntFunction<String> nearest = index.nearest(distances);
     List<Ranked> ranked = new ArrayList<>();
     for (Map.Entry<String, String> program : texts.entrySet()) {
-      int distance =
-          index
-              .functionsOf(program.getKey())
-              .mapToInt(name -> distances.getOrDefault(name, Integer.MAX_VALUE))
-              .min()
-              .orElse(Integer.MAX_VALUE);
-      ranked.add(new Ranked(program.getValue(), distance));
+      ranked.add(new Ranked(program.getValue(), nearest.applyAsInt(program.getKey())));
     }
     ranked.sort(
         Comparator.comparingInt(Ranked::distance).thenComparingInt(each -> each.text().length()));
@@ -110,26 +113,32 @@ public final class CorpusMemory {
     return new Recalled(all.subList(0, near), all.subList(near, all.size()));
   }
 
-  /** Writes the folders, if there is anything new. */
+  /** Whether enough is new for a save in the middle of a run. */
+  public synchronized boolean worthSaving() {
+    return changes > texts.size() / PROGRAMS_PER_UNSAVED;
+  }
+
+  /** Writes the folders, if there is anything new. One thread at a time may call this. */
   public void save() throws IOException {
-    List<String> programs;
-    byte[] indexBytes;
+    Map<String, String> programs;
+    CoverageIndex indexed;
     synchronized (this) {
-      if (!changed) {
+      if (changes == 0) {
         return;
       }
-      programs = List.copyOf(texts.values());
-      indexBytes = index.toBytes();
-      changed = false;
+      programs = new HashMap<>(texts);
+      indexed = index.copy();
+      changes = 0;
     }
     try {
+      byte[] indexBytes = indexed.toBytes();
       for (Path folder : folders) {
         AtomicFiles.write(folder.resolve(INDEX), indexBytes);
-        CorpusDb.write(folder.resolve(PROGRAMS), CorpusDb.CURRENT_VERSION, programs);
+        writer.write(folder.resolve(PROGRAMS), CorpusDb.CURRENT_VERSION, programs);
       }
     } catch (IOException e) {
       synchronized (this) {
-        changed = true;
+        changes = Math.max(1, texts.size());
       }
       throw e;
     }
