@@ -81,7 +81,7 @@ public final class ProtocolCheck implements Check<List<Reply>> {
         Shape.of(
             "many empty frames",
             20_000,
-            n -> HELLO + numbered(n, i -> frame(Frame.WRITE_FILE, i + 1, ""))),
+            n -> HELLO + numbered(n, i -> frame(Frame.READ_FILE, i + 1, ""))),
         Shape.of("noise before the greeting", 200_000, n -> words(Frame.MAGIC).repeat(n) + HELLO),
         Shape.refused(
             "a count of four billion",
