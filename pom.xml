@@ -22,6 +22,7 @@
     <module>syz-diff</module>
     <module>parser-checks</module>
     <module>bench</module>
+    <module>cluster</module>
   </modules>
 
   <properties>

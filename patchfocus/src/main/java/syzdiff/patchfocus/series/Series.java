@@ -30,6 +30,16 @@ public record Series(
         patches, first.subject(), first.author(), first.messageId(), Optional.empty());
   }
 
+  /** The subject without its leading tags. */
+  public String title() {
+    return Subject.parse(subject).title();
+  }
+
+  /** As in {@code [PATCH v2]}; 1 if the subject names none. */
+  public int version() {
+    return Subject.parse(subject).version();
+  }
+
   /** Every change of every patch, in order. */
   public List<FileChange> changes() {
     return patches.stream().flatMap(patch -> patch.files().stream()).toList();

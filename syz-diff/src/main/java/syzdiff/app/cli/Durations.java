@@ -7,14 +7,14 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.TypeConversionException;
 
 /** Reads durations as Go writes them, such as {@code 1h30m}. A bare number is seconds. */
-final class Durations {
+public final class Durations {
   private static final Pattern PART = Pattern.compile("\\G(\\d{1,9}(?:\\.\\d{1,9})?)(ms|h|m|s|$)");
   private static final Map<String, Integer> MILLIS =
       Map.of("h", 3_600_000, "m", 60_000, "s", 1000, "ms", 1);
 
   private Durations() {}
 
-  static Duration parse(String text) {
+  public static Duration parse(String text) {
     Matcher part = PART.matcher(text);
     double millis = 0;
     int end = 0;

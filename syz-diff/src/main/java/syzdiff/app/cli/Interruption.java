@@ -4,7 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 
 /** Lets a job end in good order on Ctrl-C or SIGTERM, and exit with the code of its verdict. */
-final class Interruption implements AutoCloseable {
+public final class Interruption implements AutoCloseable {
   /** After this long the JVM goes down regardless, and the VMs with it. */
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -13,7 +13,7 @@ final class Interruption implements AutoCloseable {
   /**
    * Until this is closed, a signal runs {@code stop} and waits for the process to {@link #exit}.
    */
-  Interruption(Runnable stop) {
+  public Interruption(Runnable stop) {
     Thread job = Thread.currentThread();
     hook =
         new Thread(
@@ -26,7 +26,7 @@ final class Interruption implements AutoCloseable {
   }
 
   /** Ends the process with this code, even if a signal has already begun to end it. */
-  static void exit(int code) {
+  public static void exit(int code) {
     if (!remove(new Thread(() -> {}))) {
       Runtime.getRuntime().halt(code);
     }

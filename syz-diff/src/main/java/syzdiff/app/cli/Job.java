@@ -87,11 +87,11 @@ final class Job {
       progress.start();
       work.run(this::open);
     } catch (InterruptedException e) {
-      recorder.notice("The run was interrupted.");
+      recorder.notice(RunResult.INTERRUPTED);
     } catch (RuntimeException e) {
       if (Thread.interrupted()) {
         // An interrupt also closes whatever file was being read.
-        recorder.notice("The run was interrupted.");
+        recorder.notice(RunResult.INTERRUPTED);
         return null;
       }
       String why = e instanceof UserException ? String.valueOf(e.getMessage()) : e.toString();

@@ -52,7 +52,7 @@ public final class Main {
   }
 
   /** Options are declared with one dash, as Go's are; two are accepted as well. */
-  private static String[] withOneDash(String[] args) {
+  public static String[] withOneDash(String[] args) {
     String[] plain = args.clone();
     for (int i = 0; i < plain.length && !plain[i].equals("--"); i++) {
       if (plain[i].startsWith("--")) {

@@ -29,4 +29,7 @@ public record RunResult(
     Provenance provenance) {
 
   public static final int FORMAT = 1;
+
+  /** The notice of a run that a signal ended. Its verdict is that of the part that was done. */
+  public static final String INTERRUPTED = "The run was interrupted.";
 }

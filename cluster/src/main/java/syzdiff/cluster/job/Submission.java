@@ -1,0 +1,80 @@
+package syzdiff.cluster.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import com.google.common.primitives.Bytes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import syzdiff.patchfocus.series.PatchReader;
+import syzdiff.patchfocus.series.Series;
+import syzdiff.prog.error.UserException;
+
+/**
+ * A series as the storage holds it, whatever form it was submitted in.
+ *
+ * @param cover the mail that a reply threads under; its diff is empty
+ * @param baseCommit empty if the series names none
+ */
+public record Submission(Mail cover, String baseCommit, List<Mail> patches) {
+  /** One patch, or the cover letter. */
+  public record Mail(String subject, String author, String messageId, byte[] diff) {
+    /** All of it is encoded, so that no subject or diff can pass for a header or another mail. */
+    private String text(String trailer) {
+      byte[] body = Bytes.concat(trailer.getBytes(UTF_8), diff);
+      return header("Subject", subject)
+          + header("From", author)
+          + header("Message-Id", messageId)
+          + "Content-Transfer-Encoding: base64\n\n"
+          + Base64.getMimeEncoder().encodeToString(body)
+          + "\n";
+    }
+
+    private static String header(String name, String value) {
+      String encoded = Base64.getEncoder().encodeToString(value.getBytes(UTF_8));
+      return name + ": " + (value.isEmpty() ? "" : "=?UTF-8?B?" + encoded + "?=") + "\n";
+    }
+  }
+
+  public static Submission of(Series series) {
+    return new Submission(
+        new Mail(series.subject(), series.author(), series.messageId(), new byte[0]),
+        series.baseCommit().orElse(""),
+        series.patches().stream()
+            .map(
+                patch -> new Mail(patch.subject(), patch.author(), patch.messageId(), patch.diff()))
+            .toList());
+  }
+
+  /** A hash of what decides the two kernels. */
+  public String digest() {
+    Hasher hasher = Hashing.sha256().newHasher().putString(baseCommit + "\n", UTF_8);
+    patches.forEach(patch -> hasher.putInt(patch.diff().length).putBytes(patch.diff()));
+    return hasher.hash().toString();
+  }
+
+  /** Writes a quilt folder for {@code -patch}, and checks that it reads back as this series. */
+  public void writeTo(Path folder) throws IOException {
+    Files.createDirectories(folder);
+    List<Mail> mails = new ArrayList<>(patches);
+    mails.addFirst(cover);
+    List<String> names = new ArrayList<>();
+    for (Mail mail : mails) {
+      String trailer =
+          names.isEmpty() && !baseCommit.isEmpty() ? "base-commit: " + baseCommit + "\n" : "";
+      names.add(names.size() + ".eml");
+      Files.writeString(folder.resolve(names.getLast()), mail.text(trailer));
+    }
+    Files.write(folder.resolve("series"), names);
+    if (!of(PatchReader.read(List.of(folder))).digest().equals(digest())) {
+      throw new UserException(
+          "the series changes when it is written as mail, as it does if a commit's subject is"
+              + " that of a cover letter");
+    }
+  }
+}
