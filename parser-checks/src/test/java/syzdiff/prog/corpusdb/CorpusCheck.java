@@ -38,7 +38,9 @@ public final class CorpusCheck implements Check<CorpusDb.Contents> {
   @Override
   public CorpusDb.Contents parse(byte[] input) {
     try {
-      return new RecordReader(Path.of("corpus.db"), new ByteArrayInputStream(input)).read();
+      return new RecordReader(
+              Path.of("corpus.db"), new ByteArrayInputStream(input), (key, packed) -> {})
+          .read();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
