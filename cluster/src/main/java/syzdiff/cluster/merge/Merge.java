@@ -116,7 +116,7 @@ public final class Merge {
 
   private String allClear(CoverageSummary coverage) {
     RunResult first = counted.getFirst().result();
-    if (first.verdict() == Verdict.CLEAN && first.patchCoverage().reached() == coverage.reached()) {
+    if (first.verdict() == Verdict.CLEAN && (counted.size() == 1 || coverage.reachable() == 0)) {
       return first.reason();
     }
     return "nothing points at the patch, and %d of its %d reachable lines ran"

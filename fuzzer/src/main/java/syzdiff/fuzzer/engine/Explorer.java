@@ -23,6 +23,9 @@ final class Explorer {
   /** Kept for the rest of the kernel, in case the aim misses a way to the patch. */
   private static final double ELSEWHERE_SHARE = 0.06;
 
+  /** A state that base refuses to enter is the likeliest to do harm, and may show no new path. */
+  private static final double DIVERGENT_SHARE = 0.25;
+
   private static final int MAX_GENERATED_CALLS = 12;
   private static final int MAX_PROMISING_CALLS = 4;
 
@@ -67,6 +70,13 @@ final class Explorer {
   Program next(Dice dice) {
     if (!steering.aimed() || dice.chance(ELSEWHERE_SHARE)) {
       return anywhere(dice);
+    }
+    Optional<Program> divergent = steering.divergent(dice);
+    if (divergent.isPresent() && dice.chance(DIVERGENT_SHARE)) {
+      int last = divergent.get().size() - 1;
+      return dice.oneIn(3)
+          ? vary(dice, divergent.get(), last)
+          : extend(dice, divergent.get(), last);
     }
     boolean approach = dice.chance(approachShare);
     Optional<Seed> seed =

@@ -136,6 +136,12 @@ public final class Fuzzer implements Source, AutoCloseable {
     }
   }
 
+  /** Takes a program whose last call the two kernels are proven to answer differently. */
+  public void pursue(Program program) {
+    steering.addDivergent(program);
+    jobs.trySequels(program);
+  }
+
   public Corpus corpus() {
     return corpus;
   }

@@ -132,16 +132,20 @@ final class Jobs implements AutoCloseable {
     int seen =
         1 + divergences.add(new Divergence(program.call(call).syscall(), errno, otherErrno), 1);
     if (Integer.bitCount(seen) == 1) {
-      Program prefix = program.retainIndices(index -> index <= call);
-      ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
-      followUps.submit(
-          0,
-          dice -> {
-            for (int i = 0; i < SEQUELS; i++) {
-              executor.run(explorer.get().extend(dice, prefix, call), RunOptions.FUZZ);
-            }
-          });
+      trySequels(program.retainIndices(index -> index <= call));
     }
+  }
+
+  /** Tries what can follow the program's last call. */
+  void trySequels(Program program) {
+    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
+    followUps.submit(
+        0,
+        dice -> {
+          for (int i = 0; i < SEQUELS; i++) {
+            executor.run(explorer.get().extend(dice, program, program.size() - 1), RunOptions.FUZZ);
+          }
+        });
   }
 
   /** By kind, with new watched points before mere new edges, and then by distance. */

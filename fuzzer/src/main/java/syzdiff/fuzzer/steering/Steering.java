@@ -48,6 +48,9 @@ public final class Steering {
   private final Long2IntOpenHashMap targetHits = new Long2IntOpenHashMap();
 
   @GuardedBy("this")
+  private final List<Program> divergent = new ArrayList<>();
+
+  @GuardedBy("this")
   private int bestDistance = Landscape.FAR - 1 - HORIZON;
 
   /**
@@ -191,6 +194,15 @@ public final class Steering {
 
   public synchronized Optional<Seed> reachingSeed(Dice dice) {
     return frontier.reaching(dice, targetHits);
+  }
+
+  /** Keeps a program that ends in a state which only the patch allows. */
+  public synchronized void addDivergent(Program program) {
+    divergent.add(program);
+  }
+
+  public synchronized Optional<Program> divergent(Dice dice) {
+    return divergent.isEmpty() ? Optional.empty() : Optional.of(dice.pick(divergent));
   }
 
   /** A chooser that knows all that has been learnt so far. */

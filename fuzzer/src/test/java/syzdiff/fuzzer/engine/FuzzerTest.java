@@ -136,6 +136,26 @@ class FuzzerTest {
   }
 
   @Test
+  void aProgramOnWhichTheKernelsDifferKeepsGettingSequels() {
+    Program divergent = ProgramText.parse(TARGET, "alarm(0x1234567)", Strictness.STRICT);
+    Long2IntMap distances = new Long2IntOpenHashMap(new long[] {FakeKernel.ENTRY}, new int[] {0});
+    LongSet targets = distances.keySet();
+    Aim aim = new Aim(List.of(), targets, distances, targets, Map.of(), List.of(), Set.of());
+    AtomicInteger left = new AtomicInteger(300);
+    try (Fuzzer fuzzer = fuzzer(aim, false)) {
+      fuzzer.pursue(divergent);
+      runUntil(
+          fuzzer,
+          (request, result) ->
+              request.program().size() > 1
+                  && request.program().call(0).equals(divergent.call(0))
+                  && left.decrementAndGet() == 0);
+
+      assertThat(fuzzer.spent().get(Activity.EXPLORE)).isLessThan(5000);
+    }
+  }
+
+  @Test
   void seedsRunFirst() {
     Program seed = ProgramText.parse(TARGET, "eventfd(0x77)", Strictness.STRICT);
     try (Fuzzer fuzzer = fuzzer(Aim.ofAreas(List.of()), true)) {

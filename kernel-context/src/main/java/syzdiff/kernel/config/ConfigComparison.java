@@ -1,6 +1,7 @@
 package syzdiff.kernel.config;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -44,19 +45,29 @@ public final class ConfigComparison {
     return warnings;
   }
 
+  /** Whether both kernels get the same machine, command line and disk. */
+  public static boolean bootAlike(KernelConfig base, KernelConfig patched) {
+    return Maps.difference(machine(base), machine(patched)).entriesDiffering().isEmpty();
+  }
+
   private static String brief(Object value) {
     return Ascii.truncate(value.toString(), 60, "...");
   }
 
   private static Map<String, Object> settings(KernelConfig config) {
-    Map<String, Object> settings = new LinkedHashMap<>();
-    settings.put("type", config.vm().type());
+    Map<String, Object> settings = machine(config);
     settings.put("sandbox", config.environment().sandbox().name().toLowerCase(Locale.ROOT));
     settings.put("procs", config.environment().procs());
     settings.put("syzkaller", Objects.toString(config.descriptions().syzkaller(), "none"));
     settings.put("enable_syscalls", new TreeSet<>(config.calls().enable()));
     settings.put("disable_syscalls", new TreeSet<>(config.calls().disable()));
     settings.put("suppressions, ignores or interests", config.crashFilters());
+    return settings;
+  }
+
+  private static Map<String, Object> machine(KernelConfig config) {
+    Map<String, Object> settings = new LinkedHashMap<>();
+    settings.put("type", config.vm().type());
     if (config.vm() instanceof VmConfig.Qemu qemu) {
       settings.put("vm.cpu", qemu.cpus());
       settings.put("vm.mem", qemu.memoryMib());

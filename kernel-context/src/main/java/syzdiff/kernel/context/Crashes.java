@@ -60,8 +60,7 @@ final class Crashes {
   }
 
   GuestLost lost(Report report, String console, List<Executed> history) {
-    Report detailed =
-        symbolizer.map(s -> s.get().symbolize(report, (f, l) -> false)).orElse(report);
+    Report detailed = symbolizer.map(s -> s.get().symbolize(report, frame -> false)).orElse(report);
     return parser.isSuppressed(detailed, console)
         ? new GuestLost("the config suppresses the crash \"" + report.title() + "\"")
         : new GuestLost(crash(report, console, history));

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,9 +51,9 @@ public final class Symbolizer {
   /**
    * The report with source positions, or as it was if they cannot be had: a crash is never lost.
    *
-   * @param touched whether the patch changed a file, named from the tree's root, at a line
+   * @param touched whether a frame, whose file is named from the tree's root, is in changed code
    */
-  public synchronized Report symbolize(Report report, BiPredicate<String, Integer> touched) {
+  public synchronized Report symbolize(Report report, Predicate<Frame> touched) {
     List<String> lines = report.text().lines().toList();
     List<PrintedFrame> printed = lines.stream().flatMap(line -> frameOf(line).stream()).toList();
     if (printed.isEmpty()) {
@@ -152,7 +152,7 @@ public final class Symbolizer {
         .map(symbol -> symbol.address() + offset);
   }
 
-  private List<Frame> resolve(PrintedFrame printed, BiPredicate<String, Integer> touched) {
+  private List<Frame> resolve(PrintedFrame printed, Predicate<Frame> touched) {
     List<Place> places =
         address(printed).map(address -> known.getOrDefault(address, List.of())).orElse(List.of());
     List<Frame> chain = new ArrayList<>();
@@ -163,14 +163,10 @@ public final class Symbolizer {
           file.startsWith(sourceRoot)
               ? file.substring(sourceRoot.length())
               : BUILD_FOLDER.matcher(file).replaceFirst("");
+      String function = Functions.withoutSuffix(inlined ? place.function() : printed.symbol());
+      Frame plain = new Frame(function, printed.offset(), file, place.line(), inlined, false);
       chain.add(
-          new Frame(
-              Functions.withoutSuffix(inlined ? place.function() : printed.symbol()),
-              printed.offset(),
-              file,
-              place.line(),
-              inlined,
-              touched.test(file, place.line())));
+          new Frame(function, plain.offset(), file, plain.line(), inlined, touched.test(plain)));
     }
     return chain;
   }

@@ -43,7 +43,7 @@ class SymbolizerTest {
 
     Report report =
         new Symbolizer(tree.resolve("vmlinux"))
-            .symbolize(Logs.PARSER.parse(console).orElseThrow(), (file, line) -> line == 2);
+            .symbolize(Logs.PARSER.parse(console).orElseThrow(), frame -> frame.line() == 2);
 
     assertThat(report.frames())
         .extracting(Frame::function, Frame::file, Frame::line, Frame::inlined, Frame::touched)
@@ -58,7 +58,7 @@ class SymbolizerTest {
   @Test
   void withoutDebugInformationTheReportIsKept() {
     Report report = Logs.report("bug.log");
-    assertThat(new Symbolizer(tree.resolve("absent")).symbolize(report, (file, line) -> true))
+    assertThat(new Symbolizer(tree.resolve("absent")).symbolize(report, frame -> true))
         .isEqualTo(report);
   }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.request.Result;
@@ -33,12 +34,14 @@ public final class BehaviourChecker implements AutoCloseable {
 
   private final Lab lab;
   private final int reruns;
+  private final Consumer<Program> onChange;
   private final Backlog backlog;
   private final Changes changes;
   private final Counters counters = new Counters();
   private final Thread worker;
 
-  private BehaviourChecker(Lab lab, int reruns) {
+  private BehaviourChecker(Lab lab, int reruns, Consumer<Program> onChange) {
+    this.onChange = onChange;
     this.lab = lab;
     this.reruns = reruns;
     backlog = new Backlog(lab.clock());
@@ -46,12 +49,16 @@ public final class BehaviourChecker implements AutoCloseable {
     worker = Thread.ofPlatform().name("behaviour checker").daemon().unstarted(this::work);
   }
 
-  /** Starts a checker for which {@code reruns} runs must agree at each step. */
-  public static BehaviourChecker start(Lab lab, int reruns) {
+  /**
+   * Starts a checker for which {@code reruns} runs must agree at each step.
+   *
+   * @param onChange gets each confirmed program that runs changed code, up to the call that differs
+   */
+  public static BehaviourChecker start(Lab lab, int reruns, Consumer<Program> onChange) {
     if (reruns < 1) {
       throw new UserException("-rerun must be at least 1, not " + reruns);
     }
-    BehaviourChecker checker = new BehaviourChecker(lab, reruns);
+    BehaviourChecker checker = new BehaviourChecker(lab, reruns, onChange);
     checker.worker.start();
     return checker;
   }
@@ -127,6 +134,10 @@ public final class BehaviourChecker implements AutoCloseable {
     log.debug("{}: {}", mismatch.difference().title(), change.isPresent() ? "confirmed" : "flaky");
     counters.rerun(change.isPresent());
     change.ifPresent(confirmed -> changes.add(confirmed, mismatch.seenSeconds()));
+    change
+        .filter(Confirmation.Confirmed::reachesPatch)
+        .map(found -> found.program().retainIndices(index -> index <= found.difference().call()))
+        .ifPresent(onChange);
     return change.isPresent();
   }
 

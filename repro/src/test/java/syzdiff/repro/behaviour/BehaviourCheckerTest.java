@@ -46,7 +46,7 @@ class BehaviourCheckerTest {
   }
 
   private BehaviourStatistics fuzz(Program... programs) throws InterruptedException {
-    try (BehaviourChecker checker = BehaviourChecker.start(fakes.lab(), 3)) {
+    try (BehaviourChecker checker = BehaviourChecker.start(fakes.lab(), 3, program -> {})) {
       for (Program program : programs) {
         checker.compare(
             program,
@@ -140,7 +140,7 @@ class BehaviourCheckerTest {
   void reportsCallsThatOnlyOneKernelSupports() {
     Syscall read = Fakes.TARGET.syscall("read").orElseThrow();
     Syscall pipe = Fakes.TARGET.syscall("pipe").orElseThrow();
-    try (BehaviourChecker checker = BehaviourChecker.start(fakes.lab(), 3)) {
+    try (BehaviourChecker checker = BehaviourChecker.start(fakes.lab(), 3, program -> {})) {
       checker.compareSupport(
           lacking(Map.of(read, "ENOSYS", pipe, "ENOSYS")), lacking(Map.of(pipe, "ENOSYS")));
     }

@@ -153,7 +153,9 @@ public final class Campaign {
       recorder.booted(Side.PATCHED, kernels.awaitReady(Side.PATCHED));
       return true;
     } catch (BootException e) {
-      if (e.report().isEmpty() && !ConfigComparison.warnings(base, patched).isEmpty()) {
+      // An oops outweighs other kernel options, which the patch itself may have brought.
+      if (!ConfigComparison.bootAlike(base, patched)
+          || (e.report().isEmpty() && !ConfigComparison.warnings(base, patched).isEmpty())) {
         throw new UserException(
             "the patched kernel does not boot, but its config differs from base's, so the patch may not be the cause: "
                 + e.getMessage(),

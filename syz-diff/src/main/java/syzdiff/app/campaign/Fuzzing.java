@@ -96,7 +96,8 @@ final class Fuzzing implements AutoCloseable {
               }
             },
             dice.fork());
-    this.judges = new Judges(kernels, target, focus, reach, findings, options, dice.fork());
+    this.judges =
+        new Judges(kernels, target, focus, reach, findings, options, fuzzer::pursue, dice.fork());
     this.mirror =
         new Mirror(
             reach,
@@ -184,11 +185,12 @@ final class Fuzzing implements AutoCloseable {
     } else {
       shortfall = coverage.shortfall(recorder.plan().options().minCoverage());
     }
-    String allClear =
-        coverage.reachable() == 0
-            ? "nothing points at the patch"
-            : "nothing points at the patch, and %d of its %d reachable lines ran"
-                .formatted(coverage.reached(), coverage.reachable());
+    String allClear = "nothing in %d programs points at the patch".formatted(mirror.programs());
+    if (coverage.reachable() > 0) {
+      allClear +=
+          ", and %d of its %d reachable lines ran"
+              .formatted(coverage.reached(), coverage.reachable());
+    }
     return new Measurements(stats, coverage, shortfall, allClear, kernels.vms());
   }
 

@@ -7,17 +7,20 @@ import com.google.common.collect.Comparators;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import syzdiff.app.result.Options;
 import syzdiff.fuzzer.queue.PlainQueue;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.KernelContext;
+import syzdiff.kernel.crash.Frame;
 import syzdiff.kernel.crash.Symbolizer;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.generation.CallPriorities;
 import syzdiff.prog.generation.Dictionary;
 import syzdiff.prog.generation.Generator;
 import syzdiff.prog.mutation.Mutator;
+import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
@@ -44,6 +47,7 @@ final class Judges implements AutoCloseable {
       PatchReach reach,
       Findings findings,
       Options options,
+      Consumer<Program> onChange,
       Dice dice) {
     KernelConfig patched = kernels.config(Side.PATCHED);
     Set<Syscall> onBase = kernels.report(Side.BASE).calls().enabled();
@@ -53,8 +57,8 @@ final class Judges implements AutoCloseable {
             patched.noMutate(target));
     Lab lab =
         new Lab(
-            kernel(kernels, Side.PATCHED, focus::touches),
-            kernel(kernels, Side.BASE, (file, line) -> false),
+            kernel(kernels, Side.PATCHED, frame -> isChanged(focus, frame)),
+            kernel(kernels, Side.BASE, frame -> false),
             target,
             patched.environment(),
             new PatchFacts(focus.changedFunctions(), focus.renames(), reach::coversChange),
@@ -63,11 +67,16 @@ final class Judges implements AutoCloseable {
             kernels::seconds,
             findings);
     this.loop = ReproLoop.start(lab, patched.reproduce());
-    this.behaviour = BehaviourChecker.start(lab, options.rerun());
+    this.behaviour = BehaviourChecker.start(lab, options.rerun(), onChange);
     behaviour.compareSupport(kernels.report(Side.PATCHED), kernels.report(Side.BASE));
   }
 
-  private Kernel kernel(KernelPair kernels, Side side, BiPredicate<String, Integer> touched) {
+  private static boolean isChanged(PatchFocus focus, Frame frame) {
+    return focus.changedFunctions().contains(frame.function())
+        || (frame.file() != null && focus.touches(frame.file(), frame.line()));
+  }
+
+  private Kernel kernel(KernelPair kernels, Side side, Predicate<Frame> touched) {
     KernelContext context = kernels.context(side);
     Symbolizer symbolizer = new Symbolizer(kernels.config(side).vmlinux());
     return new Kernel(

@@ -71,7 +71,7 @@ public final class SingleKernel implements AutoCloseable {
   }
 
   Report symbolize(Report report) {
-    return new Symbolizer(config.vmlinux()).symbolize(report, (file, line) -> false);
+    return new Symbolizer(config.vmlinux()).symbolize(report, frame -> false);
   }
 
   @Override

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
@@ -40,15 +41,10 @@ class FaultsTest {
   private Path patched;
   private String patch;
 
-  private void kernels(String calls, String change, String... common) throws Exception {
+  private void kernels(String calls, String change) throws Exception {
     patch = change;
-    base = KernelConfigs.write(folder, "base", only(calls), common);
-    patched =
-        KernelConfigs.write(
-            folder,
-            "new",
-            only(calls),
-            Stream.concat(Stream.of(common), Stream.of(change)).toArray(String[]::new));
+    base = KernelConfigs.write(folder, "base", only(calls));
+    patched = KernelConfigs.write(folder, "new", only(calls), change);
   }
 
   private List<Object> arguments(Object... more) {
@@ -96,12 +92,7 @@ class FaultsTest {
       for (String signal : List.of("KILL", "STOP")) {
         run.harmVm("patched", "fuzzing", patched, signal);
         run.harmVm("base", "fuzzing", base, signal);
-        long[] before = {-1};
-        run.awaitResult(result -> {
-          long compared = result.at("/stats/compared").asLong();
-          before[0] = before[0] < 0 ? compared : before[0];
-          return compared > before[0] + 400;
-        });
+        run.awaitMoreCompared(400);
       }
       run.signal("TERM");
       assertThat(run.exitCode()).as(run.output()).isZero();
@@ -123,12 +114,25 @@ class FaultsTest {
     }
   }
 
-  @Test
-  void aKilledAgentAFloodAndGarbageNeitherHideABugNorAddOne() throws Exception {
-    kernels(UNIX_CALLS + " getppid getegid getpgrp", BUG, UNRULY);
-    try (LiveRun run = start("-time", "60s", "-vv", "1")) {
-      assertAccusedOfTheBugAlone(run);
-      System.out.println(run.output());
+  @ParameterizedTest
+  @CsvSource({
+    "getppid, Attempted to kill init",
+    "getegid, flood 2999",
+    "getpgrp, crashed: lost connection"
+  })
+  void aKilledAgentAFloodOrGarbageFromBothKernelsAccusesNobody(String call, String sign)
+      throws Exception {
+    base = KernelConfigs.write(folder, "base", only(call), UNRULY);
+    patched = KernelConfigs.write(folder, "new", only(call), UNRULY);
+    List<?> arguments = List.of("-base", base, "-new", patched, "-force", "-debug");
+    try (LiveRun run = new LiveRun(folder, List.of(), arguments)) {
+      run.awaitOutput(sign);
+      run.awaitMoreCompared(30);
+      run.awaitResult(result -> !result.findValuesAsText("status").contains("in-progress"));
+      run.signal("TERM");
+
+      assertThat(run.exitCode()).as(run.output()).isZero();
+      assertThat(result().findings()).allMatch(bug -> bug.status() == Status.AFFECTS_BOTH);
     }
   }
 

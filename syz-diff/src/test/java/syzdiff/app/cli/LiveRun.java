@@ -64,6 +64,12 @@ final class LiveRun implements AutoCloseable {
     await(() -> condition.test(api("result")));
   }
 
+  /** Waits until this many more programs have run on both kernels. */
+  void awaitMoreCompared(int programs) throws Exception {
+    long before = api("result").at("/stats/compared").asLong();
+    awaitResult(result -> result.at("/stats/compared").asLong() >= before + programs);
+  }
+
   /** Signals a kernel's QEMU as soon as its VM is in this state. */
   void harmVm(String kernel, String state, Path config, String signal) throws Exception {
     String objects = new JsonMapper().readTree(config.toFile()).path("kernel_obj").asText();

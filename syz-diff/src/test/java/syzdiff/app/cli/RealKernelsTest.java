@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -64,20 +65,37 @@ class RealKernelsTest {
         .contains("getpeername");
   }
 
+  /** Runs until a finding has this status and nothing is left to do, however slow the host is. */
+  private LiveRun runUntil(String status, Path base, Path patched, String patch) throws Exception {
+    LiveRun run =
+        new LiveRun(
+            folder,
+            List.of(),
+            List.of("-base", base, "-new", patched, "-patch", Invocation.regression(patch)));
+    try (run) {
+      run.awaitResult(result -> {
+        List<String> statuses = result.path("findings").findValuesAsText("status");
+        return statuses.contains(status)
+            && !statuses.contains("in-progress")
+            && result.at("/stats/compared").asLong() > 0
+            && result.at("/patch_coverage/reached").equals(result.at("/patch_coverage/reachable"));
+      });
+      run.signal("TERM");
+      run.exitCode();
+    }
+    return run;
+  }
+
   @Test
   void aBugInBothKernelsDoesNotAccuseThePatchThatRenamesItsFunction() throws Exception {
-    Invocation run =
-        Invocation.of(
-            "-base",
+    LiveRun run =
+        runUntil(
+            "affects-both",
             config("base", UNIX_CALLS, "unix-getname.patch"),
-            "-new",
             config("new", UNIX_CALLS, "unix-getname.patch", "unix-rename.patch"),
-            "-patch",
-            Invocation.regression("unix-rename.patch"),
-            "-time",
-            "45s");
+            "unix-rename.patch");
 
-    assertThat(run.exitCode()).as(run.toString()).isZero();
+    assertThat(run.exitCode()).as(run.output()).isZero();
     assertThat(result().findings())
         .isNotEmpty()
         .allMatch(finding -> finding.status() == Status.AFFECTS_BOTH);
@@ -95,7 +113,7 @@ class RealKernelsTest {
             "-patch",
             Invocation.regression("timerfd-clean.patch"),
             "-time",
-            "40s");
+            "60s");
 
     assertThat(run.exitCode()).as(run.toString()).isZero();
     RunResult result = result();
@@ -108,22 +126,18 @@ class RealKernelsTest {
   @Test
   void aChangedErrnoIsABehaviourChange() throws Exception {
     String calls = KernelConfigs.only("eventfd write");
-    Invocation run =
-        Invocation.of(
-            "-base",
+    LiveRun run =
+        runUntil(
+            "behaviour-change",
             config("base", calls),
-            "-new",
             config("new", calls, "eventfd-errno.patch"),
-            "-patch",
-            Invocation.regression("eventfd-errno.patch"),
-            "-time",
-            "30s");
+            "eventfd-errno.patch");
 
-    assertThat(run.exitCode()).as(run.toString()).isEqualTo(3);
+    assertThat(run.exitCode()).as(run.output()).isEqualTo(3);
     assertThat(result().findings())
         .isNotEmpty()
         .allMatch(finding -> finding.status() == Status.BEHAVIOUR_CHANGE);
-    assertThat(run.out()).contains("EMSGSIZE", "EINVAL");
+    assertThat(run.output()).contains("EMSGSIZE", "EINVAL");
   }
 
   @Test
