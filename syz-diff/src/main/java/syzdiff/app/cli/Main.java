@@ -17,6 +17,7 @@ public final class Main {
   public static void main(String[] args) {
     int code = Verdict.ERROR.exitCode();
     try {
+      HeapTrimmer.start();
       code =
           run(
               new PrintWriter(System.out, true, UTF_8),

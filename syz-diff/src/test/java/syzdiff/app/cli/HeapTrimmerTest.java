@@ -1,0 +1,40 @@
+package syzdiff.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class HeapTrimmerTest {
+  private static final long MIB = 1 << 20;
+
+  private long live;
+  private long garbage;
+  private int collections;
+
+  private final HeapTrimmer trimmer =
+      new HeapTrimmer(
+          () -> live + garbage,
+          () -> {
+            garbage = 0;
+            collections++;
+          });
+
+  @Test
+  void garbageStaysInProportionToLiveData() {
+    live = 600 * MIB;
+    for (int i = 0; i < 1000; i++) {
+      garbage += 10 * MIB;
+      trimmer.check();
+      assertThat(garbage).isLessThan(live * 2 / 3);
+    }
+    assertThat(collections).isLessThan(40);
+  }
+
+  @Test
+  void aLargeHeapWithNoGarbageIsCollectedOnlyOnce() {
+    live = 2000 * MIB;
+    trimmer.check();
+    trimmer.check();
+    assertThat(collections).isEqualTo(1);
+  }
+}
