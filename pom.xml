@@ -14,9 +14,12 @@
 
   <modules>
     <module>prog</module>
+    <module>cache</module>
     <module>executor</module>
-    <module>fuzzer</module>
     <module>patchfocus</module>
+    <module>describe</module>
+    <module>fuzzer</module>
+    <module>kernel-build</module>
     <module>kernel-context</module>
     <module>repro</module>
     <module>syz-diff</module>

@@ -15,5 +15,10 @@
       <artifactId>executor</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>syzdiff</groupId>
+      <artifactId>patchfocus</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -7,13 +7,29 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>kernel-context</artifactId>
-  <description>One kernel: its config, build, VMs and crash reports.</description>
+  <description>One kernel: its config, VMs and crash reports.</description>
 
   <dependencies>
     <dependency>
       <groupId>syzdiff</groupId>
+      <artifactId>cache</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>syzdiff</groupId>
+      <artifactId>executor</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>syzdiff</groupId>
       <artifactId>patchfocus</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>syzdiff</groupId>
+      <artifactId>kernel-build</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>syzdiff</groupId>
-      <artifactId>fuzzer</artifactId>
+      <artifactId>prog</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

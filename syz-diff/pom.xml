@@ -12,6 +12,21 @@
   <dependencies>
     <dependency>
       <groupId>syzdiff</groupId>
+      <artifactId>describe</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>syzdiff</groupId>
+      <artifactId>fuzzer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>syzdiff</groupId>
+      <artifactId>kernel-build</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>syzdiff</groupId>
       <artifactId>repro</artifactId>
       <version>${project.version}</version>
     </dependency>
