@@ -12,15 +12,32 @@ import java.util.SortedMap;
  * @param author likewise
  * @param messageId likewise: the mail that a reply should thread under; may be empty
  * @param baseCommit the value of a {@code base-commit:} trailer
+ * @param notices sentences for the user: what was taken from the input, what was left out and why
+ * @param missing the places that the series lacks, such as {@code 2/3}. With any, what is reviewed
+ *     is not what was sent. One patch that was passed alone lacks none.
  */
 public record Series(
     List<Patch> patches,
     String subject,
     String author,
     String messageId,
-    Optional<String> baseCommit) {
+    Optional<String> baseCommit,
+    List<String> notices,
+    List<String> missing) {
   public Series {
     patches = List.copyOf(patches);
+    notices = List.copyOf(notices);
+    missing = List.copyOf(missing);
+  }
+
+  /** A whole series with nothing to remark on. */
+  public Series(
+      List<Patch> patches,
+      String subject,
+      String author,
+      String messageId,
+      Optional<String> baseCommit) {
+    this(patches, subject, author, messageId, baseCommit, List.of(), List.of());
   }
 
   /** A series with no cover letter. */
@@ -60,6 +77,12 @@ public record Series(
    */
   public Series locatedIn(Path patchedTree) {
     return new Series(
-        new HunkLocator(patchedTree).locate(patches), subject, author, messageId, baseCommit);
+        new HunkLocator(patchedTree).locate(patches),
+        subject,
+        author,
+        messageId,
+        baseCommit,
+        notices,
+        missing);
   }
 }
