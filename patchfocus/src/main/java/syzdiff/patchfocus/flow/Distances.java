@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -18,6 +19,7 @@ import java.util.TreeMap;
 import syzdiff.patchfocus.binary.ControlFlow;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
+import syzdiff.prog.api.Internal;
 
 /**
  * How far the kernel's code is from the nearest target. A search backwards over whole functions
@@ -72,6 +74,28 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
 
   public static Distances to(
       LongSet targets, Collection<Inference> inferences, KernelBinary binary, CallGraph graph) {
+    Map<Symbol, Seeds> seeds = seedsOf(targets, inferences, binary);
+    Map<String, Integer> entries = search(seeds, graph);
+    return measure(targets, seeds, entries, binary);
+  }
+
+  /** The distance from the entry of each function that leads to a target, nearest first. */
+  @Internal
+  public static Map<Symbol, Integer> ofFunctions(
+      LongSet targets, Collection<Inference> inferences, KernelBinary binary, CallGraph graph) {
+    Map<Symbol, Seeds> seeds = seedsOf(targets, inferences, binary);
+    search(seeds, graph);
+    Map<Symbol, Integer> functions = new LinkedHashMap<>();
+    seeds.entrySet().stream()
+        .sorted(
+            Comparator.comparingInt((Map.Entry<Symbol, Seeds> entry) -> entry.getValue().entry)
+                .thenComparingLong(entry -> entry.getKey().address()))
+        .forEach(entry -> functions.put(entry.getKey(), entry.getValue().entry));
+    return functions;
+  }
+
+  private static Map<Symbol, Seeds> seedsOf(
+      LongSet targets, Collection<Inference> inferences, KernelBinary binary) {
     Map<Symbol, Seeds> seeds = new HashMap<>();
     Long2IntMap starts = new Long2IntOpenHashMap();
     targets.forEach((long target) -> starts.put(target, 0));
@@ -93,8 +117,7 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
             .add(call, start.getIntValue(), depth == ControlFlow.FAR ? 0 : depth);
       }
     }
-    Map<String, Integer> entries = search(seeds, graph);
-    return measure(targets, seeds, entries, binary);
+    return seeds;
   }
 
   private static Map<String, Integer> search(Map<Symbol, Seeds> seeds, CallGraph graph) {

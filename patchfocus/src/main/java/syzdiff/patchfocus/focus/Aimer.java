@@ -3,11 +3,13 @@ package syzdiff.patchfocus.focus;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import syzdiff.fuzzer.aim.Aim;
 import syzdiff.fuzzer.aim.FocusArea;
 import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.flow.CallGraph;
 import syzdiff.patchfocus.flow.Distances;
 import syzdiff.patchfocus.source.SourceTree;
@@ -34,6 +36,12 @@ record Aimer(
         distances.entries(),
         vocabulary.constants(),
         vocabulary.words());
+  }
+
+  Map<Symbol, Integer> callers(LongSet targets) {
+    return targets.isEmpty()
+        ? Map.of()
+        : Distances.ofFunctions(targets, inferences.all(), binary, graph.get());
   }
 
   LongSet neighbourhood(LongSet targets) {

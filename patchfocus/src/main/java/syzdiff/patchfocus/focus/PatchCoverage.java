@@ -1,10 +1,13 @@
 package syzdiff.patchfocus.focus;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import syzdiff.patchfocus.focus.CoverageGap.Kind;
+import syzdiff.prog.api.Internal;
 
 /** Which of the changed lines and functions ran. */
 public record PatchCoverage(List<FileCoverage> files, List<FunctionCoverage> functions) {
@@ -60,11 +63,24 @@ public record PatchCoverage(List<FileCoverage> files, List<FunctionCoverage> fun
 
   /** Why this coverage is not enough to call the patch clean; empty if it is enough. */
   public Optional<String> shortfall(double minCoverage) {
+    return gaps(minCoverage).stream().findFirst().map(CoverageGap::detail);
+  }
+
+  /** Every reason why this coverage is not enough to call the patch clean. */
+  @Internal
+  public List<CoverageGap> gaps(double minCoverage) {
+    List<CoverageGap> gaps = new ArrayList<>();
     if (count(State.NOT_BUILT) > 0) {
-      return Optional.of("changed code is not built: " + explain(State.NOT_BUILT));
+      gaps.add(
+          new CoverageGap(
+              Kind.NOT_BUILT, "changed code is not built: " + explain(State.NOT_BUILT)));
     }
     if (count(State.NOT_INSTRUMENTED) > 0) {
-      return Optional.of("changed code is not instrumented: " + explain(State.NOT_INSTRUMENTED));
+      gaps.add(notInstrumented(explain(State.NOT_INSTRUMENTED)));
+    } else if (!functions.isEmpty()
+        && functions.stream()
+            .noneMatch(function -> function.instrumented() || function.entered())) {
+      gaps.add(notInstrumented(some(functions.stream().map(FunctionCoverage::name).toList())));
     }
     List<String> missed =
         functions.stream()
@@ -72,23 +88,24 @@ public record PatchCoverage(List<FileCoverage> files, List<FunctionCoverage> fun
             .map(FunctionCoverage::name)
             .toList();
     if (!missed.isEmpty()) {
-      return Optional.of("no program entered " + some(missed));
+      gaps.add(new CoverageGap(Kind.NOT_ENTERED, "no program entered " + some(missed)));
     }
     if (reached() < minCoverage * reachable()) {
-      return Optional.of(
-          String.format(
-              Locale.ROOT,
-              "only %d of %d reachable changed lines ran, and %.0f%% are required",
-              reached(),
-              reachable(),
-              minCoverage * 100));
+      gaps.add(
+          new CoverageGap(
+              Kind.TOO_FEW_LINES,
+              String.format(
+                  Locale.ROOT,
+                  "only %d of %d reachable changed lines ran, and %.0f%% are required",
+                  reached(),
+                  reachable(),
+                  minCoverage * 100)));
     }
-    if (!functions.isEmpty() && functions.stream().noneMatch(FunctionCoverage::instrumented)) {
-      return Optional.of(
-          "changed code is not instrumented: "
-              + some(functions.stream().map(FunctionCoverage::name).toList()));
-    }
-    return Optional.empty();
+    return List.copyOf(gaps);
+  }
+
+  private static CoverageGap notInstrumented(String what) {
+    return new CoverageGap(Kind.NOT_INSTRUMENTED, "changed code is not instrumented: " + what);
   }
 
   private Stream<LineCoverage> lines(State state) {

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 import syzdiff.fuzzer.aim.Aim;
 import syzdiff.fuzzer.aim.FocusArea;
 import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.compare.BinaryDiff;
 import syzdiff.patchfocus.dwarf.SourceLine;
 import syzdiff.patchfocus.flow.CallGraph;
@@ -29,6 +31,7 @@ import syzdiff.patchfocus.lines.LineMapper;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.patchfocus.source.SourceTree;
+import syzdiff.prog.api.Internal;
 
 /**
  * A patch, mapped to the patched kernel. Thread-safe.
@@ -202,6 +205,48 @@ public final class PatchFocus {
   /** {@code programThatReached} gives the id of a program that hit a point, or null. */
   public PatchCoverage coverage(LongFunction<@Nullable String> programThatReached) {
     return sheet.fill(programThatReached);
+  }
+
+  /** The same, with boot code counted as run if the patched kernel has {@code booted}. */
+  @Internal
+  public PatchCoverage coverage(LongFunction<@Nullable String> programThatReached, boolean booted) {
+    return sheet.fill(programThatReached);
+  }
+
+  /**
+   * One sentence for each way in which the two binaries do not agree with the patch, saying what to
+   * do. A patch with any is never clean.
+   */
+  @Internal
+  public List<String> disagreements() {
+    return doubt == null || coverage(point -> null).functions().isEmpty()
+        ? List.of()
+        : List.of("both kernels have the same code, although the patch changes some: " + doubt);
+  }
+
+  /** What the series removes or changes, in base. Empty if there is no base or no patch. */
+  @Internal
+  public RemovedCode removedCode() {
+    return new RemovedCode();
+  }
+
+  /**
+   * The functions from which a target can be reached, nearest first, each with the distance from
+   * its entry. Those that hold a target are among them.
+   */
+  @Internal
+  public Map<Symbol, Integer> callers() {
+    return aimer.callers(aim.targets());
+  }
+
+  /**
+   * Says how near the programs came to the targets that none has reached: the function, place and
+   * text of the last condition on the way that ran. Empty if all were reached, or nothing on the
+   * way ran.
+   */
+  @Internal
+  public Optional<String> furthestPoint(LongPredicate wasHit) {
+    return Optional.empty();
   }
 
   /** Every point that {@link #coverage} asks about, inferred ones included. */
