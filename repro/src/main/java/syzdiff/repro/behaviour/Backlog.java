@@ -6,9 +6,11 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.repro.lab.RunClock;
 
@@ -116,6 +118,14 @@ final class Backlog {
     restUntil = clock.seconds() + restSeconds;
     longRestUntil = Math.max(longRestUntil, clock.seconds()) + longRestSeconds;
     notifyAll();
+  }
+
+  synchronized List<OpenMismatch> open() {
+    return Stream.concat(Stream.ofNullable(current), waiting.keySet().stream())
+        .filter(group -> flakes(group) == 0)
+        .map(group ->
+            new OpenMismatch(group.title(), group.reachedPatch(), OpenMismatch.Cause.NOT_CHECKED))
+        .toList();
   }
 
   /** Whether a mismatch is being rerun, or one waits whose group has never been. */

@@ -6,16 +6,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.request.Result;
+import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.MachineReport;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.types.Syscall;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.lab.Lab;
+import syzdiff.repro.lab.TimeSpent;
 
 /**
  * Compares the two kernels' results of each program, and has one worker rerun the mismatches. The
@@ -38,12 +42,17 @@ public final class BehaviourChecker implements AutoCloseable {
   private final Backlog backlog;
   private final Changes changes;
   private final Counters counters = new Counters();
+  private final TimeSpent time;
   private final Thread worker;
+  private volatile BiConsumer<Side, Crash> onCrash =
+      (side, crash) ->
+          log.warn("the {} kernel crashed in a rerun: {}", side.label(), crash.report().title());
 
   private BehaviourChecker(Lab lab, int reruns, Consumer<Program> onChange) {
     this.onChange = onChange;
     this.lab = lab;
     this.reruns = reruns;
+    time = new TimeSpent(lab.clock());
     backlog = new Backlog(lab.clock());
     changes = new Changes(lab);
     worker = Thread.ofPlatform().name("behaviour checker").daemon().unstarted(this::work);
@@ -105,11 +114,29 @@ public final class BehaviourChecker implements AutoCloseable {
     return counters.snapshot();
   }
 
+  /** The mismatches that are neither confirmed nor shown to be flaky. Also works after closing. */
+  @Internal
+  public List<OpenMismatch> unconfirmed() {
+    return backlog.open();
+  }
+
+  /** The time that checks have taken so far. */
+  @Internal
+  public double secondsSpent() {
+    return time.seconds();
+  }
+
+  /** Names who gets the crashes of VMs that a check has reserved. It must not block. */
+  @Internal
+  public void onCrash(BiConsumer<Side, Crash> listener) {
+    onCrash = listener;
+  }
+
   private void work() {
     try {
       while (true) {
         Mismatch mismatch = backlog.take();
-        double start = lab.clock().seconds();
+        time.start();
         boolean held = false;
         try {
           held = changes.countIfKnown(mismatch.difference()) || confirm(mismatch);
@@ -118,7 +145,7 @@ public final class BehaviourChecker implements AutoCloseable {
           log.warn("cannot rerun \"{}\": {}", mismatch.difference().title(), e.toString());
           log.debug("the failure was", e);
         } finally {
-          double spent = lab.clock().seconds() - start;
+          double spent = time.stop();
           backlog.done(!held, spent * REST, held ? 0 : spent * LONG_REST);
         }
       }
@@ -130,7 +157,8 @@ public final class BehaviourChecker implements AutoCloseable {
   private boolean confirm(Mismatch mismatch) throws InterruptedException {
     boolean pairIsKnown = changes.withPairOf(mismatch.difference()).isPresent();
     Optional<Confirmation.Confirmed> change =
-        new Confirmation(lab, reruns).confirm(mismatch, pairIsKnown);
+        new Confirmation(lab, reruns, (side, crash) -> onCrash.accept(side, crash))
+            .confirm(mismatch, pairIsKnown);
     log.debug("{}: {}", mismatch.difference().title(), change.isPresent() ? "confirmed" : "flaky");
     counters.rerun(change.isPresent());
     change.ifPresent(confirmed -> changes.add(confirmed, mismatch.seenSeconds()));

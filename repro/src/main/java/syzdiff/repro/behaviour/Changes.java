@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import syzdiff.executor.csource.CReproducer;
 import syzdiff.repro.finding.CallRow;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.Status;
@@ -85,7 +86,7 @@ final class Changes {
             change.program(), recipe.reproOptions(lab.environment()), lab.environment());
     publish(
         title,
-        Finding.builder(title, firstSeenSeconds)
+        Finding.builder(FindingKind.BEHAVIOUR_CHANGE, title, firstSeenSeconds)
             .status(Status.BEHAVIOUR_CHANGE, reason, lab.clock().seconds())
             .addCrashes(Side.PATCHED, 1)
             .runs(Side.PATCHED, tally, 0)
@@ -120,7 +121,9 @@ final class Changes {
     double now = lab.clock().seconds();
     publish(
         title,
-        Finding.builder(title, now).status(Status.BEHAVIOUR_CHANGE, reason, now).calls(rows),
+        Finding.builder(FindingKind.SUPPORT_CHANGE, title, now)
+            .status(Status.BEHAVIOUR_CHANGE, reason, now)
+            .calls(rows),
         Map.of("patched_report", table(rows)));
   }
 

@@ -5,8 +5,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Result;
+import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.Trial;
 import syzdiff.prog.minimization.Minimized;
 import syzdiff.prog.minimization.Minimizer;
@@ -60,10 +62,12 @@ final class Confirmation {
 
   private final Lab lab;
   private final int reruns;
+  private final BiConsumer<Side, Crash> onCrash;
   private final Set<Integer> patchedBoots = new HashSet<>();
   private int minimisingRuns;
 
-  Confirmation(Lab lab, int reruns) {
+  Confirmation(Lab lab, int reruns, BiConsumer<Side, Crash> onCrash) {
+    this.onCrash = onCrash;
     this.lab = lab;
     this.reruns = reruns;
   }
@@ -150,8 +154,12 @@ final class Confirmation {
       }
       for (int i = 0; i < reruns; i++) {
         bench.restore();
+        Trial trial = bench.run(Recipe.once(program));
+        if (trial instanceof Trial.Crashed crashed) {
+          onCrash.accept(side, crashed.crash());
+        }
         results.add(
-            bench.run(Recipe.once(program)) instanceof Trial.Survived survived
+            trial instanceof Trial.Survived survived
                 ? survived.results().getFirst()
                 : Result.unanswered(Result.Outcome.CRASHED));
       }

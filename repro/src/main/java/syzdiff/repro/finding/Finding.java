@@ -8,9 +8,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import syzdiff.prog.api.Internal;
 
 /**
  * One bug or behaviour change, with its evidence. Titles, frames and programs come from the guest,
@@ -37,13 +39,48 @@ public record Finding(
     @Nullable Reproducer reproducer,
     List<StackFrame> frames,
     List<CallRow> calls,
-    List<String> files) {
+    List<String> files,
+    FindingKind kind) {
 
   public Finding {
+    // Jackson passes null for a file that was written before findings had kinds.
+    kind = Objects.requireNonNullElseGet(kind, () -> KindMigration.kindOf(title));
     otherTitles = List.copyOf(otherTitles);
     frames = List.copyOf(frames);
     calls = List.copyOf(calls);
     files = List.copyOf(files);
+  }
+
+  /** With the kind that a stored finding of this title gets if it has none. */
+  public Finding(
+      String id,
+      String title,
+      List<String> otherTitles,
+      Status status,
+      String reason,
+      double firstSeenSeconds,
+      @Nullable Double decidedSeconds,
+      Evidence patched,
+      Evidence base,
+      @Nullable Reproducer reproducer,
+      List<StackFrame> frames,
+      List<CallRow> calls,
+      List<String> files) {
+    this(
+        id,
+        title,
+        otherTitles,
+        status,
+        reason,
+        firstSeenSeconds,
+        decidedSeconds,
+        patched,
+        base,
+        reproducer,
+        frames,
+        calls,
+        files,
+        KindMigration.kindOf(title));
   }
 
   /** The SHA-1 of a title, which is how syzkaller names crash folders. */
@@ -53,8 +90,14 @@ public record Finding(
   }
 
   /** Starts a finding that is in progress and has no evidence. */
+  @Internal
+  public static Builder builder(FindingKind kind, String title, double firstSeenSeconds) {
+    return new Builder(kind, title, firstSeenSeconds);
+  }
+
+  /** The same, with the kind that a stored finding of this title gets if it has none. */
   public static Builder builder(String title, double firstSeenSeconds) {
-    return new Builder(title, firstSeenSeconds);
+    return new Builder(KindMigration.kindOf(title), title, firstSeenSeconds);
   }
 
   public Evidence on(Side side) {
@@ -62,7 +105,7 @@ public record Finding(
   }
 
   public Builder toBuilder() {
-    return new Builder(title, firstSeenSeconds)
+    return new Builder(kind, title, firstSeenSeconds)
         .addTitles(otherTitles)
         .status(status, reason, decidedSeconds)
         .evidence(Side.PATCHED, patched)
@@ -75,6 +118,7 @@ public record Finding(
 
   /** A finding being changed. */
   public static final class Builder {
+    private final FindingKind kind;
     private final String title;
     private double firstSeenSeconds;
     private final Set<String> otherTitles = new LinkedHashSet<>();
@@ -88,7 +132,8 @@ public record Finding(
     private List<StackFrame> frames = List.of();
     private List<CallRow> calls = List.of();
 
-    private Builder(String title, double firstSeenSeconds) {
+    private Builder(FindingKind kind, String title, double firstSeenSeconds) {
+      this.kind = kind;
       this.title = title;
       this.firstSeenSeconds = firstSeenSeconds;
     }
@@ -171,7 +216,8 @@ public record Finding(
           reproducer,
           frames,
           calls,
-          new ArrayList<>(files));
+          new ArrayList<>(files),
+          kind);
     }
   }
 }

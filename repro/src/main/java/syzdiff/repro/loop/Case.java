@@ -18,6 +18,7 @@ import syzdiff.prog.program.Program;
 import syzdiff.prog.text.ExecutionLog;
 import syzdiff.repro.finding.Exposure;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
 import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Side;
@@ -56,8 +57,11 @@ final class Case {
   private final Findings findings;
   private Facts storedFacts = Facts.NONE;
 
-  Case(Findings findings, String title, double firstSeenSeconds) {
-    this(findings, title, Finding.builder(title, firstSeenSeconds));
+  Case(Findings findings, Report first, double firstSeenSeconds) {
+    this(
+        findings,
+        first.title(),
+        Finding.builder(FindingKind.of(first.kind()), first.title(), firstSeenSeconds));
   }
 
   private Case(Findings findings, String title, Finding.Builder draft) {

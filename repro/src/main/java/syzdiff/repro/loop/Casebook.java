@@ -74,7 +74,7 @@ final class Casebook {
 
   @GuardedBy("this")
   private Case sightedOnPatched(Crash crash) {
-    Case found = caseFor(crash.report().title());
+    Case found = caseFor(crash.report());
     if (found.isBaseOnly()) {
       found.facts = found.facts.withOutcome(Outcome.OPEN);
       found.mergedInto = hostOf(found.title).orElse(null);
@@ -117,7 +117,7 @@ final class Casebook {
     Case sameTitle = cases.get(report.title());
     // A case of this title that does not match has a title that names no bug, so it says nothing.
     if (matches.isEmpty() && (sameTitle == null || sameTitle.isBaseOnly())) {
-      Case baseOnly = caseFor(report.title());
+      Case baseOnly = caseFor(report);
       baseOnly.latest = crash;
       if (sameTitle == null) {
         agenda.add(baseOnly.title, Agenda.Urgency.SPARE, Duration.ZERO);
@@ -275,8 +275,9 @@ final class Casebook {
   }
 
   @GuardedBy("this")
-  private Case caseFor(String title) {
-    return cases.computeIfAbsent(title, t -> new Case(lab.findings(), t, lab.clock().seconds()));
+  private Case caseFor(Report report) {
+    return cases.computeIfAbsent(
+        report.title(), title -> new Case(lab.findings(), report, lab.clock().seconds()));
   }
 
   private void publish(Case subject) {

@@ -13,12 +13,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.kernel.context.Crash;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.Status;
 import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Lab;
+import syzdiff.repro.lab.TimeSpent;
 
 /**
  * Turns the crashes of both kernels into findings. One worker investigates them in turn: a bug with
@@ -41,6 +43,7 @@ public final class ReproLoop implements AutoCloseable {
   private final Dice dice;
   private final Agenda agenda;
   private final Casebook casebook;
+  private final TimeSpent time;
   private final Thread worker;
   private final AtomicInteger arriving = new AtomicInteger();
   private final ExecutorService intake =
@@ -51,6 +54,7 @@ public final class ReproLoop implements AutoCloseable {
     this.lab = lab;
     this.reproduce = reproduce;
     dice = lab.dice().fork();
+    time = new TimeSpent(lab.clock());
     agenda = new Agenda(lab.clock());
     casebook = new Casebook(lab, agenda);
     // Not virtual: it waits on monitors, which would hold a carrier thread on Java 21.
@@ -111,15 +115,22 @@ public final class ReproLoop implements AutoCloseable {
     return arriving.get() > 0 || agenda.isBusy();
   }
 
+  /** The time that investigations have taken so far. */
+  @Internal
+  public double secondsSpent() {
+    return time.seconds();
+  }
+
   private void work() {
     try {
       while (true) {
         String title = agenda.take();
-        double start = lab.clock().seconds();
+        time.start();
         try {
           investigate(title);
         } finally {
-          double spent = lab.patched().sharesVm() ? lab.clock().seconds() - start : 0;
+          double seconds = time.stop();
+          double spent = lab.patched().sharesVm() ? seconds : 0;
           agenda.done(spent * REST, spent * SPARE_REST);
         }
       }

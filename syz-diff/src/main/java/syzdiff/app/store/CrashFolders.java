@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -76,9 +77,13 @@ public final class CrashFolders {
       return Optional.empty();
     }
     try {
-      Finding finding = json.readValue(text.get(), Finding.class);
-      if (finding != null && id.equals(finding.id())) {
-        return Optional.of(finding);
+      if (json.readTree(text.get()) instanceof ObjectNode fields) {
+        // The one field that may be missing: Finding works it out for an older file.
+        fields.putIfAbsent("kind", fields.nullNode());
+        Finding finding = json.treeToValue(fields, Finding.class);
+        if (id.equals(finding.id())) {
+          return Optional.of(finding);
+        }
       }
     } catch (IOException e) {
       log.debug("cannot parse {}", path(id, FINDING_FILE), e);

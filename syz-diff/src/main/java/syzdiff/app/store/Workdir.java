@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.FindingStore;
@@ -41,11 +42,11 @@ public final class Workdir implements FindingStore, AutoCloseable {
   private final CrashFolders crashes;
   private final List<Finding> earlier;
 
-  private Workdir(Path root, WorkdirLock lock) throws IOException {
+  private Workdir(Path root, WorkdirLock lock, List<Finding> earlier) {
     this.root = root;
     this.lock = lock;
     crashes = new CrashFolders(root);
-    earlier = List.copyOf(crashes.recover());
+    this.earlier = List.copyOf(earlier);
   }
 
   /**
@@ -63,19 +64,46 @@ public final class Workdir implements FindingStore, AutoCloseable {
     return open(root, kernelPair, false);
   }
 
+  /**
+   * Opens a workdir only to replace its result with an error. It loads, archives and stamps
+   * nothing, so the findings stay as they are for the next run.
+   */
+  @Internal
+  public static Workdir openForError(Path root) {
+    return locked(
+        root,
+        () -> {
+          // Refuses a newer format, whose result is not ours to replace.
+          stampedPair(root);
+          return List.of();
+        });
+  }
+
   private static Workdir open(Path root, String kernelPair, boolean resume) {
+    return locked(
+        root,
+        () -> {
+          AtomicFiles.removeLeftovers(root);
+          boolean samePair = stampedPair(root).filter(kernelPair::equals).isPresent();
+          if (!samePair || !resume) {
+            // The stamp changes last, so a kill in between cannot pass old verdicts off as new.
+            archive(root);
+            stamp(root, kernelPair);
+          }
+          return new CrashFolders(root).recover();
+        });
+  }
+
+  private interface Loader {
+    List<Finding> load() throws IOException;
+  }
+
+  private static Workdir locked(Path root, Loader loader) {
     try {
       Files.createDirectories(root);
       WorkdirLock lock = WorkdirLock.acquire(root);
       try {
-        AtomicFiles.removeLeftovers(root);
-        boolean samePair = stampedPair(root).filter(kernelPair::equals).isPresent();
-        if (!samePair || !resume) {
-          // The stamp changes last, so a kill in between cannot pass old verdicts off as new.
-          archive(root);
-          stamp(root, kernelPair);
-        }
-        return new Workdir(root, lock);
+        return new Workdir(root, lock, loader.load());
       } catch (IOException | RuntimeException e) {
         lock.close();
         throw e;
