@@ -7,7 +7,7 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 /** A unit's table of entry layouts, read only as far as it is needed. */
 final class Abbreviations {
   /** {@code attributes} holds a name, a form and an implicit value for each attribute. */
-  record Layout(int tag, long[] attributes) {}
+  record Layout(int tag, boolean hasChildren, long[] attributes) {}
 
   private final Cursor in;
   private final Long2ObjectMap<Layout> layouts = new Long2ObjectOpenHashMap<>();
@@ -31,13 +31,13 @@ final class Abbreviations {
 
   private Layout readLayout() {
     int tag = (int) in.uleb();
-    in.skip(1); // Whether it has children: entries are read as a flat list.
+    boolean hasChildren = in.u8() != 0;
     LongArrayList attributes = new LongArrayList();
     for (long name = in.uleb(), form = in.uleb(); name != 0; name = in.uleb(), form = in.uleb()) {
       attributes.add(name);
       attributes.add(form);
       attributes.add(form == Form.IMPLICIT_CONST ? in.sleb() : 0);
     }
-    return new Layout(tag, attributes.toLongArray());
+    return new Layout(tag, hasChildren, attributes.toLongArray());
   }
 }

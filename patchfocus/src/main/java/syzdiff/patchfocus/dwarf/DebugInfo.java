@@ -70,6 +70,11 @@ public final class DebugInfo {
     return List.copyOf(units);
   }
 
+  /** Decodes the types of one unit, anew each time. {@link DebugTypes} keeps them. */
+  UnitTypes types(Unit unit) {
+    return new UnitTypes(unit, new UnitReader(sections, unit.infoOffset()));
+  }
+
   public Optional<Unit> unitAt(long address) {
     return Optional.ofNullable(owners.floorEntry(address))
         .map(Map.Entry::getValue)

@@ -1,8 +1,11 @@
 package syzdiff.patchfocus.dwarf;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Reads the entries of one unit in .debug_info, and resolves their indirect values. */
 final class UnitReader {
@@ -50,6 +53,49 @@ final class UnitReader {
         }
       }
     }
+  }
+
+  /** Reads all entries into a tree, and returns the root's children. May be called once. */
+  List<Node> tree(Function<Entry, Node.Facts> facts) {
+    List<Node> top = new ArrayList<>();
+    Deque<List<Node>> open = new ArrayDeque<>(List.of(top));
+    Entry entry = new Entry();
+    while (in.position() < end && !open.isEmpty()) {
+      int offset = in.position();
+      long code = in.uleb();
+      if (code == 0) {
+        open.pop();
+        continue;
+      }
+      Abbreviations.Layout layout = abbreviations.layout(code);
+      List<Node> children = layout.hasChildren() ? new ArrayList<>() : List.of();
+      if (Node.concernsTypes(layout.tag())) {
+        entry.read(in, layout);
+        open.element().add(new Node(layout.tag(), offset, facts.apply(entry), children));
+      } else {
+        Entry.skip(in, layout);
+      }
+      if (layout.hasChildren()) {
+        open.push(children);
+      }
+    }
+    return top;
+  }
+
+  /** Where a variable is linked, or 0 if its place is not a plain address. */
+  long location(Entry entry) {
+    if (entry.form(Node.LOCATION) != Form.EXPRLOC || (int) entry.value(Node.LOCATION) == 0) {
+      return 0;
+    }
+    long block = entry.value(Node.LOCATION);
+    Cursor expression = new Cursor(sections.info(), block >>> 32);
+    long address =
+        switch (expression.u8()) {
+          case 0x03 -> expression.fixed(8); // DW_OP_addr
+          case 0xa1 -> indexed(expression.uleb()); // DW_OP_addrx
+          default -> 0;
+        };
+    return expression.position() == (block >>> 32) + (int) block ? address : 0;
   }
 
   String string(Entry entry, int name) {

@@ -1,6 +1,6 @@
 /**
  * The part of DWARF that maps addresses to source lines, also through inlining. Start at {@link
- * DebugInfo}.
+ * DebugInfo}. The C types of a unit are in {@link DebugTypes}.
  */
 @NullMarked
 package syzdiff.patchfocus.dwarf;

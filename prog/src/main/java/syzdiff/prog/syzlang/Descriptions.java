@@ -1,9 +1,13 @@
 package syzdiff.prog.syzlang;
 
 import com.google.common.base.Suppliers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.types.Target;
 
 /** Compiles a set of descriptions for linux/amd64. */
@@ -33,6 +37,14 @@ public final class Descriptions {
     Target target = Compiler.compile(DescriptionFiles.read(set), set.mode(), diagnostics);
     diagnostics.warnings().forEach(warnings);
     return target;
+  }
+
+  /** Compiles the set with further files, given by name and text, and drops the warnings. */
+  @Internal
+  public static Target load(DescriptionSet set, Map<String, String> moreFiles) {
+    List<SourceFile> files = new ArrayList<>(DescriptionFiles.read(set));
+    moreFiles.forEach((name, text) -> files.add(new SourceFile(name, text, SourceFile.Origin.OWN)));
+    return Compiler.compile(files, set.mode(), new Diagnostics());
   }
 
   private static Target compile(DescriptionSet set) {

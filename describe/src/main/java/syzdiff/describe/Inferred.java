@@ -1,0 +1,23 @@
+package syzdiff.describe;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import syzdiff.prog.api.Internal;
+
+/**
+ * What the patched kernel tells about the ways to the changed code.
+ *
+ * @param files from a file name to syzlang that compiles on top of the given descriptions
+ * @param seeds program texts addressed to the changed code, the most promising first
+ * @param notices what could not be described, and why
+ */
+@Internal
+public record Inferred(Map<String, String> files, List<String> seeds, List<String> notices) {
+  public Inferred {
+    files = Collections.unmodifiableMap(new TreeMap<>(files));
+    seeds = List.copyOf(seeds);
+    notices = List.copyOf(notices);
+  }
+}

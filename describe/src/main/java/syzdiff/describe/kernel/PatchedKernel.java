@@ -1,0 +1,117 @@
+package syzdiff.describe.kernel;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Symbol;
+import syzdiff.patchfocus.dwarf.CType;
+import syzdiff.patchfocus.dwarf.DebugTypes;
+import syzdiff.patchfocus.dwarf.UnitTypes;
+import syzdiff.patchfocus.focus.KernelFiles;
+import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.patchfocus.source.SourceTree;
+import syzdiff.prog.api.Internal;
+import syzdiff.prog.types.Target;
+
+/** All that a family reads. The families share one, in turn; it is not thread-safe. */
+@Internal
+public final class PatchedKernel {
+  /** How many variables on either side of a global one may tell its source file. */
+  private static final int NEIGHBOURS = 8;
+
+  private final KernelFiles files;
+  private final PatchFocus focus;
+  private final Target given;
+  private final DebugTypes types;
+  private final SourceTree source;
+  private final List<Symbol> variables;
+
+  public PatchedKernel(KernelFiles files, PatchFocus focus, Target given) {
+    this.files = files;
+    this.focus = focus;
+    this.given = given;
+    types = new DebugTypes(focus.binary().debugInfo());
+    variables = focus.binary().symbols().variables();
+    Path linked = files.src().resolve("source"); // A build made with O= links to its tree.
+    source = new SourceTree(Files.exists(linked.resolve("Kconfig")) ? linked : files.src());
+  }
+
+  public KernelFiles files() {
+    return files;
+  }
+
+  public PatchFocus focus() {
+    return focus;
+  }
+
+  public KernelBinary binary() {
+    return focus.binary();
+  }
+
+  /** The descriptions that the inferred ones add to. */
+  public Target given() {
+    return given;
+  }
+
+  public DebugTypes types() {
+    return types;
+  }
+
+  public SourceTree source() {
+    return source;
+  }
+
+  public Value value(CType type, long address) {
+    return new Value(binary(), type, address);
+  }
+
+  public Value value(UnitTypes.Variable variable) {
+    return value(variable.type(), variable.address());
+  }
+
+  /** A variable with its declared type. This decodes the unit that defines it. */
+  public Optional<Value> value(Symbol variable) {
+    return unitOf(variable).flatMap(unit -> unit.variableAt(variable.address())).map(this::value);
+  }
+
+  /** The unit that defines a function or a variable. */
+  public Optional<UnitTypes> unitOf(Symbol symbol) {
+    if (symbol.function()) {
+      return types.ofCode(symbol.address());
+    }
+    // Only a static symbol names its file. The linker keeps the variables of a file together.
+    Stream<Symbol> witnesses = symbol.file().isEmpty() ? neighbours(symbol) : Stream.of(symbol);
+    return Stream.concat(
+            pointedTo(symbol).limit(2).flatMap(code -> types.ofCode(code.address()).stream()),
+            witnesses
+                .map(Symbol::file)
+                .filter(file -> !file.isEmpty())
+                .distinct()
+                .flatMap(file -> types.unitsNamed(file).stream())
+                .map(types::of))
+        .filter(unit -> unit.variableAt(symbol.address()).isPresent())
+        .findFirst();
+  }
+
+  /** The functions that a variable points to, as far as they can be of its own file. */
+  private Stream<Symbol> pointedTo(Symbol variable) {
+    var bytes = binary().image().read(variable.address(), variable.size());
+    return IntStream.range(0, bytes.limit() / Long.BYTES)
+        .mapToObj(i -> Optional.ofNullable(binary().symbols().functionAt(bytes.getLong(8 * i))))
+        .flatMap(Optional::stream)
+        .filter(code -> !code.file().isEmpty())
+        .filter(code -> variable.file().isEmpty() || variable.file().equals(code.file()));
+  }
+
+  private Stream<Symbol> neighbours(Symbol variable) {
+    int index = variables.indexOf(variable);
+    return IntStream.rangeClosed(1, NEIGHBOURS)
+        .flatMap(step -> IntStream.of(index - step, index + step))
+        .filter(i -> i >= 0 && i < variables.size())
+        .mapToObj(variables::get);
+  }
+}
