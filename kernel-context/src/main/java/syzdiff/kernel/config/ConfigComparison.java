@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import syzdiff.prog.api.Internal;
 
 /** Finds differences between two configs that could be mistaken for the effect of the patch. */
 public final class ConfigComparison {
@@ -43,6 +44,15 @@ public final class ConfigComparison {
       warnings.add("both configs have the same kernel_obj, " + base.kernelObj());
     }
     return warnings;
+  }
+
+  /**
+   * One phrase for each way in which the patched side could show a bug that base has too, but
+   * cannot show. A crash is no evidence against the patch while there is any.
+   */
+  @Internal
+  public static List<String> unequalDetection(KernelConfig base, KernelConfig patched) {
+    return DetectionGaps.between(base, patched);
   }
 
   /** Whether both kernels get the same machine, command line and disk. */

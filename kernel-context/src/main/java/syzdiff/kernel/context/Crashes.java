@@ -62,8 +62,8 @@ final class Crashes {
   GuestLost lost(Report report, String console, List<Executed> history) {
     Report detailed = symbolizer.map(s -> s.get().symbolize(report, frame -> false)).orElse(report);
     return parser.isSuppressed(detailed, console)
-        ? new GuestLost("the config suppresses the crash \"" + report.title() + "\"")
-        : new GuestLost(crash(report, console, history));
+        ? GuestLost.suppressed(report)
+        : GuestLost.crashed(crash(report, console, history));
   }
 
   static Crash crash(Report report, String console, List<Executed> history) {

@@ -18,7 +18,8 @@ final class Dispatcher implements MachinePool {
   private static final Duration RETURN_GRACE = Duration.ofMillis(30);
 
   private final Semaphore loans;
-  private final BlockingQueue<CompletableFuture<Machine>> waiting = new LinkedBlockingQueue<>();
+  private final BlockingQueue<CompletableFuture<ReservedMachine>> waiting =
+      new LinkedBlockingQueue<>();
   private final Consumer<UserException> onFailure;
   private volatile boolean closed;
 
@@ -32,9 +33,9 @@ final class Dispatcher implements MachinePool {
 
   /** Also throws InterruptedException once the context is closed. */
   @Override
-  public Machine reserve() throws InterruptedException {
+  public ReservedMachine reserve() throws InterruptedException {
     loans.acquire();
-    CompletableFuture<Machine> loan = new CompletableFuture<>();
+    CompletableFuture<ReservedMachine> loan = new CompletableFuture<>();
     waiting.add(loan);
     if (closed) {
       close();
@@ -52,21 +53,24 @@ final class Dispatcher implements MachinePool {
   }
 
   /** Takes the oldest reservation, which the caller must pass to {@link #lend}. */
-  Optional<CompletableFuture<Machine>> claim() {
+  Optional<CompletableFuture<ReservedMachine>> claim() {
     return Optional.ofNullable(waiting.poll());
   }
 
   /** Lends the VM to the claimed reservation and those that follow, until nobody wants it. */
-  void lend(Instance instance, CompletableFuture<Machine> claimed) throws InterruptedException {
-    for (CompletableFuture<Machine> loan = claimed;
+  void lend(Instance instance, CompletableFuture<ReservedMachine> claimed)
+      throws InterruptedException {
+    for (CompletableFuture<ReservedMachine> loan = claimed;
         loan != null;
         loan = waiting.poll(RETURN_GRACE.toMillis(), TimeUnit.MILLISECONDS)) {
       ReservedMachine machine = new ReservedMachine(instance, onFailure);
-      instance.enter(VmStatus.State.RESERVED);
+      instance.discardIfUsed();
+      instance.show(VmStatus.State.RESERVED);
       if (loan.complete(machine)) {
         try {
           machine.awaitReturn();
         } finally {
+          instance.allowRestore();
           loans.release();
         }
       }
@@ -75,7 +79,9 @@ final class Dispatcher implements MachinePool {
 
   void close() {
     closed = true;
-    for (CompletableFuture<Machine> loan = waiting.poll(); loan != null; loan = waiting.poll()) {
+    for (CompletableFuture<ReservedMachine> loan = waiting.poll();
+        loan != null;
+        loan = waiting.poll()) {
       loan.cancel(false);
     }
   }

@@ -5,10 +5,13 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.executor.guest.Feature;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Source;
+import syzdiff.kernel.crash.CrashKind;
 
 /** The life of one VM: it runs what the source gives, except while it is lent out. */
 final class FuzzingLoop {
@@ -28,6 +31,12 @@ final class FuzzingLoop {
   private final Source source;
   private final Consumer<Crash> onCrash;
 
+  /** Pending while the guest has run programs of the source that no leak scan has covered. */
+  private volatile CompletableFuture<Void> scanned = CompletableFuture.completedFuture(null);
+
+  /** The value of {@link #scanned} that somebody waits for. */
+  private volatile @Nullable CompletableFuture<Void> awaited;
+
   FuzzingLoop(Instance instance, Dispatcher dispatcher, Source source, Consumer<Crash> onCrash) {
     this.instance = instance;
     this.dispatcher = dispatcher;
@@ -37,33 +46,52 @@ final class FuzzingLoop {
 
   /** Ends only by an exception. */
   void run() throws BootException, InterruptedException {
-    while (true) {
-      Optional<CompletableFuture<Machine>> loan = dispatcher.claim();
-      if (loan.isEmpty()) {
-        loan = fuzz(instance.guest());
+    try {
+      while (true) {
+        Optional<CompletableFuture<ReservedMachine>> loan = dispatcher.claim();
+        if (loan.isEmpty()) {
+          loan = fuzz(instance.guest());
+        }
+        if (loan.isPresent()) {
+          lend(loan.get());
+        }
       }
-      if (loan.isPresent()) {
-        lend(loan.get());
-      }
+    } finally {
+      scanned.complete(null);
     }
   }
 
+  /**
+   * Asks for a leak scan, from any thread.
+   *
+   * @return completes when what has run so far is scanned and reported, or its guest is lost
+   */
+  CompletableFuture<Void> requestScan() {
+    CompletableFuture<Void> pending = scanned;
+    awaited = pending;
+    return pending;
+  }
+
   /** Goes on until the guest has ended or a reservation is claimed, which it returns. */
-  private Optional<CompletableFuture<Machine>> fuzz(Guest guest) throws InterruptedException {
+  private Optional<CompletableFuture<ReservedMachine>> fuzz(Guest guest)
+      throws InterruptedException {
     Stopwatch age = Stopwatch.createStarted();
     try {
       do {
         for (Stopwatch period = Stopwatch.createStarted();
             period.elapsed().compareTo(RESTORE_PERIOD) < 0 || !guest.used(); ) {
-          Optional<CompletableFuture<Machine>> loan = dispatcher.claim();
+          Optional<CompletableFuture<ReservedMachine>> loan = dispatcher.claim();
           if (loan.isPresent()) {
             return loan;
+          }
+          if (scanned.equals(awaited)) {
+            scan(guest);
           }
           feed(guest);
           guest.pause();
         }
         guest.drain();
-        guest.checkLeaks();
+        scan(guest);
       } while (!instance.restoresQuickly() && age.elapsed().compareTo(REBOOT_PERIOD) < 0);
       instance.discard();
     } catch (GuestLost lost) {
@@ -78,12 +106,24 @@ final class FuzzingLoop {
       if (request == null) {
         break;
       }
+      if (scanned.isDone() && guest.info().has(Feature.LEAK_CHECK)) {
+        scanned = new CompletableFuture<>();
+      }
       guest.submit(request);
     }
-    instance.enter(guest.busy() ? VmStatus.State.FUZZING : VmStatus.State.IDLE);
+    instance.show(guest.busy() ? VmStatus.State.FUZZING : VmStatus.State.IDLE);
   }
 
-  private void lend(CompletableFuture<Machine> loan) throws InterruptedException {
+  private void scan(Guest guest) throws GuestLost, InterruptedException {
+    if (!scanned.isDone()) {
+      guest.drain();
+      guest.checkLeaks();
+      instance.record(Incident.Kind.LEAK_SCAN, "no leak");
+      scanned.complete(null);
+    }
+  }
+
+  private void lend(CompletableFuture<ReservedMachine> loan) throws InterruptedException {
     try {
       Optional<Guest> guest = instance.livingGuest();
       if (guest.isPresent()) {
@@ -94,13 +134,15 @@ final class FuzzingLoop {
       loan.cancel(false);
     }
     // A late crash from a reproducer must not be blamed on the fuzzer's programs.
-    if (instance.restoresQuickly() && instance.livingGuest().filter(Guest::used).isPresent()) {
-      instance.discard();
+    if (instance.restoresQuickly()) {
+      instance.discardIfUsed();
     }
   }
 
   private void windDown(Guest guest) throws InterruptedException {
     try {
+      // The borrower's restore would wipe out what the fuzzer has leaked.
+      scan(guest);
       Stopwatch waited = Stopwatch.createStarted();
       while (guest.busy() && waited.elapsed().compareTo(HANDOVER) < 0) {
         guest.pause();
@@ -121,5 +163,9 @@ final class FuzzingLoop {
     lost.crash()
         .ifPresentOrElse(
             onCrash, () -> log.info("{}: {}; starting it again", instance.name(), lost.reason()));
+    if (lost.crash().filter(crash -> crash.report().kind() == CrashKind.LEAK).isPresent()) {
+      instance.record(Incident.Kind.LEAK_SCAN, lost.reason());
+    }
+    scanned.complete(null);
   }
 }

@@ -3,28 +3,50 @@ package syzdiff.kernel.context;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import syzdiff.kernel.crash.Report;
 
 /** A guest's life ended before its owner wanted it to. */
 final class GuestLost extends Exception {
   private static final long serialVersionUID = 1;
 
-  private final transient @Nullable Crash crash;
+  /** Why. */
+  sealed interface Loss {}
 
   /** The kernel crashed, fell silent or lost its agent. */
-  GuestLost(Crash crash) {
-    super(crash.report().title(), null, false, false);
-    this.crash = crash;
+  record Crashed(Crash crash) implements Loss {}
+
+  /** The same, but the config drops this crash. */
+  record Suppressed(Report report) implements Loss {}
+
+  /** The VM broke, so nothing is learnt of the kernel. */
+  record Broken(String reason) implements Loss {}
+
+  private final transient Loss loss;
+
+  private GuestLost(String message, Loss loss) {
+    super(message, null, false, false);
+    this.loss = loss;
   }
 
-  /** The VM broke, or the config drops this crash. Either way nothing is learnt of the kernel. */
-  GuestLost(String reason) {
-    super(reason, null, false, false);
-    this.crash = null;
+  static GuestLost crashed(Crash crash) {
+    return new GuestLost(crash.report().title(), new Crashed(crash));
+  }
+
+  static GuestLost suppressed(Report report) {
+    return new GuestLost(
+        "the config suppresses the crash \"" + report.title() + "\"", new Suppressed(report));
+  }
+
+  static GuestLost broken(String reason) {
+    return new GuestLost(reason, new Broken(reason));
+  }
+
+  Loss loss() {
+    return loss;
   }
 
   Optional<Crash> crash() {
-    return Optional.ofNullable(crash);
+    return loss instanceof Crashed crashed ? Optional.of(crashed.crash()) : Optional.empty();
   }
 
   String reason() {

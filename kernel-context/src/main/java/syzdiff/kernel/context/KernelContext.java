@@ -10,17 +10,20 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.guest.Environment;
+import syzdiff.executor.guest.Feature;
 import syzdiff.executor.request.Source;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
 import syzdiff.kernel.rpc.RpcServer;
 import syzdiff.kernel.vm.Backend;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.types.Target;
 
@@ -43,6 +46,9 @@ public final class KernelContext implements MachinePool, AutoCloseable {
   private final AtomicReference<long[]> watched = new AtomicReference<>(new long[0]);
   private final List<Instance> instances = new CopyOnWriteArrayList<>();
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private final List<FuzzingLoop> loops = new CopyOnWriteArrayList<>();
+  private final Incidents incidents = new Incidents();
+  private volatile String accelerator = "";
   private volatile Source source = () -> null;
   private volatile boolean closed;
 
@@ -69,7 +75,8 @@ public final class KernelContext implements MachinePool, AutoCloseable {
   /**
    * Returns at once, and boots in the background.
    *
-   * @param onCrash gets the crashes of fuzzing VMs, on their threads, and should not block
+   * @param onCrash gets the crashes of fuzzing and of the machine check, on the VMs' threads, and
+   *     should not block
    */
   public static KernelContext start(
       String name,
@@ -116,6 +123,53 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     return dispatcher.reserve();
   }
 
+  /**
+   * Boots the kernel once more, whatever saved state there is. Waits for the context to be ready.
+   *
+   * @throws BootException if the kernel is to blame; any other trouble is a {@link UserException}
+   */
+  @Internal
+  public void bootCold() throws BootException, InterruptedException {
+    awaitReady();
+    try (ReservedMachine machine = dispatcher.reserve()) {
+      machine.bootCold();
+    }
+  }
+
+  /**
+   * Makes each VM that has run programs since its last leak scan do one now, and waits for them. A
+   * leak is reported as a crash before this returns.
+   *
+   * @return false if the kernel has no kmemleak, or is not ready
+   */
+  @Internal
+  public boolean scanForLeaks() throws InterruptedException {
+    if (ready.state() != Future.State.SUCCESS
+        || !ready.resultNow().features().contains(Feature.LEAK_CHECK)) {
+      return false;
+    }
+    for (CompletableFuture<Void> scan : loops.stream().map(FuzzingLoop::requestScan).toList()) {
+      try {
+        scan.get();
+      } catch (ExecutionException e) {
+        throw new AssertionError("a scan ends by reporting, not by an exception", e);
+      }
+    }
+    return true;
+  }
+
+  /** What has happened to the VMs so far: in boots, the machine check, fuzzing and reservations. */
+  @Internal
+  public List<Incident> incidents() {
+    return incidents.list();
+  }
+
+  /** "kvm" or "tcg". Empty until it is chosen, and for VMs that someone else runs. */
+  @Internal
+  public String accelerator() {
+    return accelerator;
+  }
+
   public List<VmStatus> vms() {
     return instances.stream().map(Instance::status).toList();
   }
@@ -155,16 +209,18 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     rpc.complete(new RpcServer());
     KernelStamp stamp = KernelStamp.of(config);
     Backend backend = opener.open(rpc.join());
+    accelerator = backend.accelerator();
     Wiring wiring = wire(backend, stamp, patience);
     for (int index = 0; index < config.vmCount(); index++) {
       instances.add(new Instance(backend.nameOf(name, index), backend.create(index), wiring));
     }
     MachineReport report =
-        MachineCheck.run(instances.getFirst(), config, target, backend.factsFile(), options.cold());
+        new MachineCheck(instances.getFirst(), config, onCrash)
+            .run(target, backend.factsFile(), options.cold());
     for (Instance instance : instances) {
-      spawn(
-          instance.name(),
-          new FuzzingLoop(instance, dispatcher, () -> source.next(), onCrash)::run);
+      FuzzingLoop loop = new FuzzingLoop(instance, dispatcher, () -> source.next(), onCrash);
+      loops.add(loop);
+      spawn(instance.name(), loop::run);
     }
     ready.complete(report);
   }
@@ -187,7 +243,8 @@ public final class KernelContext implements MachinePool, AutoCloseable {
         options.debug(),
         config.vm() instanceof VmConfig.External external && external.consoles().isEmpty(),
         watched,
-        new AtomicInteger());
+        new AtomicInteger(),
+        incidents);
   }
 
   private void spawn(String threadName, Task task) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,31 +37,38 @@ final class MachineCheck {
   /** The type and the owner, "GNU", of the ELF note that holds a build id. */
   private static final String BUILD_ID_NOTE = "03000000474e5500";
 
-  private MachineCheck() {}
+  private final Instance instance;
+  private final KernelConfig config;
+  private final Consumer<Crash> onCrash;
+
+  MachineCheck(Instance instance, KernelConfig config, Consumer<Crash> onCrash) {
+    this.instance = instance;
+    this.config = config;
+    this.onCrash = onCrash;
+  }
 
   /**
    * @param factsFile where the probes' answers are kept between runs
    * @param cold whether to disregard that file
    */
-  static MachineReport run(
-      Instance instance, KernelConfig config, Target target, Optional<Path> factsFile, boolean cold)
+  MachineReport run(Target target, Optional<Path> factsFile, boolean cold)
       throws BootException, InterruptedException {
     Map<Syscall, String> byConfig = config.calls().disabled(target);
     GuestInfo info = instance.guest().info();
     requireCoverage(config, info);
-    requireSameBuild(config, read(instance, "/sys/kernel/notes"));
+    requireSameBuild(config, read("/sys/kernel/notes"));
     ProbeAnswers answers = new ProbeAnswers();
     factsFile.filter(file -> !cold).ifPresent(answers::load);
     Map<Syscall, String> unsupported =
         CallSupport.unsupported(
             target,
             info,
-            new String(read(instance, "/proc/filesystems"), UTF_8),
+            new String(read("/proc/filesystems"), UTF_8),
             answers,
-            (program, options) -> probe(instance, new Request(program, options)));
+            (program, options) -> probe(new Request(program, options)));
     factsFile.ifPresent(answers::save);
-    if (instance.restoresQuickly() && instance.livingGuest().filter(Guest::used).isPresent()) {
-      instance.discard();
+    if (instance.restoresQuickly()) {
+      instance.discardIfUsed();
     }
 
     Map<Syscall, String> reasons = new HashMap<>(unsupported);
@@ -100,30 +108,39 @@ final class MachineCheck {
     }
   }
 
-  private static byte[] read(Instance instance, String path)
-      throws BootException, InterruptedException {
+  private byte[] read(String path) throws BootException, InterruptedException {
     try {
       return instance.guest().readFile(path);
     } catch (GuestLost lost) {
-      instance.bury(lost);
+      report(lost);
       return new byte[0];
     }
   }
 
   /** A probe that crashes the kernel leaves its calls enabled, so the fuzzer will find that bug. */
-  private static Result probe(Instance instance, Request request) throws InterruptedException {
+  private Result probe(Request request) throws InterruptedException {
     try {
       Guest guest = instance.guest();
       guest.submit(request);
       guest.drain();
       return request.await();
     } catch (GuestLost lost) {
-      instance.bury(lost);
-      log.debug("{}: during the machine check: {}", instance.name(), lost.reason());
+      report(lost);
     } catch (BootException e) {
       throw new UserException(requireNonNull(e.getMessage()), e);
     }
     return Result.unanswered(Result.Outcome.LOST);
+  }
+
+  private void report(GuestLost lost) throws InterruptedException {
+    instance.bury(lost);
+    instance.requireOpen();
+    log.debug("{}: during the machine check: {}", instance.name(), lost.reason());
+    lost.crash()
+        .ifPresent(crash -> {
+          instance.record(Incident.Kind.PROBE_CRASH, crash.report().title());
+          onCrash.accept(crash);
+        });
   }
 
   private static List<String> missingDetectors(KernelConfig config) {

@@ -14,6 +14,8 @@ import syzdiff.prog.types.Syscall;
  * @param calls enabled by the config and supported by the kernel; the others with their reasons
  * @param unsupportedCalls the calls that the kernel itself lacks, whatever the config says
  * @param missingDetectors kinds of bug that this kernel cannot report, one phrase each
+ * @param unansweredCalls calls that the kernel may or may not have, as their probes got no clear
+ *     answer. They stay enabled. Any other call's support was seen, and its lack was seen twice.
  */
 public record MachineReport(
     Set<Feature> features,
@@ -21,4 +23,23 @@ public record MachineReport(
     EnabledCalls calls,
     Map<Syscall, String> unsupportedCalls,
     String kernelVersion,
-    List<String> missingDetectors) {}
+    List<String> missingDetectors,
+    Set<Syscall> unansweredCalls) {
+
+  public MachineReport(
+      Set<Feature> features,
+      Map<Feature, String> missingFeatures,
+      EnabledCalls calls,
+      Map<Syscall, String> unsupportedCalls,
+      String kernelVersion,
+      List<String> missingDetectors) {
+    this(
+        features,
+        missingFeatures,
+        calls,
+        unsupportedCalls,
+        kernelVersion,
+        missingDetectors,
+        Set.of());
+  }
+}

@@ -24,8 +24,6 @@ final class ReservedMachine implements Machine {
   private final Instance instance;
   private final Consumer<UserException> onFailure;
   private final CountDownLatch returned = new CountDownLatch(1);
-  private boolean inherited = true;
-  private boolean bootOwed;
   private boolean hurried;
 
   @FunctionalInterface
@@ -58,7 +56,7 @@ final class ReservedMachine implements Machine {
         results.add(request.await());
       }
       if (!results.stream().allMatch(Result::answered)) {
-        throw new GuestLost("a program could not be sent to the guest");
+        throw GuestLost.broken("a program could not be sent to the guest");
       }
       return new Trial.Survived(results, rounds, clock.elapsed());
     });
@@ -97,17 +95,13 @@ final class ReservedMachine implements Machine {
 
   @Override
   public void restore() {
-    inherited = false;
-    if (instance.livingGuest().filter(Guest::used).isPresent()) {
-      instance.discard();
-    }
+    instance.discardIfUsed();
   }
 
   @Override
   public void reboot() throws InterruptedException {
-    bootOwed = true;
     try {
-      guest();
+      bootCold();
     } catch (BootException | UserException e) {
       log.debug("{} did not reboot", instance.name(), e);
     }
@@ -128,6 +122,11 @@ final class ReservedMachine implements Machine {
   @Override
   public void close() {
     returned.countDown();
+  }
+
+  void bootCold() throws BootException, InterruptedException {
+    instance.boot();
+    instance.show(VmStatus.State.RESERVED);
   }
 
   void awaitReturn() throws InterruptedException {
@@ -184,12 +183,8 @@ final class ReservedMachine implements Machine {
 
   /** Restoring waits until a guest is needed, so that a reboot does not pay for it first. */
   private Guest guest() throws BootException, InterruptedException {
-    if (inherited) {
-      restore();
-    }
-    Guest guest = bootOwed ? instance.boot() : instance.guest();
-    bootOwed = false;
-    instance.enter(VmStatus.State.RESERVED);
+    Guest guest = instance.guest();
+    instance.show(VmStatus.State.RESERVED);
     return guest;
   }
 }

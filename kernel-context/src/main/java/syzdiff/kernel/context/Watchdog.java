@@ -89,7 +89,7 @@ final class Watchdog {
       awaitConsole(broken ? Duration.ZERO : patience.reportPause(), console::reportStarted);
       failOnReport();
       if (broken || vm.health() == Vm.Health.BROKEN) {
-        return new GuestLost("QEMU died or froze");
+        return GuestLost.broken("QEMU died or froze");
       }
     } catch (GuestLost crashed) {
       return crashed;
@@ -125,7 +125,7 @@ final class Watchdog {
     if (report.isEmpty()) {
       console.dismissReport();
     } else if (report.get().corrupted() && vm.health() == Vm.Health.BROKEN) {
-      throw new GuestLost("QEMU died or froze in the middle of a report");
+      throw GuestLost.broken("QEMU died or froze in the middle of a report");
     } else {
       throw lost(report.get(), text, history());
     }
@@ -151,7 +151,7 @@ final class Watchdog {
   /** Nothing is suppressed during a boot: the user must learn why it failed. */
   private GuestLost lost(Report report, String text, List<Executed> history) {
     return history.isEmpty()
-        ? new GuestLost(Crashes.crash(report, text, history))
+        ? GuestLost.crashed(Crashes.crash(report, text, history))
         : crashes.lost(report, text, history);
   }
 

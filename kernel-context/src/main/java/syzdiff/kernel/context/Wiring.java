@@ -24,4 +24,5 @@ record Wiring(
     boolean debug,
     boolean anyRunner,
     AtomicReference<long[]> watched,
-    AtomicInteger boots) {}
+    AtomicInteger boots,
+    Incidents incidents) {}

@@ -3,6 +3,7 @@ package syzdiff.kernel.vm;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import syzdiff.prog.api.Internal;
 
 /** The VMs of one config. */
 public interface Backend {
@@ -17,6 +18,12 @@ public interface Backend {
   /** How many times slower than hardware the guests are; time limits scale with it. */
   default int slowdown() {
     return 1;
+  }
+
+  /** "kvm" or "tcg"; empty if someone else runs the VMs. */
+  @Internal
+  default String accelerator() {
+    return "";
   }
 
   /** Where to keep facts about the guest that hold for as long as its saved state does. */

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -89,6 +90,11 @@ public final class QemuBackend implements Backend {
   @Override
   public int slowdown() {
     return command.accelerator() == Accelerator.TCG ? EMULATION_SLOWDOWN : 1;
+  }
+
+  @Override
+  public String accelerator() {
+    return command.accelerator().name().toLowerCase(Locale.ROOT);
   }
 
   @Override
