@@ -33,6 +33,7 @@ import syzdiff.executor.wire.Reply.KindCase;
 import syzdiff.executor.wire.RunBinary;
 import syzdiff.executor.wire.SetTunable;
 import syzdiff.executor.wire.Watch;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 
 /**
@@ -55,6 +56,8 @@ public final class GuestSession {
   private final CompletableFuture<String> closed = new CompletableFuture<>();
   private volatile Instant lastHeard = Instant.now();
   private volatile Environment environment = Environment.DEFAULT;
+  private volatile Duration patience = PATIENCE;
+  private volatile boolean agentFailed;
 
   GuestSession(Hello hello, StreamObserver<Command> commands) {
     this.hello = hello;
@@ -78,7 +81,7 @@ public final class GuestSession {
               .formatted(vmName(), Messages.printable(hello.getAgentVersion()), Agent.version()));
     }
     environment = wanted;
-    Reply reply = exchange(Command.newBuilder().setSetUp(Messages.setUp(wanted)), PATIENCE);
+    Reply reply = exchange(Command.newBuilder().setSetUp(Messages.setUp(wanted)), patience);
     if (reply.hasRefusal()) {
       throw new UserException(
           "cannot set up " + vmName() + ": " + Messages.printable(reply.getRefusal()));
@@ -137,7 +140,7 @@ public final class GuestSession {
         RunBinary.newBuilder()
             .setBinary(ByteString.copyFrom(binary))
             .setLimitMillis(Math.toIntExact(limit.toMillis()));
-    Reply reply = exchange(Command.newBuilder().setRunBinary(run), PATIENCE.plus(limit));
+    Reply reply = exchange(Command.newBuilder().setRunBinary(run), patience.plus(limit));
     BinaryExit exit = expect(KindCase.BINARY_EXIT, reply).getBinaryExit();
     return new BinaryRun(exit.getTimedOut(), exit.getStatus(), exit.getOutput().toStringUtf8());
   }
@@ -172,6 +175,18 @@ public final class GuestSession {
     return closed;
   }
 
+  /** Whether the session ended because the agent could not run a program, and not its link. */
+  @Internal
+  public boolean agentFailed() {
+    return agentFailed;
+  }
+
+  /** For an owner that watches the guest itself, and interrupts a wait that lasts too long. */
+  @Internal
+  public void waitWithoutLimit() {
+    patience = Duration.ofDays(365);
+  }
+
   void receive(Reply reply) {
     lastHeard = Instant.now();
     if (reply.hasBroken()) {
@@ -202,12 +217,13 @@ public final class GuestSession {
         request.complete(result);
       }
     } catch (IOException e) {
+      agentFailed = !closed.isDone();
       end("agent failure: " + e.getMessage());
     }
   }
 
   private ByteString data(Command.Builder command) throws IOException, InterruptedException {
-    return expect(KindCase.DATA, exchange(command, PATIENCE)).getData();
+    return expect(KindCase.DATA, exchange(command, patience)).getData();
   }
 
   private Reply exchange(Command.Builder command, Duration limit)

@@ -10,10 +10,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.SequencedMap;
+import java.util.function.IntConsumer;
+import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.prog.error.UserException;
 
 /**
@@ -26,9 +26,6 @@ import syzdiff.prog.error.UserException;
 public record KernelConfiguration(Map<String, String> options, boolean fragment) {
   /** Ten times the size of {@code make allyesconfig}'s. */
   private static final long MAX_BYTES = 4 << 20;
-
-  private static final Pattern SET = Pattern.compile("CONFIG_(\\w++)=(.*+)");
-  private static final Pattern UNSET = Pattern.compile("# CONFIG_(\\w++) is not set");
 
   /** Kconfig writes this option, which has no prompt, into every whole x86 config. */
   private static final String IN_EVERY_WHOLE_CONFIG = "X86";
@@ -77,31 +74,17 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
 
   /** As {@link #read}; {@code name} stands for the text in messages. */
   public static KernelConfiguration parse(String name, String text) {
-    Map<String, String> options = new LinkedHashMap<>();
-    List<String> lines = text.lines().map(String::strip).toList();
-    for (int i = 0; i < lines.size(); i++) {
-      String line = lines.get(i);
-      Matcher set = SET.matcher(line);
-      Matcher unset = UNSET.matcher(line);
-      if (set.matches()) {
-        putLast(options, set.group(1), set.group(2));
-      } else if (unset.matches()) {
-        putLast(options, unset.group(1), "n");
-      } else if (!line.isEmpty() && !line.startsWith("#")) {
-        throw new UserException(
-            "%s:%d: expected CONFIG_NAME=value or a comment. Pass a .config or a fragment of one."
-                .formatted(name, i + 1));
-      }
-    }
+    IntConsumer refuse =
+        line -> {
+          throw new UserException(
+              "%s:%d: expected CONFIG_NAME=value or a comment. Pass a .config or a fragment of one."
+                  .formatted(name, line));
+        };
+    Map<String, String> options = Kconfig.parse(text.lines().toList(), refuse).withoutPrefix();
     if (options.isEmpty()) {
       throw new UserException(name + " sets no option. Pass a .config or a fragment of one.");
     }
     return new KernelConfiguration(options, !options.containsKey(IN_EVERY_WHOLE_CONFIG));
-  }
-
-  private static void putLast(Map<String, String> options, String name, String value) {
-    options.remove(name);
-    options.put(name, value);
   }
 
   private static KernelConfiguration bundled(String name) {
@@ -124,8 +107,8 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
 
   /** This configuration with other values for some options. */
   public KernelConfiguration with(Map<String, String> changes) {
-    Map<String, String> merged = new LinkedHashMap<>(options);
-    changes.forEach((name, value) -> putLast(merged, name, value));
+    SequencedMap<String, String> merged = new LinkedHashMap<>(options);
+    changes.forEach(merged::putLast);
     return new KernelConfiguration(merged, fragment);
   }
 

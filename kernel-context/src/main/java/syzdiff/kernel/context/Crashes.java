@@ -38,12 +38,12 @@ final class Crashes {
     return parser;
   }
 
-  /** The kernel's report. Its panic over the death of init is the agent's failure, not its own. */
+  /** The kernel's report, or for its panic over the agent's death, the agent's last words. */
   Optional<Report> reportIn(String console) {
     return parser
         .parse(console)
         .map(report ->
-            report.title().contains("Attempted to kill init")
+            report.kind() == CrashKind.AGENT_FAILURE
                 ? synthetic(CrashKind.AGENT_FAILURE, lastWords(console), console)
                 : report);
   }

@@ -46,8 +46,11 @@ import syzdiff.prog.program.Program;
 final class Guest {
   private static final Logger log = LoggerFactory.getLogger(Guest.class);
 
-  /** The session's own limit for a command, such as a leak scan. */
-  private static final Duration COMMAND_LIMIT = Duration.ofMinutes(3);
+  /** The watchdog ends each wait, by a clock that allows for a slow or paused host. */
+  private static final Duration NO_LIMIT = Duration.ofDays(365);
+
+  /** A leak scan under emulation takes tens of seconds. */
+  private static final Duration SCAN_LIMIT = Duration.ofMinutes(3);
 
   /** A kernel that died with a lock held never answers, so this is all the time that is wasted. */
   private static final Duration PAST_CRASH_LIMIT = Duration.ofSeconds(6);
@@ -66,6 +69,11 @@ final class Guest {
   private @Nullable GuestInfo info;
   private long @Nullable [] watched;
   private boolean used;
+
+  @FunctionalInterface
+  private interface Check {
+    void run() throws GuestLost, InterruptedException;
+  }
 
   /**
    * @param programs counts the programs that the guest answers
@@ -88,17 +96,17 @@ final class Guest {
               vm.connect()
                   .ifPresent(
                       link -> runner.complete(Runner.start(link, wiring.rpc().channel(), name)));
-              Duration ample = limit.multipliedBy(2);
               RunnerService service = wiring.rpc().service();
               session.complete(
                   wiring.anyRunner()
-                      ? service.awaitAnySession(ample)
-                      : service.awaitSession(name, ample));
+                      ? service.awaitAnySession(NO_LIMIT)
+                      : service.awaitSession(name, NO_LIMIT));
               return session.join();
             },
-            limit);
+            () -> watchdog.checkStart(limit));
+    joined.waitWithoutLimit();
     watchdog.attach(joined);
-    info = supervise(() -> joined.setUp(wiring.environment()), limit);
+    info = supervise(() -> joined.setUp(wiring.environment()), () -> watchdog.checkStart(limit));
   }
 
   GuestInfo info() {
@@ -187,7 +195,7 @@ final class Guest {
   /** Where the kernel has kmemleak, a leak ends the guest as a crash does. */
   void checkLeaks() throws GuestLost, InterruptedException {
     if (info().has(Feature.LEAK_CHECK)) {
-      String leaks = supervise(() -> session.join().checkLeaks(), COMMAND_LIMIT);
+      String leaks = supervise(() -> session.join().checkLeaks(), SCAN_LIMIT);
       Optional<Report> report = wiring.crashes().reportIn(leaks);
       if (report.isPresent()) {
         throw watchdog.found(report.get());
@@ -258,9 +266,13 @@ final class Guest {
     unused = runner.thenAccept(Runner::close);
   }
 
-  /** Runs a blocking step on another thread, so that this one can watch the guest meanwhile. */
   private <T> T supervise(Callable<T> step, Duration silenceLimit)
       throws GuestLost, InterruptedException {
+    return supervise(step, () -> watchdog.check(silenceLimit));
+  }
+
+  /** Runs a blocking step on another thread, so that this one can watch the guest meanwhile. */
+  private <T> T supervise(Callable<T> step, Check check) throws GuestLost, InterruptedException {
     FutureTask<T> task = new FutureTask<>(step);
     Thread.ofPlatform().daemon().name(name + "-step").start(task);
     try {
@@ -268,7 +280,7 @@ final class Guest {
         try {
           return task.get(Watchdog.TICK.toNanos(), TimeUnit.NANOSECONDS);
         } catch (TimeoutException stillRunning) {
-          watchdog.check(silenceLimit);
+          check.run();
         }
       }
     } catch (ExecutionException e) {

@@ -3,6 +3,7 @@ package syzdiff.kernel.context;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,11 +42,13 @@ final class MachineCheck {
   private final Instance instance;
   private final KernelConfig config;
   private final Consumer<Crash> onCrash;
+  private final Supplier<KernelBinary> binary;
 
   MachineCheck(Instance instance, KernelConfig config, Consumer<Crash> onCrash) {
     this.instance = instance;
     this.config = config;
     this.onCrash = onCrash;
+    binary = Suppliers.memoize(() -> KernelBinary.open(config.vmlinux()));
   }
 
   /**
@@ -55,38 +59,40 @@ final class MachineCheck {
       throws BootException, InterruptedException {
     Map<Syscall, String> byConfig = config.calls().disabled(target);
     GuestInfo info = instance.guest().info();
-    requireCoverage(config, info);
-    requireSameBuild(config, read("/sys/kernel/notes"));
+    requireCoverage(info);
+    requireSameBuild(read("/sys/kernel/notes"));
     ProbeAnswers answers = new ProbeAnswers();
     factsFile.filter(file -> !cold).ifPresent(answers::load);
-    Map<Syscall, String> unsupported =
-        CallSupport.unsupported(
+    CallSupport.Survey survey =
+        CallSupport.survey(
             target,
             info,
             new String(read("/proc/filesystems"), UTF_8),
             answers,
             (program, options) -> probe(new Request(program, options)));
     factsFile.ifPresent(answers::save);
+    answers.unanswered().forEach(probe -> instance.record(Incident.Kind.PROBE_UNANSWERED, probe));
     if (instance.restoresQuickly()) {
       instance.discardIfUsed();
     }
 
-    Map<Syscall, String> reasons = new HashMap<>(unsupported);
+    Map<Syscall, String> reasons = new HashMap<>(survey.unsupported());
     reasons.putAll(byConfig);
     EnabledCalls calls = EnabledCalls.resolve(target, reasons);
     if (calls.enabled().isEmpty()) {
-      throw allDisabled(config, calls, byConfig.keySet());
+      throw allDisabled(calls, byConfig.keySet());
     }
     return new MachineReport(
         info.features(),
         info.missing(),
         calls,
-        unsupported,
+        survey.unsupported(),
         info.kernelVersion(),
-        missingDetectors(config));
+        missingDetectors(),
+        survey.unanswered());
   }
 
-  private static void requireCoverage(KernelConfig config, GuestInfo info) {
+  private void requireCoverage(GuestInfo info) {
     if (config.environment().cover() && !info.has(Feature.COVERAGE)) {
       throw new UserException(
           "%s: the kernel gives no coverage (%s). Build it with CONFIG_KCOV and CONFIG_DEBUG_FS, or set \"cover\": false to fuzz blind."
@@ -95,13 +101,10 @@ final class MachineCheck {
   }
 
   /** With another build's vmlinux, coverage and reports would point at the wrong lines. */
-  private static void requireSameBuild(KernelConfig config, byte[] notesOfGuest) {
+  private void requireSameBuild(byte[] notesOfGuest) {
     String notes = HexFormat.of().formatHex(notesOfGuest);
     if (notes.contains(BUILD_ID_NOTE)
-        && KernelBinary.open(config.vmlinux())
-            .buildId()
-            .filter(id -> !notes.contains(id))
-            .isPresent()) {
+        && binary.get().buildId().filter(id -> !notes.contains(id)).isPresent()) {
       throw new UserException(
           "%s: the kernel that boots is not %s, as their build ids differ. Correct kernel_obj, or boot the image of that build."
               .formatted(config.file(), config.vmlinux()));
@@ -143,15 +146,14 @@ final class MachineCheck {
         });
   }
 
-  private static List<String> missingDetectors(KernelConfig config) {
+  private List<String> missingDetectors() {
     if (config.vm() instanceof VmConfig.External external && external.consoles().isEmpty()) {
       return List.of("all of them, as no console is read (see vm.consoles)");
     }
-    return Detectors.missing(BuildOptions.read(config.kernelObj()));
+    return Detectors.missing(BuildOptions.read(config.kernelObj()), binary);
   }
 
-  private static UserException allDisabled(
-      KernelConfig config, EnabledCalls calls, Set<Syscall> byConfig) {
+  private UserException allDisabled(EnabledCalls calls, Set<Syscall> byConfig) {
     String examples =
         calls.disabled().entrySet().stream()
             .filter(entry -> !byConfig.contains(entry.getKey()))

@@ -21,8 +21,8 @@ final class Watchdog {
   /** How often the console is read. Reading costs a system call. */
   static final Duration TICK = Duration.ofMillis(10);
 
-  /** A longer gap between checks means that the host stood still, so the guest is not blamed. */
-  private static final long MAX_GAP_NANOS = Duration.ofSeconds(1).toNanos();
+  /** A guest that shows signs of life may take this many times the limit of silence to start. */
+  private static final int START_LIMIT_FACTOR = 4;
 
   /** A console that never pauses must not keep a report open for ever. */
   private static final int MAX_REPORT_PAUSES = 10;
@@ -31,17 +31,21 @@ final class Watchdog {
   private final ConsoleMonitor console;
   private final Crashes crashes;
   private final Patience patience;
+  private final GuestClock clock;
   private volatile @Nullable GuestSession session;
   private Instant lastHeard = Instant.MIN;
-  private long lastCheck = System.nanoTime();
+  private Duration age = Duration.ZERO;
   private Duration silent = Duration.ZERO;
-  private Duration silentWhenAsked = Duration.ZERO;
+
+  /** Since the agent last answered, or the VM was last asked whether it runs. */
+  private Duration unasked = Duration.ZERO;
 
   Watchdog(Vm vm, ConsoleMonitor console, Crashes crashes, Patience patience) {
     this.vm = vm;
     this.console = console;
     this.crashes = crashes;
     this.patience = patience;
+    clock = new GuestClock(System::nanoTime, vm::cpuTime);
   }
 
   /** From now on the guest is silent only while it owes an answer. */
@@ -51,7 +55,7 @@ final class Watchdog {
 
   /** As {@link #check}, but free when the last check was less than a tick ago. */
   void checkIfDue() throws GuestLost, InterruptedException {
-    if (System.nanoTime() - lastCheck >= TICK.toNanos()) {
+    if (clock.sinceTick().compareTo(TICK) >= 0) {
       check(patience.silence());
     }
   }
@@ -63,15 +67,32 @@ final class Watchdog {
    */
   void check(Duration silenceLimit) throws GuestLost, InterruptedException {
     console.poll();
+    judge(silenceLimit, false);
+  }
+
+  /**
+   * As {@link #check}, for a guest that boots or sets itself up. That takes as long as the kernel
+   * is large and the host slow, so it is given up only once it neither prints nor computes, or
+   * after several times the limit.
+   */
+  void checkStart(Duration silenceLimit) throws GuestLost, InterruptedException {
+    judge(silenceLimit, console.poll() || clock.busy());
+    if (age.compareTo(silenceLimit.multipliedBy(START_LIMIT_FACTOR)) > 0) {
+      throw synthetic(CrashKind.NO_OUTPUT, "still not up after " + age.toSeconds() + " s");
+    }
+  }
+
+  private void judge(Duration silenceLimit, boolean progress)
+      throws GuestLost, InterruptedException {
     failOnReport();
     GuestSession current = session;
     if (current != null && current.closed().isDone()) {
       throw disconnected(current.closed().join());
     }
-    measureSilence(current);
+    measureSilence(current, progress);
     boolean tooLong = silent.compareTo(silenceLimit) > 0;
-    if (tooLong || silent.minus(silentWhenAsked).compareTo(patience.suspicion()) > 0) {
-      silentWhenAsked = silent;
+    if (tooLong || unasked.compareTo(patience.suspicion()) > 0) {
+      unasked = Duration.ZERO;
       if (vm.health() != Vm.Health.RUNNING) {
         throw disconnected("the guest reset itself or powered off");
       } else if (tooLong) {
@@ -94,7 +115,8 @@ final class Watchdog {
     } catch (GuestLost crashed) {
       return crashed;
     }
-    boolean own = reason.startsWith("agent failure");
+    GuestSession current = session;
+    boolean own = current != null && current.agentFailed();
     return synthetic(own ? CrashKind.AGENT_FAILURE : CrashKind.LOST_CONNECTION, reason);
   }
 
@@ -103,16 +125,17 @@ final class Watchdog {
     return lost(report, console.text() + report.text(), history());
   }
 
-  private void measureSilence(@Nullable GuestSession current) {
-    long now = System.nanoTime();
+  private void measureSilence(@Nullable GuestSession current, boolean progress) {
+    Duration passed = clock.tick();
+    age = age.plus(passed);
     if (current != null && (current.inFlight() == 0 || !current.lastHeard().equals(lastHeard))) {
       lastHeard = current.lastHeard();
       silent = Duration.ZERO;
-      silentWhenAsked = Duration.ZERO;
+      unasked = Duration.ZERO;
     } else {
-      silent = silent.plusNanos(Math.min(now - lastCheck, MAX_GAP_NANOS));
+      silent = progress ? Duration.ZERO : silent.plus(passed);
+      unasked = unasked.plus(passed);
     }
-    lastCheck = now;
   }
 
   private void failOnReport() throws GuestLost, InterruptedException {

@@ -1,6 +1,7 @@
 package syzdiff.kernel.crash;
 
 import static java.util.stream.Collectors.joining;
+import static syzdiff.kernel.crash.CrashKind.AGENT_FAILURE;
 import static syzdiff.kernel.crash.CrashKind.ATOMIC_SLEEP;
 import static syzdiff.kernel.crash.CrashKind.BUG;
 import static syzdiff.kernel.crash.CrashKind.FAULT;
@@ -124,9 +125,14 @@ final class Headers {
               PANIC,
               "Kernel panic - not syncing: stack-protector",
               "kernel panic: stack is corrupted in %F"),
+          // The agent is the guest's init.
+          untraced(
+              AGENT_FAILURE,
+              "Kernel panic - not syncing: (Attempted to kill init!)",
+              "kernel panic: $1"),
           untraced(
               PANIC,
-              "Kernel panic - not syncing: (Attempted to kill init!|VFS: Unable to mount root fs"
+              "Kernel panic - not syncing: (VFS: Unable to mount root fs"
                   + "|No working init found|System is deadlocked on memory)",
               "kernel panic: $1"),
           traced(PANIC, "Kernel panic - not syncing: (.+?)(?: \\.\\.\\.)?$", "kernel panic: $1"));

@@ -47,6 +47,10 @@ final class KernelChecks {
           require(FOR_THE_AGENT, "to boot with no disk image", "give image and sshkey");
         }
       }
+      if (thorough && Detectors.hasMemcpyBlindSpot(options, () -> binary)) {
+        warn(
+            "KASAN does not check memcpy, memmove or memset. Build with gcc 13 or clang 15, or newer.");
+      }
     } catch (UserException e) {
       found.add(Diagnosis.problem(requireNonNull(e.getMessage())));
     }
@@ -74,17 +78,21 @@ final class KernelChecks {
 
   private void bootImage(Path image, KernelBinary binary) {
     try {
-      Optional<String> version = BootImage.version(image);
-      Optional<String> banner = binary.banner();
-      if (version.isEmpty()) {
+      Optional<BootImage> read = BootImage.read(image);
+      if (read.isEmpty()) {
         if (!Files.isSameFile(image, config.vmlinux())) {
           problem(
               "%s is not a bzImage. Set vm.kernel to arch/x86/boot/bzImage of the build.", image);
         }
-      } else if (banner.isPresent() && !BootImage.matches(version.get(), banner.get())) {
+        return;
+      }
+      Optional<String> damage = read.get().damage();
+      if (damage.isPresent()) {
+        problem("%s is damaged: %s. Build or copy it again.", image, damage.get());
+      } else if (binary.banner().filter(banner -> !read.get().matches(banner)).isPresent()) {
         problem(
             "%s (%s) is not from the same build as %s. Run `make bzImage` there, or correct vm.kernel.",
-            image, version.get(), config.vmlinux());
+            image, read.get().version(), config.vmlinux());
       }
     } catch (NoSuchFileException e) {
       problem("%s does not exist. Run `make bzImage` in kernel_obj, or set vm.kernel.", image);
@@ -111,10 +119,6 @@ final class KernelChecks {
     }
     if (options.lacks("KASAN") && options.lacks("KMSAN") && options.lacks("KCSAN")) {
       warn("the kernel has no sanitizer, so most memory bugs go unseen. Set CONFIG_KASAN=y.");
-    }
-    if (Detectors.hasMemcpyBlindSpot(options)) {
-      warn(
-          "KASAN does not check memcpy, memmove or memset. Build with gcc 13 or clang 15, or newer.");
     }
     if (options.has("KCOV") && options.lacks("KCOV_ENABLE_COMPARISONS")) {
       warn("magic numbers are hard to guess. Set CONFIG_KCOV_ENABLE_COMPARISONS=y.");

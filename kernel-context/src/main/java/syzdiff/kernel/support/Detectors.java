@@ -2,7 +2,12 @@ package syzdiff.kernel.support;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import syzdiff.kernel.config.BuildOptions;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Symbol;
+import syzdiff.patchfocus.binary.Symbols;
+import syzdiff.prog.api.Internal;
 
 /** Names the kinds of bug that a kernel cannot report, so that nobody trusts it too far. */
 public final class Detectors {
@@ -27,13 +32,23 @@ public final class Detectors {
 
   private Detectors() {}
 
-  /** One phrase for each, such as {@code KCSAN (data races)}. */
+  /** One phrase for each, such as {@code KCSAN (data races)}, for Linux 6.3 or later. */
   public static List<String> missing(BuildOptions options) {
+    return missing(options, hasMemcpyBlindSpot(options));
+  }
+
+  /** The same for any version, which takes the binary. It is opened only if need be. */
+  @Internal
+  public static List<String> missing(BuildOptions options, Supplier<KernelBinary> binary) {
+    return missing(options, hasMemcpyBlindSpot(options, binary));
+  }
+
+  private static List<String> missing(BuildOptions options, boolean memcpyBlindSpot) {
     if (!options.known()) {
       return List.of("unknown, as kernel_obj has no .config");
     }
     List<String> missing = new ArrayList<>();
-    if (hasMemcpyBlindSpot(options)) {
+    if (memcpyBlindSpot) {
       missing.add(MEMCPY_BLIND_SPOT);
     }
     ALL.stream()
@@ -45,5 +60,18 @@ public final class Detectors {
   /** With generic entry code, Linux 6.3 and later leave these checks to the compiler. */
   public static boolean hasMemcpyBlindSpot(BuildOptions options) {
     return options.has("KASAN") && options.lacks("CC_HAS_KASAN_MEMINTRINSIC_PREFIX");
+  }
+
+  /** Earlier versions replace memcpy with a function of KASAN's, which then calls __memcpy. */
+  @Internal
+  public static boolean hasMemcpyBlindSpot(BuildOptions options, Supplier<KernelBinary> binary) {
+    if (!hasMemcpyBlindSpot(options)) {
+      return false;
+    }
+    Symbols symbols = binary.get().symbols();
+    return symbols
+        .named("memcpy")
+        .map(Symbol::address)
+        .equals(symbols.named("__memcpy").map(Symbol::address));
   }
 }

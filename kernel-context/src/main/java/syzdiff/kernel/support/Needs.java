@@ -1,7 +1,6 @@
 package syzdiff.kernel.support;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -67,9 +66,7 @@ final class Needs {
   /** Some calls, such as futex, also give ENOSYS for an unknown operation; hence two tries. */
   private static Need implemented(String call, long number) {
     return new Need(
-        Stream.of(-1L, 0L)
-            .map(all -> new Probe(call, number, Collections.nCopies(6, all), ""))
-            .toList(),
+        Stream.of(-1L, 0L).map(all -> Probe.implemented(call, number, all)).toList(),
         Set.of(ENOSYS),
         "the kernel has no " + call + " call");
   }

@@ -1,7 +1,9 @@
 package syzdiff.kernel.support;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import syzdiff.prog.program.Arg;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.DataArg;
@@ -21,23 +23,49 @@ import syzdiff.prog.types.Syscall;
  * descriptions, so that its answer stays valid when they change.
  *
  * @param path if not empty, the string that the second argument points to
+ * @param repeat whether this is the second asking, which confirms the first
  */
-record Probe(String call, long number, List<Long> arguments, String path) {
+record Probe(
+    Purpose purpose, String call, long number, List<Long> arguments, String path, boolean repeat) {
+  /** What the errno tells. */
+  enum Purpose {
+    /** Whether the call exists. Its arguments are wrong, so any errno is an answer. */
+    CALL,
+    /** Whether the socket or file that the arguments name exists. */
+    OBJECT
+  }
+
+  /** EINTR, ENOMEM, ENFILE, EMFILE and ENOBUFS: the call may have ended before it looked. */
+  private static final Set<Integer> SHORTAGES = Set.of(4, 12, 23, 24, 105);
+
   private static final long FACCESSAT = 269;
   private static final long AT_FDCWD = -100;
   private static final int MAX_PATH = 4096;
 
   static Probe of(Syscall call, Long... arguments) {
-    return new Probe(call.callName(), call.number(), List.of(arguments), "");
+    return new Probe(Purpose.OBJECT, call.callName(), call.number(), List.of(arguments), "", false);
   }
 
   static Probe exists(String path) {
-    return new Probe("faccessat", FACCESSAT, List.of(AT_FDCWD, 0L, 0L), path);
+    return new Probe(
+        Purpose.OBJECT, "faccessat", FACCESSAT, List.of(AT_FDCWD, 0L, 0L), path, false);
+  }
+
+  static Probe implemented(String call, long number, long allArguments) {
+    return new Probe(Purpose.CALL, call, number, Collections.nCopies(6, allArguments), "", false);
+  }
+
+  Probe repeated() {
+    return new Probe(purpose, call, number, arguments, path, true);
+  }
+
+  boolean isAnswer(int errno) {
+    return purpose == Purpose.CALL || !SHORTAGES.contains(errno);
   }
 
   /** Names the probe in the cache. */
   String key() {
-    return call + arguments + path;
+    return call + arguments + path + (repeat ? " again" : "");
   }
 
   /** The call, for the given position in a program. */

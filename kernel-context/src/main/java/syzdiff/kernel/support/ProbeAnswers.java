@@ -2,16 +2,14 @@ package syzdiff.kernel.support;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.Deque;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -20,6 +18,7 @@ import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Program;
 
@@ -27,13 +26,20 @@ import syzdiff.prog.program.Program;
 public final class ProbeAnswers {
   private static final Logger log = LoggerFactory.getLogger(ProbeAnswers.class);
 
-  /** Few enough that a probe that ends its program takes few others with it. */
-  private static final int BATCH = 20;
+  /**
+   * A probe that is slow, or that ends its program, leaves the rest of its batch unanswered. Those
+   * are asked again in smaller batches, and at last alone.
+   */
+  private static final List<Integer> BATCH_SIZES = List.of(64, 8, 1);
+
+  /** Enough to single out three probes that crash. A kernel that always does must cost no more. */
+  private static final int MAX_GUESTS_LOST = 9;
 
   private static final int NO_ANSWER = -1;
 
   private final Map<String, Integer> errnos = new TreeMap<>();
   private boolean changed;
+  private int guestsLost;
 
   /** Adds the answers that {@link #save} wrote, if the file is there and whole. */
   public void load(Path file) {
@@ -58,24 +64,52 @@ public final class ProbeAnswers {
     }
   }
 
-  int errno(Probe probe) {
-    return errnos.getOrDefault(probe.key(), NO_ANSWER);
+  /** The probes that got no answer, by name. */
+  @Internal
+  public List<String> unanswered() {
+    return List.copyOf(Maps.filterValues(errnos, errno -> errno == NO_ANSWER).keySet());
   }
 
-  /** Runs those probes that have not been run. */
+  OptionalInt errno(Probe probe) {
+    int errno = errnos.getOrDefault(probe.key(), NO_ANSWER);
+    return errno == NO_ANSWER ? OptionalInt.empty() : OptionalInt.of(errno);
+  }
+
+  /** Runs those probes that have not been run, and those that get no answer again. */
   void ask(Collection<Probe> probes, ProgramExecutor guest) throws InterruptedException {
-    Deque<Probe> open = new ArrayDeque<>(new LinkedHashSet<>(probes));
-    open.removeIf(probe -> errnos.containsKey(probe.key()));
-    for (List<Probe> batch : Iterables.partition(open, BATCH)) {
-      List<Call> calls =
-          IntStream.range(0, batch.size()).mapToObj(i -> batch.get(i).toCall(i)).toList();
-      Result result = guest.run(new Program(calls), RunOptions.PLAIN.withFresh(true));
-      for (int i = 0; i < batch.size(); i++) {
-        CallResult call = result.answered() ? result.calls().get(i) : CallResult.NOT_RUN;
-        boolean finished = call.state() == CallResult.State.FINISHED;
-        errnos.put(batch.get(i).key(), finished ? call.errno() : NO_ANSWER);
+    List<Probe> open =
+        probes.stream().distinct().filter(probe -> !errnos.containsKey(probe.key())).toList();
+    open.forEach(probe -> errnos.put(probe.key(), NO_ANSWER));
+    for (int size : BATCH_SIZES) {
+      for (List<Probe> batch : Lists.partition(open, size)) {
+        if (guestsLost < MAX_GUESTS_LOST) {
+          run(batch, guest);
+        }
       }
-      changed = true;
+      open = open.stream().filter(probe -> errno(probe).isEmpty()).toList();
+    }
+  }
+
+  private void run(List<Probe> batch, ProgramExecutor guest) throws InterruptedException {
+    List<Call> calls =
+        IntStream.range(0, batch.size()).mapToObj(i -> batch.get(i).toCall(i)).toList();
+    Result result = guest.run(new Program(calls), RunOptions.PLAIN.withFresh(true));
+    if (!result.answered()) {
+      guestsLost++;
+      return;
+    }
+    for (int i = 0; i < batch.size(); i++) {
+      CallResult call = result.calls().get(i);
+      if (call.state() == CallResult.State.FINISHED && batch.get(i).isAnswer(call.errno())) {
+        errnos.put(batch.get(i).key(), call.errno());
+        changed = true;
+      } else {
+        log.debug(
+            "the probe {} is {} in a program that {}",
+            batch.get(i).key(),
+            call.state(),
+            result.outcome());
+      }
     }
   }
 }

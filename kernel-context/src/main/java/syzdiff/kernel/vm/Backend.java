@@ -31,7 +31,7 @@ public interface Backend {
     return Optional.empty();
   }
 
-  /** How long a boot may take before it counts as failed. */
+  /** How long a booting guest may show no sign of life. With signs, it gets several times that. */
   default Duration bootLimit() {
     return Duration.ofMinutes(10);
   }

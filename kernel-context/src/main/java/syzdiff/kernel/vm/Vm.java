@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.ByteChannel;
 import java.util.Optional;
+import syzdiff.prog.api.Internal;
 
 /**
  * A place where the kernel runs. One thread drives it; {@link #stop} may come from any thread.
@@ -71,6 +72,12 @@ public interface Vm {
 
   /** Asks the VM, which may take many seconds if it is frozen. */
   Health health() throws InterruptedException;
+
+  /** What the host has given the VM, which tells a slow guest from a starved one. */
+  @Internal
+  default CpuTime cpuTime() {
+    return CpuTime.UNKNOWN;
+  }
 
   /** Ends whatever runs now. A later {@link #boot} or {@link #restore} starts anew. */
   void stop();

@@ -16,8 +16,11 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -44,6 +47,13 @@ final class FakeVm implements Vm {
   /** Only programs with these options are scripts; the machine check's just succeed. */
   static final RunOptions SCRIPTED = RunOptions.FUZZ;
 
+  enum Boot {
+    SUCCEED,
+    OOPS,
+    HANG,
+    PRINT_FOR_EVER
+  }
+
   enum Script {
     SUCCEED,
     OOPS,
@@ -52,7 +62,9 @@ final class FakeVm implements Vm {
     BREAK_VM,
     DROP_LINK,
     FLOOD,
-    LEAK;
+    LEAK,
+    REFUSE,
+    KILL_AGENT;
 
     static final List<Script> BY_LENGTH = List.of(values());
 
@@ -64,7 +76,16 @@ final class FakeVm implements Vm {
 
   final AtomicInteger boots = new AtomicInteger();
   final AtomicInteger lives = new AtomicInteger();
-  volatile boolean oopsAtBoot;
+  final AtomicInteger scans = new AtomicInteger();
+
+  /** How the next boots go; later ones succeed. */
+  final Queue<Boot> nextBoots = new ConcurrentLinkedQueue<>();
+
+  /** What the machine check's next programs do; later ones succeed. */
+  final Queue<Script> nextProbes = new ConcurrentLinkedQueue<>();
+
+  volatile boolean hasKmemleak = true;
+  volatile boolean restoreFails;
   volatile boolean refusesToStart;
   volatile String agentVersion = Agent.version();
   volatile List<Long> watched = List.of();
@@ -73,6 +94,7 @@ final class FakeVm implements Vm {
   private volatile RpcServer rpc;
   private volatile Life life;
   private volatile Health health = Health.RUNNING;
+  private volatile Boot boot = Boot.SUCCEED;
   private boolean saved;
 
   FakeVm(String name) {
@@ -90,11 +112,16 @@ final class FakeVm implements Vm {
       throw new IOException("QEMU did not start: invalid option");
     }
     boots.incrementAndGet();
+    boot = Objects.requireNonNullElse(nextBoots.poll(), Boot.SUCCEED);
     return revive();
   }
 
   @Override
-  public Optional<InputStream> restore() {
+  public Optional<InputStream> restore() throws IOException {
+    if (saved && restoreFails) {
+      throw new IOException("the state is damaged");
+    }
+    boot = Boot.SUCCEED;
     return saved ? Optional.of(revive()) : Optional.empty();
   }
 
@@ -107,10 +134,11 @@ final class FakeVm implements Vm {
 
   @Override
   public Optional<ByteChannel> connect() {
-    if (oopsAtBoot) {
-      life.console.print(log("warning.log"));
-    } else {
-      life.join();
+    switch (boot) {
+      case SUCCEED -> life.join();
+      case OOPS -> life.console.print(log("warning.log"));
+      case HANG -> {}
+      case PRINT_FOR_EVER -> life.console.talkative = true;
     }
     return Optional.empty();
   }
@@ -144,8 +172,23 @@ final class FakeVm implements Vm {
   }
 
   private static final class Console extends ByteArrayInputStream {
+    volatile boolean talkative;
+    private boolean paused;
+
     Console() {
       super(new byte[0]);
+    }
+
+    /** A talkative console has one new line each time that it has been read to its end. */
+    @Override
+    public synchronized int available() {
+      if (talkative && super.available() == 0) {
+        paused = !paused;
+        if (!paused) {
+          print("[    1.000000][    T1] still probing\n");
+        }
+      }
+      return super.available();
     }
 
     synchronized void print(String text) {
@@ -185,17 +228,23 @@ final class FakeVm implements Vm {
                     .setReady(
                         Ready.newBuilder()
                             .putFeatures("COVERAGE", "")
-                            .putFeatures("LEAK_CHECK", "")));
+                            .putFeatures("LEAK_CHECK", hasKmemleak ? "" : "no kmemleak")));
         case WATCH -> watched = command.getWatch().getPointsList();
         case EXECUTE -> execute(command.getExecute());
-        case CHECK_LEAKS -> reply(Reply.newBuilder().setData(ByteString.copyFromUtf8(leaks)));
+        case CHECK_LEAKS -> {
+          scans.incrementAndGet();
+          reply(Reply.newBuilder().setData(ByteString.copyFromUtf8(leaks)));
+        }
         default -> reply(Reply.newBuilder().setRefusal("no such file"));
       }
     }
 
     private void execute(Execute program) {
       boolean scripted = program.getCollect() == Execute.Collect.NEW_SIGNAL;
-      Script script = scripted ? Script.BY_LENGTH.get(program.getCalls() - 1) : Script.SUCCEED;
+      Script script =
+          scripted
+              ? Script.BY_LENGTH.get(program.getCalls() - 1)
+              : Objects.requireNonNullElse(nextProbes.poll(), Script.SUCCEED);
       switch (oopsAtExit ? Script.OOPS : script) {
         case SUCCEED -> {}
         case OOPS -> {
@@ -207,6 +256,15 @@ final class FakeVm implements Vm {
         case BREAK_VM -> {
           health = Health.BROKEN;
           dropLink();
+        }
+        case REFUSE -> {
+          dead = true;
+          reply(Reply.newBuilder().setRefusal("cannot fork"));
+        }
+        case KILL_AGENT -> {
+          dead = true;
+          console.print(
+              "[    9.000000][    T1] Kernel panic - not syncing: Attempted to kill init! exitcode=0x9\n");
         }
         case DROP_LINK -> dropLink();
         case FLOOD -> console.print("[    1.000000][    T1] nothing to see\n".repeat(100_000));

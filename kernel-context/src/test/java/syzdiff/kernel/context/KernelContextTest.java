@@ -25,9 +25,13 @@ import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.kernel.config.ConfigReader;
 import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.FakeVm.Boot;
 import syzdiff.kernel.context.FakeVm.Script;
+import syzdiff.kernel.context.Incident.Kind;
 import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Report;
+import syzdiff.kernel.vm.Backend;
+import syzdiff.kernel.vm.Vm;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.types.Target;
@@ -42,6 +46,7 @@ class KernelContextTest {
   private final BlockingQueue<Crash> crashes = new LinkedBlockingQueue<>();
   private final Queue<Request> queue = new ConcurrentLinkedQueue<>();
   private Duration silence = Duration.ofMinutes(1);
+  private Duration bootLimit = Duration.ofMinutes(1);
   private KernelContext context;
 
   @AfterEach
@@ -88,6 +93,7 @@ class KernelContextTest {
     assertThat(submit(Script.BREAK_VM).await().outcome()).isEqualTo(Result.Outcome.LOST);
     assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
     assertThat(crashes).isEmpty();
+    assertThat(incidents(Kind.VM_BROKE)).containsExactly("1 QEMU died or froze");
   }
 
   @Test
@@ -109,6 +115,114 @@ class KernelContextTest {
     assertThat(submit(Script.OOPS).await().answered()).isFalse();
     assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
     assertThat(crashes).isEmpty();
+    assertThat(incidents(Kind.SUPPRESSED_CRASH)).containsExactly("1 " + FakeVm.OOPS_TITLE);
+  }
+
+  @Test
+  void anAgentThatRefusesOrDiesIsBothACrashAndAnIncident() throws Exception {
+    start(Map.of());
+    for (Script script : List.of(Script.REFUSE, Script.KILL_AGENT)) {
+      submit(script);
+      assertThat(crashes.take().report().kind()).isEqualTo(CrashKind.AGENT_FAILURE);
+    }
+
+    assertThat(incidents(Kind.AGENT_FAILURE))
+        .containsExactly("1 agent failure: cannot fork", "1 the agent was killed");
+  }
+
+  @Test
+  void aCrashInTheMachineCheckIsReportedAndItsProbesAreAskedAgain() throws Exception {
+    vm.nextProbes.add(Script.OOPS);
+    start(Map.of());
+
+    assertThat(crashes.take().report().title()).isEqualTo(FakeVm.OOPS_TITLE);
+    assertThat(incidents(Kind.PROBE_CRASH)).containsExactly("1 " + FakeVm.OOPS_TITLE);
+    assertThat(incidents(Kind.PROBE_UNANSWERED)).isEmpty();
+  }
+
+  @Test
+  void aStateThatDoesNotRestoreIsCountedAndCostsABoot() throws Exception {
+    start(Map.of());
+    submit(Script.SUCCEED).await();
+    vm.restoreFails = true;
+    submit(Script.OOPS).await();
+
+    assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
+    assertThat(incidents(Kind.RESTORE_FAILED)).containsExactly("2 the state is damaged");
+    assertThat(incidents(Kind.BOOT)).containsExactly("2 booted");
+  }
+
+  @Test
+  void aLeakScanCoversWhatHasRunSinceTheLastOne() throws Exception {
+    start(Map.of());
+    assertThat(context.scanForLeaks()).isTrue();
+    assertThat(vm.scans).hasValue(0);
+
+    submit(Script.SUCCEED).await();
+    context.scanForLeaks();
+    context.scanForLeaks();
+    assertThat(vm.scans).hasValue(1);
+    assertThat(crashes).isEmpty();
+
+    submit(Script.LEAK).await();
+    context.scanForLeaks();
+    assertThat(crashes).extracting(crash -> crash.report().kind()).containsExactly(CrashKind.LEAK);
+    assertThat(incidents(Kind.LEAK_SCAN)).hasSize(2);
+  }
+
+  @Test
+  void aReservationDoesNotWipeOutALeak() throws Exception {
+    start(Map.of());
+    submit(Script.LEAK).await();
+
+    try (Machine unused = context.reserve()) {
+      assertThat(context.scanForLeaks()).isTrue();
+      assertThat(crashes).extracting(crash -> crash.report().kind()).contains(CrashKind.LEAK);
+    }
+  }
+
+  @Test
+  void withoutKmemleakThereIsNoScan() throws Exception {
+    vm.hasKmemleak = false;
+    start(Map.of());
+    submit(Script.LEAK).await();
+
+    assertThat(context.scanForLeaks()).isFalse();
+  }
+
+  @Test
+  void anOopsThatARetryHidesIsKept() throws Exception {
+    vm.nextBoots.add(Boot.OOPS);
+    start(Map.of());
+
+    assertThat(incidents(Kind.BOOT_OOPS)).containsExactly("1 " + FakeVm.OOPS_TITLE);
+    assertThat(incidents(Kind.BOOT)).containsExactly("1 booted");
+  }
+
+  @Test
+  void aColdBootIsRealAndItsFailureDoesNotEndTheContext() throws Exception {
+    start(Map.of());
+    context.bootCold();
+    assertThat(vm.boots).hasValue(2);
+
+    vm.nextBoots.addAll(List.of(Boot.OOPS, Boot.OOPS, Boot.OOPS, Boot.OOPS));
+    assertThatThrownBy(context::bootCold)
+        .isInstanceOfSatisfying(BootException.class, e -> assertThat(e.stalled()).isFalse());
+    assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
+    assertThat(vm.boots).hasValue(5);
+  }
+
+  @Test
+  void aBootThatPrintsOutlastsTheLimitOfOneThatIsSilent() {
+    bootLimit = Duration.ofMillis(100);
+    vm.nextBoots.addAll(List.of(Boot.HANG, Boot.PRINT_FOR_EVER));
+
+    assertThatThrownBy(() -> start(Map.of()))
+        .isInstanceOfSatisfying(BootException.class, e -> assertThat(e.stalled()).isTrue());
+    assertThat(incidents(Kind.BOOT_STALLED))
+        .satisfiesExactly(
+            silent -> assertThat(silent).contains("no answer for"),
+            talkative -> assertThat(talkative).contains("still not up after"));
   }
 
   @Test
@@ -202,7 +316,7 @@ class KernelContextTest {
 
   @Test
   void anOopsAtBootIsTheKernelsFailure() {
-    vm.oopsAtBoot = true;
+    vm.nextBoots.addAll(List.of(Boot.OOPS, Boot.OOPS, Boot.OOPS));
 
     assertThatThrownBy(() -> start(Map.of()))
         .isInstanceOfSatisfying(
@@ -254,11 +368,29 @@ class KernelContextTest {
         new KernelContext("test", config, new ContextOptions(false, true, folder), crashes::add);
     Duration moment = Duration.ofMillis(50);
     context.launch(
-        rpc -> index -> vms.get(index).joinedTo(rpc),
+        rpc ->
+            new Backend() {
+              @Override
+              public Vm create(int index) {
+                return vms.get(index).joinedTo(rpc);
+              }
+
+              @Override
+              public Duration bootLimit() {
+                return bootLimit;
+              }
+            },
         TARGET,
         new Patience(moment, silence, moment, Duration.ofMinutes(1)));
     context.awaitReady();
     context.serve(queue::poll);
+  }
+
+  private List<String> incidents(Kind kind) {
+    return context.incidents().stream()
+        .filter(incident -> incident.kind() == kind)
+        .map(incident -> incident.count() + " " + incident.detail())
+        .toList();
   }
 
   private Request submit(Script script) {

@@ -5,16 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import syzdiff.kernel.config.ConfigReader;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.vm.Executables;
@@ -27,6 +33,7 @@ class SetupCheckTest {
   private static final String VERSION = "6.1.0 (me@here) #7 SMP today";
 
   @TempDir Path folder;
+  private String code = "";
 
   @Test
   void aCompleteBuildPasses() throws Exception {
@@ -67,6 +74,42 @@ class SetupCheckTest {
   }
 
   @Test
+  void aTruncatedImageIsNamed() throws Exception {
+    build(COMPLETE, VERSION);
+    Files.write(image(), Arrays.copyOf(Files.readAllBytes(image()), 0x700));
+
+    assertThatThrownBy(() -> check(Map.of()))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining(image() + " is damaged: it has 1792 of its 2048 bytes");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"6.1.0, its checksum is wrong", "6.15.0, does not unpack"})
+  void aChangedByteInTheImageIsNamed(String release, String sign) throws Exception {
+    build(COMPLETE, VERSION.replace("6.1.0", release));
+    assertThat(BootImage.read(image()).orElseThrow().damage()).isEmpty();
+    byte[] bytes = Files.readAllBytes(image());
+    bytes[0x40c] ^= 1;
+    Files.write(image(), bytes);
+
+    assertThatThrownBy(() -> check(Map.of()))
+        .hasMessageContainingAll(image() + " is damaged", sign);
+  }
+
+  @Test
+  void kasanChecksMemcpyIfTheKernelReplacesIt() throws Exception {
+    code = "void __memcpy(void) {} void memcpy(void) __attribute__((alias(\"__memcpy\")));";
+    build(COMPLETE + " KASAN", VERSION);
+    assertThat(SetupCheck.inspect(config(Map.of("cover", false)), true))
+        .anyMatch(found -> found.text().contains("does not check memcpy"));
+
+    code = "void __memcpy(void) {} void memcpy(void) { __memcpy(); }";
+    build(COMPLETE + " KASAN", VERSION);
+    assertThat(SetupCheck.inspect(config(Map.of("cover", false)), true))
+        .noneMatch(found -> found.text().contains("memcpy"));
+  }
+
+  @Test
   void theThoroughCheckDoesNotBelieveTheDotConfig() throws Exception {
     build(COMPLETE, VERSION);
 
@@ -85,7 +128,7 @@ class SetupCheckTest {
     return ConfigReader.of(folder.resolve("c.cfg"), all);
   }
 
-  /** A vmlinux with only a banner, and a bzImage with only a header. */
+  /** A vmlinux with only a banner, and a bzImage of four sectors. */
   private void build(String options, String imageVersion) throws Exception {
     assumeTrue(Executables.find("gcc").isPresent(), "needs gcc");
     Files.write(
@@ -93,15 +136,29 @@ class SetupCheckTest {
         Stream.of(options.split(" ")).map(o -> "CONFIG_" + o + "=y").toList());
     Files.writeString(
         folder.resolve("k.c"),
-        "const char linux_banner[] = \"Linux version 6.1.0 (me@here) (gcc) #7 SMP today\\n\"; void _start(void) {}");
-    new ProcessBuilder("gcc", "-nostdlib", "-static", "k.c", "-o", "vmlinux")
+        "const char linux_banner[] = \"Linux version 6.1.0 (me@here) (gcc) #7 SMP today\\n\"; void _start(void) {}"
+            + code);
+    new ProcessBuilder("gcc", "-nostdlib", "-fno-builtin", "-static", "k.c", "-o", "vmlinux")
         .directory(folder.toFile())
         .start()
         .waitFor();
     ByteBuffer image = ByteBuffer.allocate(0x800).order(ByteOrder.LITTLE_ENDIAN);
     image.put(0x202, "HdrS".getBytes(UTF_8)).putShort(0x20e, (short) 0x180);
     image.put(0x380, imageVersion.getBytes(UTF_8));
-    Files.write(
-        Files.createDirectories(folder.resolve("arch/x86/boot")).resolve("bzImage"), image.array());
+    image.put(0x1f1, (byte) 1).putInt(0x1f4, 0x400 / 16);
+    ByteArrayOutputStream payload = new ByteArrayOutputStream();
+    try (GZIPOutputStream gzip = new GZIPOutputStream(payload)) {
+      gzip.write("the kernel".getBytes(UTF_8));
+    }
+    image.put(0x400, payload.toByteArray());
+    CRC32 crc = new CRC32();
+    crc.update(image.array(), 0, 0x7fc);
+    image.putInt(0x7fc, ~(int) crc.getValue());
+    Files.createDirectories(image().getParent());
+    Files.write(image(), image.array());
+  }
+
+  private Path image() {
+    return folder.resolve("arch/x86/boot/bzImage");
   }
 }

@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.ToIntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import syzdiff.executor.guest.GuestInfo;
@@ -28,6 +32,7 @@ class CallSupportTest {
   private static final GuestInfo INFO = new GuestInfo(Map.of(), "", 0);
 
   private int programs;
+  private ToIntFunction<Call> packetErrno = call -> 97;
 
   @Test
   void eachLackGivesItsReason() throws InterruptedException {
@@ -50,6 +55,54 @@ class CallSupportTest {
 
     assertThat(CallSupport.unsupported(TARGET, INFO, "", new ProbeAnswers(), crashing).keySet())
         .allMatch(Syscall::isPseudo);
+    assertThat(survey(crashing).unanswered()).contains(call("socket$packet"), call("futex"));
+  }
+
+  @Test
+  void aKernelThatAlwaysCrashesIsNotAskedForEver() throws InterruptedException {
+    survey((program, options) -> {
+      programs++;
+      return Result.unanswered(Result.Outcome.CRASHED);
+    });
+
+    assertThat(programs).isBetween(1, 10);
+  }
+
+  @Test
+  void aProbeThatEndsItsProgramLeavesOnlyItselfUnknown() throws InterruptedException {
+    CallSupport.Survey found =
+        survey((program, options) -> {
+          List<CallResult> calls = new ArrayList<>(kernel(program, options).calls());
+          boolean ended = false;
+          for (int i = 0; i < calls.size(); i++) {
+            ended |= program.calls().get(i).syscall().name().equals("eventfd2");
+            calls.set(i, ended ? CallResult.NOT_RUN : calls.get(i));
+          }
+          return new Result(Result.Outcome.TIMED_OUT, calls, CallResult.NOT_RUN, Duration.ZERO);
+        });
+
+    assertThat(found.unanswered()).containsExactly(call("eventfd2"));
+    assertThat(found.unsupported())
+        .containsKey(call("socket$packet"))
+        .doesNotContainKey(call("eventfd2"));
+  }
+
+  @Test
+  void aLackThatIsNotSeenTwiceIsUnknown() throws InterruptedException {
+    Set<List<Long>> asked = new HashSet<>();
+    packetErrno = call -> asked.add(List.of(number(call, 1), number(call, 2))) ? 97 : 0;
+
+    CallSupport.Survey found = survey(this::kernel);
+
+    assertThat(found.unanswered()).contains(call("socket$packet"));
+    assertThat(found.unsupported()).doesNotContainKey(call("socket$packet"));
+  }
+
+  @Test
+  void runningOutOfDescriptorsIsNoSignOfSupport() throws InterruptedException {
+    packetErrno = call -> 24;
+
+    assertThat(survey(this::kernel).unanswered()).contains(call("socket$packet"));
   }
 
   @Test
@@ -76,6 +129,14 @@ class CallSupportTest {
         .noneMatch(phrase -> phrase.contains("KASAN"));
   }
 
+  private static CallSupport.Survey survey(ProgramExecutor guest) throws InterruptedException {
+    return CallSupport.survey(TARGET, INFO, "nodev tmpfs", new ProbeAnswers(), guest);
+  }
+
+  private static Syscall call(String name) {
+    return TARGET.syscall(name).orElseThrow();
+  }
+
   private Result kernel(Program program, RunOptions unused) {
     programs++;
     List<CallResult> calls =
@@ -89,12 +150,15 @@ class CallSupportTest {
     return ((NumberArg) call.args().get(position)).value();
   }
 
-  private static int errno(Call call) {
+  private int errno(Call call) {
     long first = number(call, 0);
     return switch (call.syscall().name()) {
       case "eventfd2" -> 38;
       case "futex" -> first == -1 ? 38 : 14;
-      case "socket" -> first == 17 ? 97 : number(call, 2) == 262 && number(call, 1) != 3 ? 93 : 0;
+      case "socket" ->
+          first == 17
+              ? packetErrno.applyAsInt(call)
+              : number(call, 2) == 262 && number(call, 1) != 3 ? 93 : 0;
       case "faccessat" ->
           call.find(DataArg.class).stream().anyMatch(path -> path.text().equals("/dev/ptmx"))
               ? 2

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.guest.Initramfs;
+import syzdiff.kernel.vm.CpuTime;
 import syzdiff.kernel.vm.Scratch;
 import syzdiff.kernel.vm.Vm;
 
@@ -27,8 +28,16 @@ final class AgentVm implements Vm {
   private final StateCache cache;
   private volatile @Nullable Running running;
   private volatile @Nullable SocketChannel agent;
-  private boolean saved;
-  private boolean shared;
+  private Saved saved = Saved.NOTHING;
+
+  /** What a restore would go back to. */
+  private enum Saved {
+    NOTHING,
+    /** A boot of this VM alone. */
+    OWN,
+    /** The state in the cache, which all VMs of the back end start from. */
+    SHARED
+  }
 
   /** The state's file has no name any more; only QEMU and this channel keep it. */
   private record Running(QemuProcess qemu, FileChannel stateFile) {}
@@ -46,7 +55,7 @@ final class AgentVm implements Vm {
   @Override
   public Optional<InputStream> restore() throws IOException, InterruptedException {
     Running current = running;
-    if (current != null && saved && current.qemu().isAlive()) {
+    if (current != null && saved != Saved.NOTHING && current.qemu().isAlive()) {
       try {
         agent = current.qemu().replaceAgentSocket();
         current.qemu().load();
@@ -56,7 +65,6 @@ final class AgentVm implements Vm {
       }
     }
     if (cache.available()) {
-      shared = true;
       return Optional.of(launch(true));
     }
     return Optional.empty();
@@ -64,7 +72,7 @@ final class AgentVm implements Vm {
 
   private InputStream launch(boolean fromCache) throws IOException, InterruptedException {
     stop();
-    saved = false;
+    saved = fromCache ? Saved.SHARED : Saved.NOTHING;
     try (Scratch scratch = new Scratch();
         Listener listener = new Listener(scratch.resolve("agent"))) {
       Path state = scratch.resolve("state");
@@ -80,8 +88,6 @@ final class AgentVm implements Vm {
       QemuProcess qemu = QemuProcess.start(command, scratch, fromCache);
       running = new Running(qemu, FileChannel.open(state));
       agent = qemu.accept(listener);
-      saved = fromCache;
-      shared = fromCache;
       return qemu.console();
     }
   }
@@ -94,21 +100,22 @@ final class AgentVm implements Vm {
   @Override
   public void save() throws IOException, InterruptedException {
     Running current = requireNonNull(running);
-    saved = current.qemu().save();
-    shared = saved && !cache.available() && cache.publish(current.stateFile());
+    if (current.qemu().save()) {
+      saved = !cache.available() && cache.publish(current.stateFile()) ? Saved.SHARED : Saved.OWN;
+    }
   }
 
   @Override
   public void distrustSavedState() {
-    if (shared) {
+    if (inSharedState()) {
       cache.distrust();
     }
-    saved = false;
+    saved = Saved.NOTHING;
   }
 
   @Override
   public boolean restoresQuickly() {
-    return saved;
+    return saved != Saved.NOTHING;
   }
 
   @Override
@@ -118,13 +125,19 @@ final class AgentVm implements Vm {
 
   @Override
   public boolean inSharedState() {
-    return shared;
+    return saved == Saved.SHARED;
   }
 
   @Override
   public Health health() throws InterruptedException {
     Running current = running;
     return current == null ? Health.BROKEN : current.qemu().health();
+  }
+
+  @Override
+  public CpuTime cpuTime() {
+    Running current = running;
+    return current == null ? CpuTime.UNKNOWN : current.qemu().cpuTime();
   }
 
   @Override

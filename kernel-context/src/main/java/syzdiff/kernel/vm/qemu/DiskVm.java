@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.kernel.config.VmConfig;
+import syzdiff.kernel.vm.CpuTime;
 import syzdiff.kernel.vm.Scratch;
 import syzdiff.kernel.vm.Vm;
 import syzdiff.kernel.vm.ssh.Ssh;
@@ -110,6 +111,12 @@ final class DiskVm implements Vm {
   public Health health() throws InterruptedException {
     QemuProcess current = qemu;
     return current == null ? Health.BROKEN : current.health();
+  }
+
+  @Override
+  public CpuTime cpuTime() {
+    QemuProcess current = qemu;
+    return current == null ? CpuTime.UNKNOWN : current.cpuTime();
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.kernel.vm.CpuTime;
 import syzdiff.kernel.vm.Scratch;
 import syzdiff.kernel.vm.Tether;
 import syzdiff.kernel.vm.Vm;
@@ -142,6 +143,10 @@ final class QemuProcess {
     } finally {
       saving.unlock();
     }
+  }
+
+  CpuTime cpuTime() {
+    return CpuTime.of(process);
   }
 
   boolean isAlive() {

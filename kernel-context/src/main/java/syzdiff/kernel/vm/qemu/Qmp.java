@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A connection to QEMU's control socket. One command at a time, each with a time limit. */
 final class Qmp implements Closeable {
@@ -42,7 +43,7 @@ final class Qmp implements Closeable {
         ByteBuffer.wrap(
             json.writeValueAsBytes(Map.of("execute", command, "arguments", arguments, "id", id))));
     while (true) {
-      JsonNode reply = replies.poll(limit.toMillis(), TimeUnit.MILLISECONDS);
+      JsonNode reply = nextReply(limit);
       if (reply == null) {
         throw new IOException("QEMU did not answer " + command + " in " + limit.toSeconds() + " s");
       } else if (reply.isMissingNode()) {
@@ -68,6 +69,15 @@ final class Qmp implements Closeable {
   @Override
   public void close() throws IOException {
     socket.close();
+  }
+
+  /** Waits a second at a time, so that a pause of the host counts as one second. */
+  private @Nullable JsonNode nextReply(Duration limit) throws InterruptedException {
+    JsonNode reply = null;
+    for (long waited = 0; reply == null && waited < limit.toSeconds(); waited++) {
+      reply = replies.poll(1, TimeUnit.SECONDS);
+    }
+    return reply;
   }
 
   private void readReplies() {
