@@ -1,51 +1,36 @@
 package syzdiff.kernel.crash;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import com.google.common.base.Suppliers;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import syzdiff.kernel.crash.Addr2Line.Place;
-import syzdiff.kernel.crash.Addr2Line.Symbol;
+import syzdiff.kernel.crash.FramePlaces.Place;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.dwarf.InlinedCall;
+import syzdiff.patchfocus.dwarf.SourceLine;
+import syzdiff.prog.error.UserException;
 
 /**
- * Adds files, lines and inlined frames to reports. Thread-safe. Answers are kept, so a crash that
- * repeats starts no process. Symbols are looked up by name, which makes KASLR irrelevant.
+ * Adds files, lines and inlined frames to reports. Thread-safe. Symbols are looked up by name,
+ * which makes KASLR irrelevant.
  */
 public final class Symbolizer {
   private static final Logger LOG = LoggerFactory.getLogger(Symbolizer.class);
 
-  /** The guest chooses the addresses, so what is remembered of them has a limit. */
-  private static final int MAX_REMEMBERED = 50_000;
-
-  /** A function whose file is known, which shows where the source tree was during the build. */
-  private static final String LANDMARK = "start_kernel";
-
-  private static final String LANDMARK_FILE = "init/main.c";
-
-  /** Generated headers lie in the build folder, which may be anywhere. */
-  private static final Pattern BUILD_FOLDER =
-      Pattern.compile("^/.*?/(?=(arch/[^/]+/)?include/generated/)");
-
   private final Path vmlinux;
-  private final Addr2Line tool;
-  private final Map<String, List<Symbol>> symbols = new HashMap<>();
-  private final Map<Long, List<Place>> known = new HashMap<>();
-  private String sourceRoot = "";
+  private final Supplier<FramePlaces> places;
   private boolean warned;
 
   public Symbolizer(Path vmlinux) {
     this.vmlinux = vmlinux;
-    tool = new Addr2Line(vmlinux);
+    places = Suppliers.memoize(() -> new FramePlaces(KernelBinary.open(vmlinux)));
   }
 
   /**
@@ -59,11 +44,12 @@ public final class Symbolizer {
     if (printed.isEmpty()) {
       return report;
     }
+    Map<PrintedFrame, Place> found;
     try {
-      lookUp(printed);
-    } catch (IOException | UncheckedIOException | NumberFormatException e) {
+      found = places.get().of(printed);
+    } catch (UserException | IndexOutOfBoundsException | IllegalArgumentException e) {
       if (!warned) {
-        LOG.warn("Stacks of {} get no lines (is binutils installed?): {}", vmlinux, e.getMessage());
+        LOG.warn("Stacks of {} get no lines: {}", vmlinux, e.getMessage());
         warned = true;
       }
       return report;
@@ -72,7 +58,11 @@ public final class Symbolizer {
     StringBuilder text = new StringBuilder();
     for (String line : lines) {
       Optional<PrintedFrame> frame = frameOf(line);
-      List<Frame> chain = frame.map(found -> resolve(found, touched)).orElse(List.of());
+      List<Frame> chain =
+          frame
+              .flatMap(each ->
+                  Optional.ofNullable(found.get(each)).map(place -> resolve(each, place, touched)))
+              .orElse(List.of());
       if (!chain.isEmpty()) {
         resolved.putIfAbsent(frame.orElseThrow().frame(), chain);
       }
@@ -118,60 +108,22 @@ public final class Symbolizer {
             frame.touched() ? Report.TOUCHED_MARK : "");
   }
 
-  private void lookUp(List<PrintedFrame> printed) throws IOException {
-    if (symbols.isEmpty()) {
-      symbols.putAll(tool.symbols());
-    }
-    if (known.size() > MAX_REMEMBERED) {
-      known.clear();
-    }
-    List<Long> landmarks =
-        symbols.getOrDefault(LANDMARK, List.of()).stream().map(Symbol::address).toList();
-    Set<Long> wanted = new HashSet<>(landmarks);
-    printed.forEach(frame -> address(frame).ifPresent(wanted::add));
-    wanted.removeAll(known.keySet());
-    if (wanted.isEmpty()) {
-      return;
-    }
-    known.putAll(tool.places(wanted));
-    landmarks.stream()
-        .flatMap(address -> known.getOrDefault(address, List.of()).stream())
-        .map(place -> normalised(place.file()))
-        .filter(file -> file.endsWith(LANDMARK_FILE))
-        .findFirst()
-        .ifPresent(file -> sourceRoot = file.substring(0, file.length() - LANDMARK_FILE.length()));
-  }
-
-  private Optional<Long> address(PrintedFrame frame) {
-    List<Symbol> named = symbols.getOrDefault(frame.symbol(), List.of());
-    // A return address belongs to the line after the call, or even to the next function.
-    long offset = frame.exact() || frame.offset() == 0 ? frame.offset() : frame.offset() - 1;
-    return named.stream()
-        .filter(symbol -> named.size() == 1 || symbol.size() == frame.size())
-        .findFirst()
-        .map(symbol -> symbol.address() + offset);
-  }
-
-  private List<Frame> resolve(PrintedFrame printed, Predicate<Frame> touched) {
-    List<Place> places =
-        address(printed).map(address -> known.getOrDefault(address, List.of())).orElse(List.of());
+  /** The inlined frames, innermost first, and then the printed one. */
+  private static List<Frame> resolve(PrintedFrame printed, Place place, Predicate<Frame> touched) {
     List<Frame> chain = new ArrayList<>();
-    for (Place place : places) {
-      boolean inlined = chain.size() < places.size() - 1;
-      String file = normalised(place.file());
-      file =
-          file.startsWith(sourceRoot)
-              ? file.substring(sourceRoot.length())
-              : BUILD_FOLDER.matcher(file).replaceFirst("");
-      String function = Functions.withoutSuffix(inlined ? place.function() : printed.symbol());
-      Frame plain = new Frame(function, printed.offset(), file, place.line(), inlined, false);
-      chain.add(
-          new Frame(function, plain.offset(), file, plain.line(), inlined, touched.test(plain)));
+    SourceLine line = place.line();
+    for (InlinedCall call : place.calls()) {
+      chain.add(frame(call.callee(), printed.offset(), line, true, touched));
+      line = call.from();
     }
+    chain.add(frame(printed.symbol(), printed.offset(), line, false, touched));
     return chain;
   }
 
-  private static String normalised(String file) {
-    return com.google.common.io.Files.simplifyPath(file);
+  private static Frame frame(
+      String symbol, long offset, SourceLine at, boolean inlined, Predicate<Frame> touched) {
+    String function = Functions.withoutSuffix(symbol);
+    Frame plain = new Frame(function, offset, at.path(), at.line(), inlined, false);
+    return new Frame(function, offset, at.path(), at.line(), inlined, touched.test(plain));
   }
 }

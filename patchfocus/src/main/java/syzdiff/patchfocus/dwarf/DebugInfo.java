@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import syzdiff.prog.api.Internal;
 
 /**
  * A binary's compilation units and line tables. Only the list of units is kept: each question
@@ -100,6 +101,18 @@ public final class DebugInfo {
       });
     }
     return lines;
+  }
+
+  /** For each address in inlined code, the calls that lead there, innermost first. */
+  @Internal
+  public Map<Long, List<InlinedCall>> inlinedAt(Set<Long> addresses) {
+    Map<Long, List<InlinedCall>> chains = new HashMap<>();
+    addresses.stream()
+        .collect(Collectors.groupingBy(this::unitAt))
+        .forEach((unit, own) ->
+            unit.ifPresent(
+                found -> chains.putAll(new InlineChains(sections, paths, found).at(own))));
+    return chains;
   }
 
   /**

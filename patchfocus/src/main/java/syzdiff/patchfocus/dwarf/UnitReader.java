@@ -38,6 +38,14 @@ final class UnitReader {
     return root;
   }
 
+  /** The entry of this unit that starts at a place in .debug_info. */
+  Entry entryAt(long position) {
+    Cursor at = new Cursor(sections.info(), position);
+    Entry entry = new Entry();
+    entry.read(at, abbreviations.layout(at.uleb()));
+    return entry;
+  }
+
   /** Visits the entries with this tag, at any depth. May be called once. */
   void forEach(int tag, Consumer<Entry> action) {
     Entry entry = new Entry();
