@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.guest.Feature;
@@ -34,8 +33,8 @@ final class FuzzingLoop {
   /** Pending while the guest has run programs of the source that no leak scan has covered. */
   private volatile CompletableFuture<Void> scanned = CompletableFuture.completedFuture(null);
 
-  /** The value of {@link #scanned} that somebody waits for. */
-  private volatile @Nullable CompletableFuture<Void> awaited;
+  /** Pending while somebody waits for {@link #scanned}. */
+  private volatile CompletableFuture<Void> awaited = scanned;
 
   FuzzingLoop(Instance instance, Dispatcher dispatcher, Source source, Consumer<Crash> onCrash) {
     this.instance = instance;
@@ -84,7 +83,7 @@ final class FuzzingLoop {
           if (loan.isPresent()) {
             return loan;
           }
-          if (scanned.equals(awaited)) {
+          if (!awaited.isDone()) {
             scan(guest);
           }
           feed(guest);

@@ -1,5 +1,7 @@
 package syzdiff.kernel.context;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ascii;
 import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.Multiset;
@@ -27,7 +29,9 @@ final class Incidents {
     return counts.entrySet().stream()
         .flatMap(kind ->
             kind.getValue().entrySet().stream()
-                .map(each -> new Incident(kind.getKey(), each.getElement(), each.getCount())))
+                .map(each ->
+                    new Incident(
+                        kind.getKey(), requireNonNull(each.getElement()), each.getCount())))
         .toList();
   }
 }
