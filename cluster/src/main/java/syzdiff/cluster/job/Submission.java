@@ -2,6 +2,8 @@ package syzdiff.cluster.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Bytes;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import syzdiff.patchfocus.series.PatchReader;
+import syzdiff.patchfocus.series.QuiltList;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.error.UserException;
 
@@ -20,8 +23,20 @@ import syzdiff.prog.error.UserException;
  *
  * @param cover the mail that a reply threads under; its diff is empty
  * @param baseCommit empty if the series names none
+ * @param notices see {@link Series#notices}; absent from what older releases stored
+ * @param missing see {@link Series#missing}; likewise
  */
-public record Submission(Mail cover, String baseCommit, List<Mail> patches) {
+public record Submission(
+    Mail cover,
+    String baseCommit,
+    List<Mail> patches,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> notices,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> missing) {
+  /** A whole series with nothing to remark on. */
+  public Submission(Mail cover, String baseCommit, List<Mail> patches) {
+    this(cover, baseCommit, patches, List.of(), List.of());
+  }
+
   /** One patch, or the cover letter. */
   public record Mail(String subject, String author, String messageId, byte[] diff) {
     /** All of it is encoded, so that no subject or diff can pass for a header or another mail. */
@@ -48,13 +63,16 @@ public record Submission(Mail cover, String baseCommit, List<Mail> patches) {
         series.patches().stream()
             .map(
                 patch -> new Mail(patch.subject(), patch.author(), patch.messageId(), patch.diff()))
-            .toList());
+            .toList(),
+        series.notices(),
+        series.missing());
   }
 
-  /** A hash of what decides the two kernels. */
+  /** A hash of what decides the two kernels, and of the gaps, as they decide the verdict too. */
   public String digest() {
     Hasher hasher = Hashing.sha256().newHasher().putString(baseCommit + "\n", UTF_8);
     patches.forEach(patch -> hasher.putInt(patch.diff().length).putBytes(patch.diff()));
+    missing.forEach(place -> hasher.putString("\nmissing " + place, UTF_8));
     return hasher.hash().toString();
   }
 
@@ -70,7 +88,7 @@ public record Submission(Mail cover, String baseCommit, List<Mail> patches) {
       names.add(names.size() + ".eml");
       Files.writeString(folder.resolve(names.getLast()), mail.text(trailer));
     }
-    Files.write(folder.resolve("series"), names);
+    new QuiltList(names, notices, missing).writeTo(folder);
     if (!of(PatchReader.read(List.of(folder))).digest().equals(digest())) {
       throw new UserException(
           "the series changes when it is written as mail, as it does if a commit's subject is"

@@ -26,7 +26,14 @@ class SubmissionTest {
         "patches/color.patch",
         "patches/crlf.patch",
         "patches/noprefix.patch",
-        "patches/quilt.patch"
+        "patches/quilt.patch",
+        "series/series-with-gap.mbox",
+        "series/bot-reply.mbox",
+        "series/backports",
+        "series/backports/0002-b.patch",
+        "series/only-in.diff",
+        "series/scissors.eml",
+        "series/version-on-cover-only.mbox"
       })
   void aReviewReadsTheSeriesThatWasSubmitted(String name) throws IOException {
     assertTravels(PatchReader.read(List.of(TESTDATA.resolve(name))));
@@ -41,7 +48,9 @@ class SubmissionTest {
             "[PATCH v2 0/3] \u00e9 =?UTF-8?B?QQ==?= " + "long ".repeat(100) + "end",
             "\"\u00c5 <x>\" <sender@example.invalid>",
             "<cover@example.invalid>",
-            Optional.of("0123456789abcdef")));
+            Optional.of("0123456789abcdef"),
+            series.notices(),
+            List.of()));
   }
 
   private void assertTravels(Series series) throws IOException {

@@ -1,7 +1,5 @@
 package syzdiff.kernel.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -10,14 +8,13 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
+import syzdiff.prog.encoding.SavedText;
 import syzdiff.prog.error.UserException;
 
 /** Turns a config file into a tree. JSON starts with a brace; anything else is read as YAML. */
@@ -35,13 +32,13 @@ final class ConfigText {
   }
 
   static JsonNode parse(Path file, byte[] bytes) {
-    String text = decode(bytes);
+    String text = SavedText.decode(bytes);
     if (!isJson(text) && text.lines().anyMatch(line -> line.length() > MAX_YAML_LINE)) {
       throw new UserException(
           file + ": a line of YAML has at most " + MAX_YAML_LINE + " characters; break it up.");
     }
     try {
-      JsonNode tree = (isJson(text) ? json() : yaml()).readTree(text);
+      JsonNode tree = isJson(text) ? json().readTree(text) : YamlTree.read(text);
       if (!tree.isObject()) {
         throw new UserException(
             file + ": not a config. The smallest one is {\"kernel_obj\": \"/path/to/build\"}.");
@@ -69,12 +66,6 @@ final class ConfigText {
     }
   }
 
-  private static String decode(byte[] bytes) {
-    boolean wide = bytes.length > 1 && (bytes[0] & 0xfe) == 0xfe && (bytes[1] & 0xfe) == 0xfe;
-    String text = new String(bytes, wide ? StandardCharsets.UTF_16 : UTF_8);
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
-  }
-
   private static boolean isJson(String text) {
     return text.lines()
         .map(String::strip)
@@ -95,10 +86,6 @@ final class ConfigText {
         .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
         .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
         .build();
-  }
-
-  private static ObjectMapper yaml() {
-    return YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
   }
 
   /** The parser's words without its quotation of the source and its advice to programmers. */

@@ -104,6 +104,24 @@ class ConfigReaderTest {
   }
 
   @Test
+  void yamlKeepsTheZerosThatWereWritten() throws IOException {
+    Files.createDirectory(folder.resolve("6.10"));
+    KernelConfig config = read("kernel_obj: 6.10\nprocs: 0x10\nvm: {count: 010}\n---\n");
+
+    assertThat(config.kernelObj()).isEqualTo(folder.resolve("6.10"));
+    assertThat(config.environment().procs()).isEqualTo(16);
+    assertThat(config.vmCount()).isEqualTo(10);
+  }
+
+  @Test
+  void yamlThatWouldBeMisreadIsRefusedWithItsPlace() {
+    assertThatThrownBy(() -> read("kernel_obj: &dir build\nworkdir: *dir\n"))
+        .hasMessageContainingAll("new.cfg:2:", "the alias *dir");
+    assertThatThrownBy(() -> read("kernel_obj: build\n---\nprocs: 2\n"))
+        .hasMessageContaining("a second document");
+  }
+
+  @Test
   void aSyntaxErrorGivesItsPlace() {
     assertThatThrownBy(() -> read("{\n\"kernel_obj\": \"build\"\n\"procs\": 1}"))
         .hasMessageContaining("new.cfg:3:1: malformed JSON");

@@ -14,7 +14,7 @@ import syzdiff.prog.error.UserException;
  * anything else, and patch(1) needs one prefix depth.
  */
 final class DiffNormaliser {
-  private static final Pattern HUNK =
+  static final Pattern HUNK =
       Pattern.compile(
           "@@ -(\\d{1,8})(?:,(\\d{1,8}))? \\+(\\d{1,8})(?:,(\\d{1,8}))? @@.*", Pattern.DOTALL);
   private static final Pattern MOVE =

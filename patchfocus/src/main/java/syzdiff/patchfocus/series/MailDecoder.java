@@ -6,17 +6,27 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.Date;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.james.mime4j.MimeException;
 import org.apache.james.mime4j.codec.DecodeMonitor;
 import org.apache.james.mime4j.codec.DecoderUtil;
+import org.apache.james.mime4j.dom.field.DateTimeField;
+import org.apache.james.mime4j.field.DateTimeFieldLenientImpl;
 import org.apache.james.mime4j.stream.BodyDescriptor;
 import org.apache.james.mime4j.stream.EntityState;
 import org.apache.james.mime4j.stream.Field;
 import org.apache.james.mime4j.stream.MimeConfig;
 import org.apache.james.mime4j.stream.MimeTokenStream;
+import org.apache.james.mime4j.stream.RawField;
 import org.apache.james.mime4j.util.ContentUtil;
 import org.apache.james.mime4j.util.MimeUtil;
 import syzdiff.prog.error.UserException;
@@ -32,7 +42,10 @@ final class MailDecoder {
   private static final int MAX_BOUNDARY = 200;
 
   /** The headers that are kept. */
-  private static final Set<String> WANTED = Set.of("subject", "from", "message-id");
+  private static final Set<String> WANTED =
+      Set.of("subject", "from", "message-id", "in-reply-to", "references", "date");
+
+  private static final Pattern ID = Pattern.compile("<[^<>]+>");
 
   /** The rest of such a header is dropped: mime4j decodes unfinished words in quadratic time. */
   static final int MAX_VALUE_LENGTH = 1024;
@@ -46,7 +59,7 @@ final class MailDecoder {
 
   private MailDecoder() {}
 
-  static Message decode(String origin, String name, int bodyLine, String mail) {
+  static Message decode(Message.Kind kind, String origin, String name, int bodyLine, String mail) {
     MimeTokenStream stream = new MimeTokenStream(CONFIG);
     stream.parse(new ByteArrayInputStream(mail.getBytes(ISO_8859_1)));
     Map<String, String> headers = new HashMap<>();
@@ -70,7 +83,8 @@ final class MailDecoder {
             Field field = stream.getField();
             String key = Ascii.toLowerCase(field.getName());
             if (WANTED.contains(key)) {
-              headers.computeIfAbsent(key, unused -> value(field));
+              headers.computeIfAbsent(
+                  key, unused -> headerValue(ContentUtil.decode(field.getRaw())));
             }
           }
           case T_BODY -> {
@@ -94,16 +108,33 @@ final class MailDecoder {
           e);
     }
     return new Message(
+        kind,
         verbatim ? origin : origin + " (decoded body)",
         verbatim ? bodyLine : 1,
         headers.getOrDefault("subject", name),
         headers.getOrDefault("from", ""),
         headers.getOrDefault("message-id", ""),
+        Stream.of("in-reply-to", "references")
+            .flatMap(key -> ids(headers.getOrDefault(key, "")).reversed().stream())
+            .toList(),
+        date(headers.getOrDefault("date", "")),
         RawText.withoutColour(body.toString()));
   }
 
-  private static String value(Field field) {
-    String raw = MimeUtil.unfold(RawText.decode(ContentUtil.decode(field.getRaw())));
+  /** The message ids in a header, with their angle brackets. */
+  static List<String> ids(String value) {
+    return ID.matcher(value).results().map(MatchResult::group).toList();
+  }
+
+  private static Optional<Instant> date(String value) {
+    DateTimeField field =
+        DateTimeFieldLenientImpl.PARSER.parse(new RawField("Date", value), DecodeMonitor.SILENT);
+    return Optional.ofNullable(field.getDate()).map(Date::toInstant);
+  }
+
+  /** What follows the colon of a header, as one line of text. */
+  static String headerValue(String header) {
+    String raw = MimeUtil.unfold(RawText.decode(header));
     String encoded = Ascii.truncate(raw.substring(raw.indexOf(':') + 1), MAX_VALUE_LENGTH, "");
     String text = DecoderUtil.decodeEncodedWords(encoded, DecodeMonitor.SILENT);
     return CharMatcher.javaIsoControl().or(CharMatcher.is(' ')).trimAndCollapseFrom(text, ' ');

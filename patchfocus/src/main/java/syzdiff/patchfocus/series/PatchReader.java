@@ -8,7 +8,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import syzdiff.prog.error.UserException;
 
@@ -23,12 +22,13 @@ public final class PatchReader {
   /** Of all inputs together. Each costs a few hundred bytes of heap, however short it is. */
   static final int MAX_LINES = 2_000_000;
 
-  private static final Pattern BASE_COMMIT =
-      Pattern.compile("^base-commit: ([0-9a-f]{7,64})\\b", Pattern.MULTILINE);
+  /** git format-patch -v2 writes such files beside those of the version before. */
+  private static final Pattern REROLLED = Pattern.compile("v\\d+-\\d{4}-");
 
   private int bytesLeft = MAX_BYTES;
   private int linesLeft = MAX_LINES;
-  private final List<Message> messages = new ArrayList<>();
+  private int messageCount;
+  private final Selection selection = new Selection();
 
   private PatchReader() {}
 
@@ -38,19 +38,19 @@ public final class PatchReader {
     for (Path path : paths) {
       reader.add(path);
     }
-    return reader.series(String.join(", ", paths.stream().map(Path::toString).toList()));
+    return reader.selection.series(String.join(", ", paths.stream().map(Path::toString).toList()));
   }
 
   /** Reads patches that are already in memory; {@code name} stands for them in messages. */
   public static Series parse(String name, byte[] content) {
     PatchReader reader = new PatchReader();
     try {
-      reader.messages.addAll(
-          MailThread.series(reader.split(name, name, new ByteArrayInputStream(content))));
+      MailThread.choose(
+          reader.split(name, name, new ByteArrayInputStream(content), false), reader.selection);
     } catch (IOException e) {
       throw unreadable(name, e);
     }
-    return reader.series(name);
+    return reader.selection.series(name);
   }
 
   static void checkCount(String origin, int count) {
@@ -62,31 +62,45 @@ public final class PatchReader {
   }
 
   private void add(Path path) {
-    List<Message> found = new ArrayList<>();
     try {
       if (path.toString().equals("-")) {
-        found.addAll(split("standard input", "standard input", System.in));
+        MailThread.choose(split("standard input", "standard input", System.in, false), selection);
+      } else if (Files.isDirectory(path)) {
+        addFolder(path);
       } else {
-        List<Path> files = Files.isDirectory(path) ? PatchFolder.list(path) : List.of(path);
-        checkCount(path.toString(), files.size());
-        for (Path file : files) {
-          try (InputStream in = Files.newInputStream(file)) {
-            found.addAll(split(file.toString(), file.getFileName().toString(), in));
-          }
-          checkCount(path.toString(), messages.size() + found.size());
-        }
+        MailThread.choose(split(path, false), selection);
       }
     } catch (NoSuchFileException e) {
       throw new UserException("the patch file " + e.getFile() + " does not exist.", e);
     } catch (IOException e) {
       throw unreadable(path.toString(), e);
     }
-    // Quilt's list is the order, whatever numbers the patches once had.
-    boolean ordered = Files.isRegularFile(path.resolve("series"));
-    messages.addAll(ordered ? found : MailThread.series(found));
   }
 
-  private List<Message> split(String origin, String name, InputStream in) throws IOException {
+  private void addFolder(Path path) throws IOException {
+    PatchFolder folder = PatchFolder.of(path);
+    checkCount(path.toString(), folder.files().size());
+    List<SavedMail> mails = new ArrayList<>();
+    for (Path file : folder.files()) {
+      mails.addAll(split(file, folder.kind() != PatchFolder.Kind.MAILDIR));
+    }
+    selection.skipFiles(folder.skipped());
+    switch (folder.kind()) {
+      case QUILT -> selection.takeListed(mails, QuiltList.read(path));
+      case MAILDIR -> MailThread.choose(Threads.asSent(mails), selection);
+      case FILES -> MailThread.choose(mails, selection);
+    }
+  }
+
+  private List<SavedMail> split(Path file, boolean chosen) throws IOException {
+    String name = String.valueOf(file.getFileName());
+    try (InputStream in = Files.newInputStream(file)) {
+      return split(file.toString(), name, in, chosen && !REROLLED.matcher(name).lookingAt());
+    }
+  }
+
+  private List<SavedMail> split(String origin, String name, InputStream in, boolean chosen)
+      throws IOException {
     String text = RawText.read(origin, in, Math.max(bytesLeft, 0));
     bytesLeft -= text.length();
     int lines = RawText.newlines(text);
@@ -95,7 +109,9 @@ public final class PatchReader {
     // An encoded body can hold more lines than its mail.
     int decoded = found.stream().mapToInt(message -> RawText.newlines(message.body())).sum();
     spendLines(origin, Math.max(0, decoded - lines));
-    return found;
+    messageCount += found.size();
+    checkCount(origin, messageCount);
+    return found.stream().map(each -> new SavedMail(each, chosen && found.size() == 1)).toList();
   }
 
   private void spendLines(String origin, int lines) {
@@ -105,42 +121,6 @@ public final class PatchReader {
           "%s: more than the limit of %d lines. Pass only the series under review."
               .formatted(origin, MAX_LINES));
     }
-  }
-
-  private Series series(String origin) {
-    List<Patch> patches = new ArrayList<>();
-    Message first = null;
-    for (Message message : messages) {
-      byte[] diff = DiffNormaliser.normalise(message);
-      boolean cover = Subject.parse(message.subject()).index() == 0;
-      // A cover letter may show the difference from the last version, which is not to be applied.
-      List<FileChange> files = cover ? List.of() : DiffParser.parse(message.origin(), diff);
-      if (!files.isEmpty()) {
-        patches.add(
-            new Patch(message.subject(), message.author(), message.messageId(), diff, files));
-      }
-      if (first == null && (cover || !files.isEmpty())) {
-        first = message;
-      }
-    }
-    if (first == null || patches.isEmpty()) {
-      throw new UserException(
-          origin
-              + ": the patch has no hunks. Pass the output of git diff, git format-patch or diff -u,"
-              + " or an mbox or folder of them.");
-    }
-    Series series =
-        new Series(patches, first.subject(), first.author(), first.messageId(), baseCommit());
-    // A series that is too much to follow is refused now, not after its kernels are built.
-    LineTracker.follow(series.changes());
-    return series;
-  }
-
-  private Optional<String> baseCommit() {
-    return messages.stream()
-        .flatMap(message -> BASE_COMMIT.matcher(message.body()).results())
-        .map(match -> match.group(1))
-        .findFirst();
   }
 
   private static UserException unreadable(String name, IOException e) {

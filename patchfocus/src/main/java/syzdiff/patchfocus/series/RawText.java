@@ -1,13 +1,13 @@
 package syzdiff.patchfocus.series;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.regex.Pattern;
+import syzdiff.prog.encoding.SavedText;
 import syzdiff.prog.error.UserException;
 
 /**
@@ -16,7 +16,6 @@ import syzdiff.prog.error.UserException;
  */
 final class RawText {
   private static final Pattern COLOUR = Pattern.compile("\u001b\\[[0-9;]{0,30}[mK]");
-  private static final String UTF_8_MARK = "\u00ef\u00bb\u00bf";
 
   private RawText() {}
 
@@ -28,15 +27,12 @@ final class RawText {
         bytes = bounded(name, unzipped, limit);
       }
     }
-    if (startsWith(bytes, 0xff, 0xfe) || startsWith(bytes, 0xfe, 0xff)) {
-      bytes = new String(bytes, UTF_16).getBytes(UTF_8);
-    }
-    String text = new String(bytes, ISO_8859_1);
+    String text = new String(SavedText.utf8(bytes), ISO_8859_1);
     if (text.startsWith("\u00fd7zXZ") || text.startsWith("BZh9") || text.startsWith("PK\3\4")) {
       throw new UserException(
           name + " is an archive. Unpack it first; only gzip is read as it is.");
     }
-    return text.startsWith(UTF_8_MARK) ? text.substring(UTF_8_MARK.length()) : text;
+    return text;
   }
 
   static int newlines(String text) {

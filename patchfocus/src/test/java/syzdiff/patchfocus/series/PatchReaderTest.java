@@ -87,7 +87,7 @@ class PatchReaderTest {
         parse(
             mail("[PATCH v2 2/2] second", SECOND + "-- \n2.39.0\n")
                 + mail("Re: [PATCH v2 1/2] first", FIRST.replace("x.c", "suggested.c"))
-                + mail("[PATCH 1/1] old", FIRST.replace("x.c", "old.c"))
+                + mail("[PATCH 1/1] first", FIRST.replace("x.c", "old.c"))
                 + mail("[PATCH v2 0/2] cover", "base-commit: 0123456789abcdef\n")
                 + mail("[PATCH v2 1/2] first", FIRST));
 

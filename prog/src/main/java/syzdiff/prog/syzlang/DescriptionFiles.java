@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import syzdiff.prog.encoding.SavedText;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.SourceFile.Origin;
 
@@ -112,8 +113,8 @@ final class DescriptionFiles {
 
   private static SourceFile read(Path path, Origin origin) {
     try {
-
-      return new SourceFile(path.toString(), Files.readString(path, ISO_8859_1), origin);
+      byte[] text = SavedText.utf8(Files.readAllBytes(path));
+      return new SourceFile(path.toString(), new String(text, ISO_8859_1), origin);
     } catch (IOException e) {
       throw new UserException("cannot read " + path + ": " + e, e);
     }

@@ -6,8 +6,6 @@ import java.util.HexFormat;
 
 /** A cursor over the tokens of one file. It never fails by moving: literals are checked on use. */
 final class Lexer {
-  private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
-
   private final String file;
   private final String text;
   private Token token = Token.STRAY;
@@ -19,7 +17,6 @@ final class Lexer {
   Lexer(SourceFile source) {
     file = source.name();
     text = source.text();
-    end = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0;
     advance();
   }
 

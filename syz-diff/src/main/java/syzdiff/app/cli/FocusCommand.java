@@ -15,6 +15,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import syzdiff.app.text.PlainText;
 import syzdiff.kernel.config.ConfigReader;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.patchfocus.focus.KernelFiles;
@@ -65,6 +66,11 @@ final class FocusCommand implements Callable<Integer> {
 
   private FocusPlan plan() {
     Series series = patches.isEmpty() ? null : PatchReader.read(patches);
+    if (series != null) {
+      PrintWriter err = spec.commandLine().getErr();
+      series.notices().forEach(notice -> err.println(PlainText.line(notice)));
+      err.flush();
+    }
     if (series != null && patchedConfig == null && baseConfig == null) {
       return FocusPlan.of(series);
     }

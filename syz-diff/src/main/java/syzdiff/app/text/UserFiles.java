@@ -1,13 +1,11 @@
 package syzdiff.app.text;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import syzdiff.prog.encoding.SavedText;
 import syzdiff.prog.error.UserException;
 
 /** Reads the small text files that users name on the command line, however they were saved. */
@@ -33,10 +31,6 @@ public final class UserFiles {
     if (bytes.length > MAX_BYTES) {
       throw new UserException(what + ", " + file + ", is larger than 64 MiB");
     }
-    boolean wide = bytes.length >= 2 && (bytes[0] & bytes[1] & 0xfe) == 0xfe;
-    String text = new String(bytes, wide ? UTF_16 : UTF_8);
-    return (text.startsWith("\uFEFF") ? text.substring(1) : text)
-        .replace("\r\n", "\n")
-        .replace('\r', '\n');
+    return SavedText.decode(bytes).replace("\r\n", "\n").replace('\r', '\n');
   }
 }

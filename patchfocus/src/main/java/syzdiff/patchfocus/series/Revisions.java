@@ -1,0 +1,313 @@
+package syzdiff.patchfocus.series;
+
+import com.google.common.collect.Sets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import syzdiff.prog.error.UserException;
+
+/**
+ * Tells the versions of one series from separate series, and keeps the newest patch for each place.
+ * A higher version alone proves nothing: it must share a title with the older one, or answer it.
+ */
+final class Revisions {
+  /** Titles with this share of their words in common may be one title, corrected. */
+  private static final double SIMILAR_TITLES = 0.7;
+
+  private final Threads threads;
+  private final Selection selection;
+  private final List<Posting> current = new ArrayList<>();
+
+  /** For each mail that was taken, even if it is replaced by now, the posting that it went into. */
+  private final Map<SavedMail, Posting> homes = new HashMap<>();
+
+  private final Map<Posting, Posting> successors = new HashMap<>();
+
+  private Revisions(Threads threads, Selection selection) {
+    this.threads = threads;
+    this.selection = selection;
+  }
+
+  /** Returns one posting for each series, and tells the selection of every mail that is in none. */
+  static List<Posting> newest(List<Posting> postings, Threads threads, Selection selection) {
+    // Versions often start again at 1 when a series stops being an RFC.
+    int lastProper =
+        postings.stream()
+            .filter(posting -> !posting.lead.subject.rfc())
+            .mapToInt(posting -> threads.rank(posting.lead))
+            .max()
+            .orElse(-1);
+    Predicate<Posting> earlyRfc =
+        posting -> posting.lead.subject.rfc() && threads.rank(posting.lead) < lastProper;
+    Revisions revisions = new Revisions(threads, selection);
+    postings.stream()
+        .sorted(
+            Comparator.comparing((Posting posting) -> !earlyRfc.test(posting))
+                .thenComparingInt(Posting::revision)
+                .thenComparing(posting -> posting.lead.reply)
+                .thenComparingInt(posting -> threads.rank(posting.lead)))
+        .forEach(revisions::add);
+    return revisions.current;
+  }
+
+  private void add(Posting posting) {
+    SavedMail lead = posting.lead;
+    SavedMail answered = threads.ancestor(lead, homes::containsKey).orElse(null);
+    Posting above = answered == null ? null : homeOf(answered);
+    Posting namesake =
+        Stream.concat(Stream.ofNullable(above), current.reversed().stream())
+            .filter(older -> sameByTitle(older, posting))
+            .findFirst()
+            .orElse(null);
+    boolean stranger = above != null && lead.mailed() && !above.lead.sender.equals(lead.sender);
+    if (stranger && (namesake == null || !bumps(namesake, posting))) {
+      leaveOut(posting, "it is someone else's answer to the series");
+    } else if (namesake != null) {
+      revise(namesake, posting, answered);
+    } else if (above != null && (bumps(above, posting) || resendsPlace(above, posting))) {
+      revise(above, posting, answered);
+    } else if (above != null && (lead.reply || (above.lead.numbered() && !lead.numbered()))) {
+      leaveOut(posting, "it answers the series, but has no place in it");
+    } else {
+      addUnrelated(posting);
+    }
+  }
+
+  private void addUnrelated(Posting posting) {
+    for (Posting older : current) {
+      if (fillsGaps(older, posting)) {
+        revise(older, posting, null);
+        return;
+      }
+    }
+    for (Posting older : current) {
+      if (mayRevise(older, posting)) {
+        throw ambiguous(older, posting, "change the same file, and may be versions of one patch");
+      }
+    }
+    current.add(posting);
+    posting.places.values().forEach(mail -> homes.put(mail, posting));
+  }
+
+  private Posting homeOf(SavedMail mail) {
+    Posting home = Objects.requireNonNull(homes.get(mail));
+    while (successors.containsKey(home)) {
+      home = successors.get(home);
+    }
+    return home;
+  }
+
+  /** Whether the tags say that the second comes after the first. */
+  private static boolean bumps(Posting older, Posting newer) {
+    return newer.revision() > older.revision()
+        || (older.lead.subject.rfc() && !newer.lead.subject.rfc());
+  }
+
+  private boolean sameByTitle(Posting older, Posting newer) {
+    if (older.lead.message.kind() == Message.Kind.PLAIN
+        || newer.lead.message.kind() == Message.Kind.PLAIN
+        || Collections.disjoint(older.titles, newer.titles)) {
+      return false;
+    }
+    if (bumps(older, newer) || newer.lead.subject.resend() || newer.lead.numbered()) {
+      return true;
+    }
+    // Two commits may well have one title, such as "fix a typo".
+    return newer.lead.mailed() && older.sharesFileWith(newer);
+  }
+
+  /** Whether it is one patch with a new title, sent in answer to the series that has its place. */
+  private static boolean resendsPlace(Posting older, Posting newer) {
+    return newer.lone() && newer.total() > 1 && newer.total() == older.total();
+  }
+
+  private boolean fillsGaps(Posting older, Posting newer) {
+    if (older.total() != newer.total()
+        || !Collections.disjoint(older.places.keySet(), newer.places.keySet())) {
+      return false;
+    }
+    boolean completes = older.patches().size() + newer.patches().size() == older.total();
+    return threads.together(older.lead, newer.lead)
+        || (older.lead.sender.equals(newer.lead.sender) && (completes || !newer.lead.handPicked));
+  }
+
+  /** Whether only the sender could say if the second replaces the first or goes on top of it. */
+  private boolean mayRevise(Posting older, Posting newer) {
+    boolean later = bumps(older, newer) && threads.rank(newer.lead) > threads.rank(older.lead);
+    boolean samePlaces = newer.total() > 1 && newer.total() == older.total();
+    if (!(later || samePlaces)
+        || older.lead.message.kind() == Message.Kind.PLAIN
+        || !older.lead.sender.equals(newer.lead.sender)
+        || !older.sharesFileWith(newer)) {
+      return false;
+    }
+    boolean picked =
+        older.lone()
+            && newer.lone()
+            && ((older.lead.handPicked && newer.lead.handPicked) || older.total() != newer.total());
+    return !picked || similar(older.lead.titleKey, newer.lead.titleKey);
+  }
+
+  private static boolean similar(String first, String second) {
+    Set<String> these = Set.copyOf(List.of(first.split(" ")));
+    Set<String> those = Set.copyOf(List.of(second.split(" ")));
+    return Sets.intersection(these, those).size()
+        >= SIMILAR_TITLES * Math.max(these.size(), those.size());
+  }
+
+  private void revise(Posting older, Posting newer, @Nullable SavedMail answered) {
+    checkOrder(older, newer);
+    if (!newer.lead.numbered() && older.total() > 1) {
+      Optional<Double> place = placeOf(older, newer, answered);
+      if (place.isPresent()) {
+        replace(older, place.get(), newer.lead);
+        return;
+      }
+    }
+    if (newer.total() != older.total() || newer.complete()) {
+      supersede(older, newer);
+    } else if (sentWhole(older, newer)) {
+      borrow(older, newer);
+      supersede(older, newer);
+    } else {
+      newer.places.forEach((index, mail) -> replace(older, index, mail));
+    }
+  }
+
+  private void checkOrder(Posting older, Posting newer) {
+    List<String> these = older.lead.subject.branches();
+    List<String> those = newer.lead.subject.branches();
+    if (!these.equals(those) && (!bumps(older, newer) || !(these.isEmpty() || those.isEmpty()))) {
+      throw ambiguous(older, newer, "are for different kernels");
+    }
+    if (bumps(older, newer) || threads.together(older.lead, newer.lead)) {
+      return;
+    }
+    boolean sameCover =
+        newer.cover().filter(cover -> older.titles.contains(cover.titleKey)).isPresent();
+    boolean resend = newer.lead.subject.resend();
+    if (!resend && !sameCover && !older.titles.containsAll(patchTitles(newer))) {
+      if (!Collections.disjoint(older.titles, newer.titles)) {
+        throw ambiguous(older, newer, "have the same version, and only some patches in common");
+      }
+    } else if (!resend && !threads.datesDiffer(older.lead, newer.lead) && !isCopy(older, newer)) {
+      throw ambiguous(older, newer, "have the same version, and nothing says which is newer");
+    }
+  }
+
+  private static boolean isCopy(Posting older, Posting newer) {
+    return newer.places.entrySet().stream()
+        .allMatch(place ->
+            Optional.ofNullable(older.places.get(place.getKey()))
+                .filter(mail ->
+                    mail.message.body().strip().equals(place.getValue().message.body().strip()))
+                .isPresent());
+  }
+
+  /** The place in a series that an unnumbered patch takes; empty if it replaces all of them. */
+  private Optional<Double> placeOf(Posting older, Posting newer, @Nullable SavedMail answered) {
+    SavedMail patch = newer.lead;
+    List<Map.Entry<Double, SavedMail>> places = List.copyOf(older.places.entrySet());
+    Optional<Map.Entry<Double, SavedMail>> named =
+        places.reversed().stream()
+            .filter(place -> place.getValue().titleKey.equals(patch.titleKey))
+            .findFirst();
+    if (named.isPresent() && named.get().getKey() == 0) {
+      return Optional.empty();
+    }
+    List<Map.Entry<Double, SavedMail>> touched =
+        places.stream()
+            .filter(place -> place.getValue().hasDiff)
+            .filter(place -> !Collections.disjoint(place.getValue().files, patch.files))
+            .toList();
+    boolean underPatch = answered != null && !answered.subject.cover();
+    if (named.isPresent() && (underPatch || !bumps(older, newer))) {
+      return Optional.of(named.get().getKey());
+    }
+    if (touched.size() == 1 && touched.getFirst().getValue().equals(answered)) {
+      return Optional.of(touched.getFirst().getKey());
+    }
+    throw ambiguous(
+        older, newer, "are versions of one series, but the second may replace one patch or all");
+  }
+
+  /** Whether the sender sent all of the new version, so that what it lacks was not saved. */
+  private boolean sentWhole(Posting older, Posting newer) {
+    return newer.cover().isPresent()
+        || newer.patches().stream().anyMatch(mail -> newer.holdsParent(mail, threads))
+        || (!newer.lead.message.ancestors().isEmpty() && !threads.together(older.lead, newer.lead));
+  }
+
+  /** The later patches may not apply without the ones that are lacking. */
+  private static void borrow(Posting older, Posting newer) {
+    Set<String> titles = patchTitles(newer);
+    older.places.forEach((index, mail) -> {
+      if (index > 0 && !newer.places.containsKey(index) && !titles.contains(mail.titleKey)) {
+        newer.put(index, mail);
+        newer.standIns.add(index);
+      }
+    });
+  }
+
+  private void supersede(Posting older, Posting newer) {
+    Set<SavedMail> kept = Set.copyOf(newer.places.values());
+    older.places.forEach((index, mail) -> {
+      if (!kept.contains(mail)) {
+        SavedMail successor =
+            older.total() == newer.total()
+                ? newer.places.getOrDefault(index, newer.lead)
+                : newer.lead;
+        selection.leaveOut(mail, "it is replaced by " + successor.quoted());
+      }
+    });
+    newer.supersedes = true;
+    newer.first = older.first;
+    newer.titles.addAll(older.titles);
+    current.set(current.indexOf(older), newer);
+    successors.put(older, newer);
+    kept.forEach(mail -> homes.put(mail, newer));
+  }
+
+  private void replace(Posting series, double index, SavedMail patch) {
+    SavedMail old = series.places.get(index);
+    if (old != null) {
+      selection.leaveOut(old, "it is replaced by " + patch.quoted());
+    }
+    if (old == null || !old.titleKey.equals(patch.titleKey)) {
+      // The patch has moved, and whatever took its old place was not saved.
+      for (SavedMail moved : series.patches()) {
+        if (moved.titleKey.equals(patch.titleKey)
+            && Posting.revision(moved) < Posting.revision(patch)) {
+          series.places.values().remove(moved);
+          series.supersedes = true;
+          selection.leaveOut(moved, "it is replaced by " + patch.quoted());
+        }
+      }
+    }
+    series.put(index, patch);
+    series.standIns.remove(index);
+    homes.put(patch, series);
+  }
+
+  private void leaveOut(Posting posting, String why) {
+    posting.places.values().forEach(mail -> selection.leaveOut(mail, why));
+  }
+
+  private static Set<String> patchTitles(Posting posting) {
+    return posting.patches().stream().map(mail -> mail.titleKey).collect(Collectors.toSet());
+  }
+
+  private static UserException ambiguous(Posting first, Posting second, String why) {
+    return MailThread.ambiguous(first.lead, second.lead, why);
+  }
+}
