@@ -78,15 +78,12 @@ final class Posting {
     if (revision() == revision(mail)) {
       return unthreaded || threads.together(lead, mail) || lead.sender.equals(mail.sender);
     }
-    // Some senders write the version on the cover letter alone, and some on all but it.
-    if (mail.subject.revision() == 0) {
-      return holdsParent(mail, threads)
-          || (unthreaded && cover().isPresent() && threads.rank(lead) < threads.rank(mail));
-    }
-    return lead.subject.revision() == 0
-        && holdsParent(mail, threads)
-        && cover().isPresent()
-        && patches().stream().allMatch(other -> revision(other) == revision(mail));
+    // Some senders write the version on the cover letter alone.
+    boolean follows =
+        cover().isPresent()
+            && threads.rank(lead) < threads.rank(mail)
+            && (unthreaded || (threads.together(lead, mail) && threads.datesDiffer(lead, mail)));
+    return mail.subject.revision() == 0 && (follows || holdsParent(mail, threads));
   }
 
   boolean holdsParent(SavedMail mail, Threads threads) {

@@ -1,16 +1,19 @@
 package syzdiff.patchfocus.series;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
+import com.google.common.graph.Traverser;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,24 +43,54 @@ final class Revisions {
 
   /** Returns one posting for each series, and tells the selection of every mail that is in none. */
   static List<Posting> newest(List<Posting> postings, Threads threads, Selection selection) {
-    // Versions often start again at 1 when a series stops being an RFC.
-    int lastProper =
-        postings.stream()
-            .filter(posting -> !posting.lead.subject.rfc())
-            .mapToInt(posting -> threads.rank(posting.lead))
-            .max()
-            .orElse(-1);
-    Predicate<Posting> earlyRfc =
-        posting -> posting.lead.subject.rfc() && threads.rank(posting.lead) < lastProper;
     Revisions revisions = new Revisions(threads, selection);
-    postings.stream()
-        .sorted(
-            Comparator.comparing((Posting posting) -> !earlyRfc.test(posting))
-                .thenComparingInt(Posting::revision)
-                .thenComparing(posting -> posting.lead.reply)
-                .thenComparingInt(posting -> threads.rank(posting.lead)))
-        .forEach(revisions::add);
+    revisions.oldestFirst(postings).forEach(revisions::add);
     return revisions.current;
+  }
+
+  private List<Posting> oldestFirst(List<Posting> postings) {
+    // Versions often start again at 1 when a series stops being an RFC.
+    Set<Posting> earlyRfcs =
+        postings.stream()
+            .filter(rfc -> rfc.lead.subject.rfc())
+            .filter(rfc -> postings.stream().anyMatch(proper -> endsRfc(rfc, proper)))
+            .collect(Collectors.toSet());
+    List<Posting> sorted = new ArrayList<>(postings);
+    sorted.sort(
+        Comparator.comparing((Posting posting) -> !earlyRfcs.contains(posting))
+            .thenComparingInt(Posting::revision)
+            .thenComparing(posting -> posting.lead.reply)
+            .thenComparingInt(posting -> threads.rank(posting.lead)));
+
+    // An answer to v2 that names no version, or is someone else's, is not older than v2.
+    Map<SavedMail, Posting> owners = new HashMap<>();
+    postings.forEach(each -> each.places.values().forEach(mail -> owners.put(mail, each)));
+    ListMultimap<Posting, Posting> waiting = ArrayListMultimap.create();
+    Set<Posting> order = new LinkedHashSet<>();
+    for (Posting posting : sorted) {
+      SavedMail lead = posting.lead;
+      Optional<Posting> awaited =
+          threads
+              .ancestor(lead, owners::containsKey)
+              .filter(above -> lead.subject.revision() == 0 || !above.sender.equals(lead.sender))
+              .map(owners::get)
+              .filter(above -> !order.contains(above));
+      if (awaited.isPresent()) {
+        waiting.put(awaited.get(), posting);
+      } else {
+        Traverser.<Posting>forTree(waiting::get).breadthFirst(posting).forEach(order::add);
+      }
+    }
+    // Mails that answer each other in a circle are still waiting.
+    order.addAll(sorted);
+    return List.copyOf(order);
+  }
+
+  private boolean endsRfc(Posting rfc, Posting proper) {
+    return !proper.lead.subject.rfc()
+        && threads.rank(proper.lead) > threads.rank(rfc.lead)
+        && proper.lead.sender.equals(rfc.lead.sender)
+        && !Collections.disjoint(rfc.titles, proper.titles);
   }
 
   private void add(Posting posting) {
@@ -69,12 +102,21 @@ final class Revisions {
             .filter(older -> sameByTitle(older, posting))
             .findFirst()
             .orElse(null);
-    boolean stranger = above != null && lead.mailed() && !above.lead.sender.equals(lead.sender);
-    if (stranger && (namesake == null || !bumps(namesake, posting))) {
+    boolean stranger =
+        above != null
+            && answered != null
+            && lead.mailed()
+            && !above.lead.sender.equals(lead.sender)
+            && !answered.sender.equals(lead.sender);
+    if (above != null && stranger && namesake == null && posting.revision() > above.revision()) {
+      throw ambiguous(above, posting, "have different senders and titles, but may be one series");
+    } else if (stranger && (namesake == null || !bumps(namesake, posting))) {
       leaveOut(posting, "it is someone else's answer to the series");
+    } else if (namesake != null && posting.patches().isEmpty() && !bumps(namesake, posting)) {
+      leaveOut(posting, "it repeats the cover letter");
     } else if (namesake != null) {
       revise(namesake, posting, answered);
-    } else if (above != null && (bumps(above, posting) || resendsPlace(above, posting))) {
+    } else if (above != null && (retitles(above, posting) || resendsPlace(above, posting))) {
       revise(above, posting, answered);
     } else if (above != null && (lead.reply || (above.lead.numbered() && !lead.numbered()))) {
       leaveOut(posting, "it answers the series, but has no place in it");
@@ -93,6 +135,10 @@ final class Revisions {
     for (Posting older : current) {
       if (mayRevise(older, posting)) {
         throw ambiguous(older, posting, "change the same file, and may be versions of one patch");
+      }
+      if (claimsPlace(older, posting) || claimsPlace(posting, older)) {
+        throw ambiguous(
+            older, posting, "are numbered as one series, in which a number comes twice");
       }
     }
     current.add(posting);
@@ -113,6 +159,12 @@ final class Revisions {
         || (older.lead.subject.rfc() && !newer.lead.subject.rfc());
   }
 
+  /** Whether an answer with new titles is a new version. A small fix to an RFC is none. */
+  private static boolean retitles(Posting older, Posting newer) {
+    return newer.revision() > older.revision()
+        || (bumps(older, newer) && (newer.lead.numbered() || !older.lead.numbered()));
+  }
+
   private boolean sameByTitle(Posting older, Posting newer) {
     if (older.lead.message.kind() == Message.Kind.PLAIN
         || newer.lead.message.kind() == Message.Kind.PLAIN
@@ -128,7 +180,11 @@ final class Revisions {
 
   /** Whether it is one patch with a new title, sent in answer to the series that has its place. */
   private static boolean resendsPlace(Posting older, Posting newer) {
-    return newer.lone() && newer.total() > 1 && newer.total() == older.total();
+    SavedMail old = older.places.get(newer.lead.index());
+    return newer.lone()
+        && newer.total() > 1
+        && newer.total() == older.total()
+        && (old == null || !Collections.disjoint(old.files, newer.files));
   }
 
   private boolean fillsGaps(Posting older, Posting newer) {
@@ -158,6 +214,16 @@ final class Revisions {
     return !picked || similar(older.lead.titleKey, newer.lead.titleKey);
   }
 
+  private static boolean claimsPlace(Posting series, Posting patch) {
+    return patch.lone()
+        && !series.lone()
+        && !patch.lead.handPicked
+        && patch.total() > 1
+        && patch.total() == series.total()
+        && patch.revision() == series.revision()
+        && patch.lead.sender.equals(series.lead.sender);
+  }
+
   private static boolean similar(String first, String second) {
     Set<String> these = Set.copyOf(List.of(first.split(" ")));
     Set<String> those = Set.copyOf(List.of(second.split(" ")));
@@ -174,7 +240,11 @@ final class Revisions {
         return;
       }
     }
-    if (newer.total() != older.total() || newer.complete()) {
+    if (newer.total() == older.total() && older.patches().isEmpty() && newer.cover().isEmpty()) {
+      // Only the cover letter lacks the version.
+      older.cover().ifPresent(cover -> newer.put(0, cover));
+      supersede(older, newer);
+    } else if (newer.total() != older.total() || newer.complete()) {
       supersede(older, newer);
     } else if (sentWhole(older, newer)) {
       borrow(older, newer);

@@ -162,6 +162,28 @@ class SeriesChoiceTest {
   }
 
   @Test
+  void answersToALaterVersionAreNotTakenForAnEarlierOne() {
+    sendThree();
+    send("[RFC PATCH v2 1/2] one", NONE, diff("a", 2));
+    send("[RFC PATCH v2 2/2] two", 4, diff("b", 2));
+    sendAs("bot", "[PATCH] fix a warning", 5, diff("d", 9));
+    send("[PATCH] fixup! two", 5, diff("e", 9));
+
+    assertWhole("a:2 b:2");
+  }
+
+  @Test
+  void aCoverLetterThatLacksTheVersionOrComesTwiceIsNoGap() {
+    send("[PATCH 0/2] cover", NONE, "base-commit: 1111111\n");
+    send("[PATCH v2 1/2] one", 0, diff("a", 2));
+    send("[PATCH v2 2/2] two", 0, diff("b", 2));
+    send("[PATCH 0/2] cover", 0, "Ping.\n");
+
+    assertWhole("a:2 b:2");
+    assertThat(read().baseCommit()).hasValue("1111111");
+  }
+
+  @Test
   void aDamagedDiffInAReplyDoesNoHarm() {
     sendThree();
     send("Re: [PATCH 2/3] two", 2, diff("b", 9).replace("+y", "wrapped"));
@@ -232,6 +254,10 @@ class SeriesChoiceTest {
     sendThree();
     send("[PATCH v2] two", 0, diff("b", 2));
     assertAmbiguous("one patch or all");
+
+    mails.removeLast();
+    send("[PATCH 2/3] something else", 0, diff("d", 1));
+    assertAmbiguous("a number comes twice");
   }
 
   @Test
