@@ -93,7 +93,9 @@ public final class ProbeAnswers {
   private void run(List<Probe> batch, ProgramExecutor guest) throws InterruptedException {
     List<Call> calls =
         IntStream.range(0, batch.size()).mapToObj(i -> batch.get(i).toCall(i)).toList();
-    Result result = guest.run(new Program(calls), RunOptions.PLAIN.withFresh(true));
+    // Not fresh: that gives a program with a socket a new network namespace, whose devices can take
+    // a large kernel all of the program's time to make.
+    Result result = guest.run(new Program(calls), RunOptions.PLAIN);
     if (!result.answered()) {
       guestsLost++;
       return;

@@ -137,7 +137,8 @@ class CallSupportTest {
     return TARGET.syscall(name).orElseThrow();
   }
 
-  private Result kernel(Program program, RunOptions unused) {
+  private Result kernel(Program program, RunOptions options) {
+    assertThat(options.fresh()).as("asks for new namespaces").isFalse();
     programs++;
     List<CallResult> calls =
         program.calls().stream()
