@@ -84,6 +84,17 @@ public final class KernelContext implements MachinePool, AutoCloseable {
       Target target,
       ContextOptions options,
       Consumer<Crash> onCrash) {
+    return start(name, config, CompletableFuture.completedFuture(target), options, onCrash);
+  }
+
+  /** As above, but the first VM boots while the descriptions are still being made. */
+  @Internal
+  public static KernelContext start(
+      String name,
+      KernelConfig config,
+      Future<Target> target,
+      ContextOptions options,
+      Consumer<Crash> onCrash) {
     KernelContext context = new KernelContext(name, config, options, onCrash);
     context.launch(rpc -> Backends.open(name, config, options, rpc), target, Patience.USUAL);
     return context;
@@ -199,12 +210,12 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     var unused = rpc.thenAccept(RpcServer::close);
   }
 
-  void launch(Opener opener, Target target, Patience patience) {
+  void launch(Opener opener, Future<Target> target, Patience patience) {
     spawn(name + "-start", () -> bringUp(opener, target, patience));
   }
 
   /** The first VM goes alone, so that the others can start from its saved state. */
-  private void bringUp(Opener opener, Target target, Patience patience)
+  private void bringUp(Opener opener, Future<Target> target, Patience patience)
       throws BootException, IOException, InterruptedException {
     rpc.complete(new RpcServer());
     KernelStamp stamp = KernelStamp.of(config);
@@ -214,15 +225,24 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     for (int index = 0; index < config.vmCount(); index++) {
       instances.add(new Instance(backend.nameOf(name, index), backend.create(index), wiring));
     }
+    instances.getFirst().guest();
     MachineReport report =
         new MachineCheck(instances.getFirst(), config, onCrash)
-            .run(target, backend.factsFile(), options.cold());
+            .run(await(target), backend.factsFile(), options.cold());
     for (Instance instance : instances) {
       FuzzingLoop loop = new FuzzingLoop(instance, dispatcher, () -> source.next(), onCrash);
       loops.add(loop);
       spawn(instance.name(), loop::run);
     }
     ready.complete(report);
+  }
+
+  private static Target await(Future<Target> target) throws InterruptedException {
+    try {
+      return target.get();
+    } catch (ExecutionException e) {
+      throw new UserException("there are no descriptions: " + e.getCause(), e);
+    }
   }
 
   private Wiring wire(Backend backend, KernelStamp stamp, Patience patience) {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
@@ -380,7 +381,7 @@ class KernelContextTest {
                 return bootLimit;
               }
             },
-        TARGET,
+        CompletableFuture.completedFuture(TARGET),
         new Patience(moment, silence, moment, Duration.ofMinutes(1)));
     context.awaitReady();
     context.serve(queue::poll);

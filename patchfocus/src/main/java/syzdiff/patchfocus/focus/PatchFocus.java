@@ -182,6 +182,14 @@ public final class PatchFocus {
     return Collections.unmodifiableSet(sheet.goals().functions().keySet());
   }
 
+  /**
+   * Each changed function, or changed variable, with the points that show it was entered or used.
+   */
+  @Internal
+  public Map<String, LongSet> functionPoints() {
+    return Collections.unmodifiableMap(sheet.goals().functions());
+  }
+
   /** From the patched name of a function to its name in base. */
   public Map<String, String> renames() {
     Map<String, String> renames = series == null ? new TreeMap<>() : SourceRenames.of(series);

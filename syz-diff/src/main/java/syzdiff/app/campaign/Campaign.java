@@ -10,11 +10,14 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import syzdiff.app.result.CoverageSummary;
+import syzdiff.app.evidence.RunEvidence;
+import syzdiff.app.evidence.SetupFault;
+import syzdiff.app.evidence.Stop;
 import syzdiff.app.result.Options;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.Stats;
@@ -23,15 +26,16 @@ import syzdiff.kernel.cache.Caches;
 import syzdiff.kernel.cache.FileDigests;
 import syzdiff.kernel.config.ConfigComparison;
 import syzdiff.kernel.config.KernelConfig;
-import syzdiff.kernel.context.BootException;
 import syzdiff.kernel.context.ContextOptions;
 import syzdiff.kernel.setup.SetupCheck;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
-import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.types.Target;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
 import syzdiff.repro.finding.Side;
 
@@ -57,6 +61,8 @@ public final class Campaign {
   private final Options options;
   private final Supplier<PatchFocus> analysis = Suppliers.memoize(this::analyse);
 
+  private volatile DescriptionSet descriptions;
+
   /** Checks the set-up, and throws a {@link UserException} that names the fix if it cannot work. */
   public Campaign(KernelConfig base, KernelConfig patched, Recorder recorder) {
     this.base = base;
@@ -64,9 +70,12 @@ public final class Campaign {
     this.recorder = recorder;
     this.plan = recorder.plan();
     this.options = plan.options();
+    this.descriptions = plan.descriptions();
     Stream.of(base.notices(), patched.notices(), SetupCheck.brief(base, patched))
         .flatMap(List::stream)
         .forEach(recorder::notice);
+    ConfigComparison.unequalDetection(base, patched)
+        .forEach(how -> recorder.setupFault(SetupFault.Kind.UNEQUAL_DETECTION, how));
     configs.put(Side.BASE, base);
     configs.put(Side.PATCHED, patched);
     configs.forEach((side, config) -> hashes.put(side, sha256(config.vmlinux())));
@@ -83,21 +92,38 @@ public final class Campaign {
     return analysis.get().renames();
   }
 
+  /**
+   * The descriptions that the findings' reproducers are written in, once {@link #run} has ended.
+   */
+  @Internal
+  public DescriptionSet descriptions() {
+    return descriptions;
+  }
+
   public void run(Findings findings) throws InterruptedException {
-    Target target = Descriptions.load(plan.descriptions());
-    Map<Path, List<Program>> known = new LinkedHashMap<>();
-    plan.known().forEach(file -> known.put(file, KnownReproducers.read(file, target)));
+    Breakage.withdraw(findings, FindingKind.BUILD_FAILURE);
     // The analysis runs while the kernels boot, unless it is sure to end the run.
     if (hash(Side.BASE).equals(hash(Side.PATCHED)) && nothingToFuzz(analysis.get())) {
       return;
     }
+    CompletableFuture<Target> target = new CompletableFuture<>();
     try (KernelPair kernels =
         new KernelPair(configs, target, new ContextOptions(options.debug(), options.cold()))) {
       PatchFocus focus = analysis.get();
-      if (nothingToFuzz(focus) || !boot(kernels, findings)) {
+      if (nothingToFuzz(focus)) {
         return;
       }
-      Fuzzing fuzzing = new Fuzzing(kernels, target, focus, findings, recorder, hash(Side.BASE));
+      InferredDescriptions described = InferredDescriptions.of(plan, files(patched), focus);
+      described.inferred().notices().forEach(recorder::notice);
+      descriptions = described.all();
+      target.complete(described.target());
+      Map<Path, List<Program>> known = new LinkedHashMap<>();
+      plan.known()
+          .forEach(file -> known.put(file, KnownReproducers.read(file, described.target())));
+      if (!new Boot(kernels, findings, recorder).await(focus)) {
+        return;
+      }
+      Fuzzing fuzzing = new Fuzzing(kernels, described, focus, findings, recorder, hash(Side.BASE));
       try (fuzzing) {
         for (Map.Entry<Path, List<Program>> each : known.entrySet()) {
           recorder.notice(
@@ -105,20 +131,24 @@ public final class Campaign {
         }
         fuzz(kernels, fuzzing);
       } finally {
+        described.addTo(findings);
         recorder.measured(fuzzing.measure());
         save(fuzzing, true);
       }
     }
   }
 
+  private static KernelFiles files(KernelConfig config) {
+    return new KernelFiles(config.kernelObj(), config.kernelSrc());
+  }
+
   private PatchFocus analyse() {
     PatchFocus focus =
-        PatchFocus.analyse(
-            plan.series(),
-            new KernelFiles(patched.kernelObj(), patched.kernelSrc()),
-            new KernelFiles(base.kernelObj(), base.kernelSrc()),
-            patched.focusAreas());
+        PatchFocus.analyse(plan.series(), files(patched), files(base), patched.focusAreas());
     focus.notices().forEach(recorder::notice);
+    focus
+        .disagreements()
+        .forEach(how -> recorder.setupFault(SetupFault.Kind.BINARIES_DISAGREE, how));
     focus.series().ifPresent(recorder::patches);
     log.info(
         "aiming at {} coverage points in {} changed functions",
@@ -133,52 +163,28 @@ public final class Campaign {
     }
     String why = focus.identicalReason().get();
     recorder.notice("Nothing was fuzzed (-force overrides this): " + why);
-    CoverageSummary coverage = new PatchReach(focus, () -> 0).coverage(List.of());
     recorder.measured(
-        new Measurements(
-            Stats.NONE, coverage, coverage.shortfall(options.minCoverage()), why, List.of()));
+        new Measurements(Stats.NONE, PatchReach.unreached(focus), RunEvidence.NONE, List.of()));
+    recorder.stopped(Stop.NOTHING_TO_FUZZ);
     return true;
-  }
-
-  /** Returns false if only the patched kernel fails to boot, which is a finding. */
-  private boolean boot(KernelPair kernels, Findings findings) throws InterruptedException {
-    try {
-      recorder.booted(Side.BASE, kernels.awaitReady(Side.BASE));
-    } catch (BootException e) {
-      throw new UserException(
-          "the base kernel does not boot, so there is nothing to compare with: " + e.getMessage(),
-          e);
-    }
-    try {
-      recorder.booted(Side.PATCHED, kernels.awaitReady(Side.PATCHED));
-      return true;
-    } catch (BootException e) {
-      // An oops outweighs other kernel options, which the patch itself may have brought.
-      if (!ConfigComparison.bootAlike(base, patched)
-          || (e.report().isEmpty() && !ConfigComparison.warnings(base, patched).isEmpty())) {
-        throw new UserException(
-            "the patched kernel does not boot, but its config differs from base's, so the patch may not be the cause: "
-                + e.getMessage(),
-            e);
-      }
-      Breakage.record(
-          findings,
-          "boot failure" + e.report().map(report -> ": " + report.title()).orElse(""),
-          "The base kernel boots, and the patched kernel failed to on every try.",
-          e.log(),
-          kernels.seconds());
-      return false;
-    }
   }
 
   private void fuzz(KernelPair kernels, Fuzzing fuzzing) throws InterruptedException {
     Double limit = options.timeSeconds();
     fuzzing.start();
     for (int tick = 1; limit == null || kernels.seconds() < limit; tick++) {
-      Thread.sleep(TICK);
+      try {
+        Thread.sleep(TICK);
+      } catch (InterruptedException e) {
+        if (limit == null) { // This is the run's regular end.
+          fuzzing.scanForLeaks();
+        }
+        throw e;
+      }
       kernels.checkAlive();
       recorder.measured(fuzzing.measure());
       if (options.failFast() && recorder.snapshot().result().verdict() == Verdict.REGRESSION) {
+        recorder.stopped(Stop.FAIL_FAST);
         fuzzing.finishCurrent(GRACE);
         return;
       }
@@ -187,6 +193,7 @@ public final class Campaign {
       }
     }
     fuzzing.finish(GRACE);
+    recorder.stopped(Stop.TIME_UP);
   }
 
   private void save(Fuzzing fuzzing, boolean last) {

@@ -4,14 +4,19 @@ import it.unimi.dsi.fastutil.longs.LongSet;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import syzdiff.app.result.CoverageSummary;
+import syzdiff.app.evidence.Exercise;
+import syzdiff.app.evidence.LeakScan;
+import syzdiff.app.evidence.RunEvidence;
 import syzdiff.app.result.Options;
 import syzdiff.app.result.Stats;
 import syzdiff.app.store.AtomicFiles;
@@ -24,6 +29,7 @@ import syzdiff.fuzzer.engine.Fuzzer;
 import syzdiff.fuzzer.engine.FuzzerListener;
 import syzdiff.fuzzer.engine.FuzzerSetup;
 import syzdiff.fuzzer.queue.Sources;
+import syzdiff.kernel.config.BuildOptions;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
 import syzdiff.kernel.context.Crash;
@@ -49,10 +55,16 @@ final class Fuzzing implements AutoCloseable {
   private final Judges judges;
   private final Mirror mirror;
   private final Seeding seeding;
+  private final List<String> inferredSeeds;
+  private final double bootedAt;
+  private final AtomicInteger removedChecksTaken = new AtomicInteger();
+  private volatile @Nullable Double startedAt;
+  private volatile @Nullable Double stoppedAt;
+  private volatile LeakScan leakScan;
 
   Fuzzing(
       KernelPair kernels,
-      Target target,
+      InferredDescriptions descriptions,
       PatchFocus focus,
       Findings findings,
       Recorder recorder,
@@ -60,10 +72,19 @@ final class Fuzzing implements AutoCloseable {
     this.kernels = kernels;
     this.findings = findings;
     this.recorder = recorder;
+    this.inferredSeeds = descriptions.inferred().seeds();
+    this.bootedAt = kernels.seconds();
+    Target target = descriptions.target();
     Options options = recorder.plan().options();
     Dice dice = Dice.seeded(options.seed());
     KernelConfig config = kernels.config(Side.PATCHED);
     MachineReport machine = kernels.report(Side.PATCHED);
+    this.leakScan =
+        machine.features().contains(Feature.LEAK_CHECK)
+            ? LeakScan.OWED
+            : BuildOptions.read(config.kernelObj()).has("DEBUG_KMEMLEAK")
+                ? LeakScan.UNAVAILABLE
+                : LeakScan.NOT_BUILT;
     Aim aim = options.noAim() ? Aim.ofAreas(focus.fileWeights()) : focus.aim();
     var abilities =
         new FuzzerSetup.Abilities(
@@ -101,19 +122,33 @@ final class Fuzzing implements AutoCloseable {
     this.mirror =
         new Mirror(
             reach,
-            this::compare,
+            new RemovedReach(focus.removedCode()),
+            new Mirror.Listener() {
+              @Override
+              public void compare(
+                  Program program, Result patched, Result base, boolean reachedPatch) {
+                judges.behaviour().compare(program, patched, base, reachedPatch);
+                if (reachedPatch) {
+                  fuzzer.compared(program, patched, base);
+                }
+              }
+
+              @Override
+              public void tookRemovedCheck(Program program, int call) {
+                // Ever less often: once the fuzzer has such programs, most of their variants are
+                // such.
+                if (Integer.bitCount(removedChecksTaken.incrementAndGet()) == 1) {
+                  fuzzer.pursue(program.retainIndices(index -> index <= call));
+                }
+              }
+            },
             kernels.report(Side.BASE).calls().enabled(),
             kernels::seconds,
             dice.fork());
+    kernels.context(Side.BASE).watch(focus.removedCode().watchPoints());
     kernels.onCrash(this::crashed);
+    judges.behaviour().onCrash(this::crashed);
     serve(() -> null, () -> null);
-  }
-
-  private void compare(Program program, Result patched, Result base, boolean reachedPatch) {
-    judges.behaviour().compare(program, patched, base, reachedPatch);
-    if (reachedPatch) {
-      fuzzer.compared(program, patched, base);
-    }
   }
 
   private void crashed(Side side, Crash crash) {
@@ -140,21 +175,41 @@ final class Fuzzing implements AutoCloseable {
   }
 
   void start() {
+    startedAt = kernels.seconds();
+    seeding.feedInferred(fuzzer, inferredSeeds);
     Thread.ofVirtual().name("seeding").start(() -> seeding.feed(fuzzer, learning));
     serve(mirror.patched(fuzzer), mirror.base());
   }
 
   /** Ends the fuzzing, and gives what it has found the grace period to be decided. */
   void finish(Duration grace) throws InterruptedException {
-    serve(() -> null, mirror.base());
+    stop(mirror.base());
     kernels.awaitRunningPrograms(Side.PATCHED, grace);
+    scanForLeaks();
     judges.finish(grace);
   }
 
   /** Ends the fuzzing, and waits only for the investigation that is under way. */
   void finishCurrent(Duration grace) throws InterruptedException {
-    serve(() -> null, () -> null);
+    stop(() -> null);
     judges.loop().finishCurrent(grace);
+  }
+
+  /** Ends the fuzzing, and lets kmemleak look at what it left. */
+  void scanForLeaks() throws InterruptedException {
+    if (leakScan == LeakScan.OWED) {
+      stop(mirror.base());
+      if (kernels.context(Side.PATCHED).scanForLeaks()) {
+        leakScan = LeakScan.DONE;
+      }
+    }
+  }
+
+  private void stop(Source base) {
+    if (stoppedAt == null) {
+      stoppedAt = kernels.seconds();
+    }
+    serve(() -> null, base);
   }
 
   Measurements measure() {
@@ -175,23 +230,21 @@ final class Fuzzing implements AutoCloseable {
             mirror.firstProgramSeconds(),
             reach.firstReachSeconds(),
             activities);
-    CoverageSummary coverage = reach.coverage(findings.all());
-    Optional<String> shortfall;
-    if (mirror.compared() == 0) {
-      shortfall = Optional.of("no program has run on both kernels");
-    } else if (!kernels.config(Side.PATCHED).environment().cover()) {
-      shortfall =
-          Optional.of("cover is false, so there is no telling whether the changed code ran");
-    } else {
-      shortfall = coverage.shortfall(recorder.plan().options().minCoverage());
-    }
-    String allClear = "nothing in %d programs points at the patch".formatted(mirror.programs());
-    if (coverage.reachable() > 0) {
-      allClear +=
-          ", and %d of its %d reachable lines ran"
-              .formatted(coverage.reached(), coverage.reachable());
-    }
-    return new Measurements(stats, coverage, shortfall, allClear, kernels.vms());
+    Map<String, String> basePrograms = new HashMap<>();
+    Exercise exercise = mirror.exercise(basePrograms);
+    Double from = startedAt;
+    double fuzzing =
+        from == null ? 0 : Objects.requireNonNullElse(stoppedAt, stats.seconds()) - from;
+    RunEvidence evidence =
+        kernels.evidence(
+            bootedAt,
+            fuzzing,
+            judges.loop().secondsSpent() + judges.behaviour().secondsSpent(),
+            exercise,
+            judges.behaviour().unconfirmed(),
+            leakScan);
+    return new Measurements(
+        stats, reach.coverage(findings.all(), true, basePrograms), evidence, kernels.vms());
   }
 
   /** Writes the corpus, and the statistics of the calls if they were asked for. */

@@ -3,6 +3,7 @@ package syzdiff.app.campaign;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.base.Ticker;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,10 +11,15 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.app.evidence.Exercise;
+import syzdiff.app.evidence.LeakScan;
+import syzdiff.app.evidence.RunEvidence;
+import syzdiff.app.evidence.RunTimes;
 import syzdiff.app.result.RunDetails;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.BootException;
@@ -23,6 +29,7 @@ import syzdiff.kernel.context.KernelContext;
 import syzdiff.kernel.context.MachineReport;
 import syzdiff.kernel.context.VmStatus;
 import syzdiff.prog.types.Target;
+import syzdiff.repro.behaviour.OpenMismatch;
 import syzdiff.repro.finding.Side;
 
 /** The two kernel contexts, from their start to their end. */
@@ -36,7 +43,9 @@ final class KernelPair implements AutoCloseable {
   private final Map<Side, KernelConfig> configs;
   private final Map<Side, KernelContext> contexts = new EnumMap<>(Side.class);
   private final Map<Side, MachineReport> reports = new EnumMap<>(Side.class);
-  private final Stopwatch sinceStart = Stopwatch.createStarted();
+  private final ActiveClock clock = new ActiveClock(Ticker.systemTicker());
+  private final Thread clockReader =
+      Thread.ofPlatform().name("run clock").daemon().unstarted(this::readClock);
 
   @GuardedBy("this")
   private final List<Sighting> early = new ArrayList<>();
@@ -45,7 +54,7 @@ final class KernelPair implements AutoCloseable {
   private @Nullable BiConsumer<Side, Crash> onCrash;
 
   /** Starts both kernels booting. */
-  KernelPair(Map<Side, KernelConfig> configs, Target target, ContextOptions options) {
+  KernelPair(Map<Side, KernelConfig> configs, Future<Target> target, ContextOptions options) {
     this.configs = configs;
     try {
       for (Side side : Side.values()) {
@@ -58,11 +67,43 @@ final class KernelPair implements AutoCloseable {
       contexts.values().forEach(KernelContext::close);
       throw e;
     }
+    clockReader.start();
   }
 
-  /** Seconds since the first VM was started. */
+  private void readClock() {
+    try {
+      while (true) {
+        Thread.sleep(Duration.ofSeconds(1));
+        clock.seconds();
+      }
+    } catch (InterruptedException expected) { // Closed.
+    }
+  }
+
+  /** Seconds since the first VM was started, without pauses of the process. */
   double seconds() {
-    return sinceStart.elapsed().toMillis() / 1000.0;
+    return clock.seconds();
+  }
+
+  /** The evidence of the VMs, with that of the fuzzing on them. */
+  RunEvidence evidence(
+      double bootedAt,
+      double fuzzing,
+      double investigating,
+      Exercise exercise,
+      List<OpenMismatch> mismatches,
+      LeakScan leakScan) {
+    return new RunEvidence(
+        RunEvidence.NONE.stop(),
+        null,
+        context(Side.PATCHED).accelerator(),
+        new RunTimes(bootedAt, fuzzing, investigating, clock.pausedSeconds()),
+        exercise,
+        List.of(),
+        context(Side.PATCHED).incidents(),
+        context(Side.BASE).incidents(),
+        mismatches,
+        leakScan);
   }
 
   KernelConfig config(Side side) {
@@ -145,6 +186,7 @@ final class KernelPair implements AutoCloseable {
 
   @Override
   public void close() {
+    clockReader.interrupt();
     try {
       context(Side.PATCHED).close();
     } finally {

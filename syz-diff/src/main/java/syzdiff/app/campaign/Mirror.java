@@ -1,12 +1,14 @@
 package syzdiff.app.campaign;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.app.evidence.Exercise;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Request;
@@ -26,13 +28,20 @@ final class Mirror {
   /** Base sees a random sample of this many waiting programs when it falls behind. */
   private static final int BACKLOG = 4096;
 
-  /** Takes the two results of one program. Must not block. */
-  interface Comparer {
+  /** Of the programs that stay away from the patch, base runs one in this many. */
+  private static final int FAR_SAMPLE = 16;
+
+  /** Hears what base made of the patched kernel's programs. Must not block. */
+  interface Listener {
     void compare(Program program, Result patched, Result base, boolean reachedPatch);
+
+    /** On base, this call took the branch of a check that the patch removes or changes. */
+    void tookRemovedCheck(Program program, int call);
   }
 
   private final PatchReach reach;
-  private final Comparer comparer;
+  private final RemovedReach removed;
+  private final Listener listener;
   private final Set<Syscall> baseCalls;
   private final DoubleSupplier clock;
   private final RandomQueue sample;
@@ -40,16 +49,20 @@ final class Mirror {
   private final LongAdder programs = new LongAdder();
   private final LongAdder calls = new LongAdder();
   private final LongAdder compared = new LongAdder();
+  private final LongAdder exercising = new LongAdder();
+  private final LongAdder exercisingCompared = new LongAdder();
   private volatile @Nullable Double firstProgramSeconds;
 
   Mirror(
       PatchReach reach,
-      Comparer comparer,
+      RemovedReach removed,
+      Listener listener,
       Set<Syscall> baseCalls,
       DoubleSupplier clock,
       Dice dice) {
     this.reach = reach;
-    this.comparer = comparer;
+    this.removed = removed;
+    this.listener = listener;
     this.baseCalls = baseCalls;
     this.clock = clock;
     this.sample = new RandomQueue(BACKLOG, dice);
@@ -80,24 +93,57 @@ final class Mirror {
     }
     Program program = original.program();
     PatchReach.Contact contact = reach.observe(program, result);
-    // Calls that base lacks are reported once, as such; the rest of the program still runs there.
-    Program portable = program.retainCalls(baseCalls::contains);
-    Request twin = new Request(portable, original.options().withCollect(Collect.NOTHING));
-    if (result.answered() && portable.size() == program.size()) {
-      // Only the outcomes are compared, and thousands of these wait, so the feedback is dropped.
-      Result outcome = withoutFeedback(result);
-      twin.whenDone(base -> {
-        if (base.answered()) {
-          compared.increment();
-          comparer.compare(program, outcome, base, contact != PatchReach.Contact.NONE);
-        }
-      });
+    boolean exercises = contact.reached() || !reach.hasTargets();
+    if (exercises) {
+      exercising.increment();
     }
     if (contact == PatchReach.Contact.NEWLY_REACHED || !result.answered()) {
-      certain.submit(twin);
-    } else {
-      sample.submit(twin);
+      certain.submit(twin(original, result, contact));
+    } else if (exercises
+        || contact == PatchReach.Contact.ENTERED
+        || programs.sum() % FAR_SAMPLE == 0) {
+      sample.submit(twin(original, result, contact));
     }
+  }
+
+  private Request twin(Request original, Result result, PatchReach.Contact contact) {
+    Program program = original.program();
+    // Calls that base lacks are reported once, as such; the rest of the program still runs there.
+    Program portable = program.retainCalls(baseCalls::contains);
+    boolean traced = removed.hasPoints() && contact != PatchReach.Contact.NONE;
+    Request twin =
+        new Request(
+            portable,
+            original.options().withCollect(traced ? Collect.NEW_SIGNAL : Collect.NOTHING));
+    boolean comparable = result.answered() && portable.size() == program.size();
+    // Only the outcomes are compared, and thousands of these wait, so the feedback is dropped.
+    Result outcome = withoutFeedback(result);
+    twin.whenDone(base -> {
+      if (!base.answered()) {
+        return;
+      }
+      if (contact.reached() || !reach.hasTargets()) {
+        exercisingCompared.increment();
+      }
+      if (traced) {
+        removed
+            .observe(portable, base)
+            .ifPresent(call -> listener.tookRemovedCheck(portable, call));
+      }
+      if (comparable) {
+        compared.increment();
+        listener.compare(program, outcome, base, contact.reached());
+      }
+    });
+    return twin;
+  }
+
+  /**
+   * How much the changed code has run. The texts of the programs that it names join {@code texts}.
+   */
+  Exercise exercise(Map<String, String> texts) {
+    return new Exercise(
+        exercising.sum(), exercisingCompared.sum(), reach.entries(), removed.lines(texts));
   }
 
   private static Result withoutFeedback(Result result) {

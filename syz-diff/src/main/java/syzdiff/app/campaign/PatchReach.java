@@ -1,24 +1,18 @@
 package syzdiff.app.campaign;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import com.google.common.primitives.Longs;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.app.result.CoverageSummary;
 import syzdiff.executor.request.CallResult;
@@ -26,34 +20,45 @@ import syzdiff.executor.request.Result;
 import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.program.Program;
-import syzdiff.prog.text.ProgramText;
 import syzdiff.repro.finding.Finding;
 
-/** Remembers, for each coverage point of the patch, the shortest program that hit it. */
+/** What ran of the patch on the patched kernel, by which programs and how often. */
 final class PatchReach {
   private final PatchFocus focus;
-  private final LongSet evidence;
+
   private final LongSet targets;
   private final DoubleSupplier clock;
 
-  @GuardedBy("this")
-  private final Long2ObjectMap<Program> witnesses = new Long2ObjectOpenHashMap<>();
+  private final Witnesses witnesses;
+  private final Multiset<String> entries = ConcurrentHashMultiset.create();
 
   private volatile @Nullable Double firstReachSeconds;
 
   /** What a run had to do with the patch. */
   enum Contact {
     NONE,
+    /** It entered a changed function, but ran no changed line. */
+    ENTERED,
     REACHED,
-    NEWLY_REACHED
+    NEWLY_REACHED;
+
+    boolean reached() {
+      return this == REACHED || this == NEWLY_REACHED;
+    }
   }
 
   PatchReach(PatchFocus focus, DoubleSupplier clock) {
     this.focus = focus;
-    this.evidence = new LongOpenHashSet(focus.evidencePoints());
+    LongSet evidence = new LongOpenHashSet(focus.evidencePoints());
     this.targets = focus.aim().targets();
-    this.evidence.addAll(targets);
+    evidence.addAll(targets);
+    this.witnesses = new Witnesses(evidence);
     this.clock = clock;
+  }
+
+  /** The coverage of a patch of which nothing has run. */
+  static CoverageSummary unreached(PatchFocus focus) {
+    return new PatchReach(focus, () -> 0).coverage(List.of(), false, Map.of());
   }
 
   /** The given points and those that this class needs, for the guest to watch. */
@@ -90,18 +95,25 @@ final class PatchReach {
         call.comparisons());
   }
 
-  synchronized Contact observe(Program program, Result result) {
+  /** Whether any changed line has a coverage point. */
+  boolean hasTargets() {
+    return !targets.isEmpty();
+  }
+
+  Contact observe(Program program, Result result) {
+    LongSet hit = Witnesses.hitBy(result);
+    boolean fresh = intersect(witnesses.add(program, hit), targets);
     Contact contact = Contact.NONE;
-    for (long point : points(result).filter(evidence::contains).toArray()) {
-      Program earlier = witnesses.get(point);
-      if (earlier == null || program.size() < earlier.size()) {
-        witnesses.put(point, program);
-      }
-      if (targets.contains(point) && contact != Contact.NEWLY_REACHED) {
-        contact = earlier == null ? Contact.NEWLY_REACHED : Contact.REACHED;
+    for (Map.Entry<String, LongSet> function : focus.functionPoints().entrySet()) {
+      if (intersect(hit, function.getValue())) {
+        entries.add(function.getKey());
+        contact = Contact.ENTERED;
       }
     }
-    if (contact != Contact.NONE && firstReachSeconds == null) {
+    if (intersect(hit, targets)) {
+      contact = fresh ? Contact.NEWLY_REACHED : Contact.REACHED;
+    }
+    if (contact.reached() && firstReachSeconds == null) {
       firstReachSeconds = clock.getAsDouble();
     }
     return contact;
@@ -109,32 +121,34 @@ final class PatchReach {
 
   /** Notes a run that was not the fuzzer's, and says whether it went through a changed line. */
   boolean coversChange(Program program, Result result) {
-    return observe(program, withInferred(result)) != Contact.NONE;
+    return observe(program, withInferred(result)).reached();
   }
 
-  private static LongStream points(Result result) {
-    return Stream.concat(result.calls().stream(), Stream.of(result.background()))
-        .flatMapToLong(call -> Arrays.stream(call.watched()));
+  private static boolean intersect(LongSet first, LongSet second) {
+    return first.size() <= second.size()
+        ? first.longStream().anyMatch(second::contains)
+        : intersect(second, first);
+  }
+
+  /** How many programs entered each changed function. */
+  Map<String, Long> entries() {
+    return Maps.toMap(entries.elementSet(), name -> (long) entries.count(name));
   }
 
   @Nullable Double firstReachSeconds() {
     return firstReachSeconds;
   }
 
-  CoverageSummary coverage(List<Finding> findings) {
-    Long2ObjectMap<Program> known;
-    synchronized (this) {
-      known = new Long2ObjectOpenHashMap<>(witnesses);
-    }
-    IdentityHashMap<Program, String> ids = new IdentityHashMap<>();
+  /**
+   * @param booted the patched kernel has booted, so its boot code has run
+   * @param otherPrograms more texts by their ids, which the summary is to hold
+   */
+  CoverageSummary coverage(
+      List<Finding> findings, boolean booted, Map<String, String> otherPrograms) {
     Map<String, String> texts = new HashMap<>();
-    PatchCoverage traced =
-        focus.coverage(point -> {
-          Program program = known.get(point);
-          return program == null ? null : ids.computeIfAbsent(program, p -> name(p, texts));
-        });
+    PatchCoverage traced = focus.coverage(witnesses.ids(texts), booted);
     PatchCoverage coverage = new StackEvidence(findings).addTo(traced, texts);
-    Map<String, String> programs = new TreeMap<>();
+    Map<String, String> programs = new TreeMap<>(otherPrograms);
     coverage.files().stream()
         .flatMap(file -> file.lines().stream())
         .map(PatchCoverage.LineCoverage::program)
@@ -142,12 +156,5 @@ final class PatchReach {
         .forEach(id -> programs.put(id, texts.get(id)));
     return new CoverageSummary(
         coverage.reached(), coverage.reachable(), coverage.files(), coverage.functions(), programs);
-  }
-
-  private static String name(Program program, Map<String, String> texts) {
-    String text = ProgramText.format(program);
-    String id = Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 12);
-    texts.put(id, text);
-    return id;
   }
 }

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,6 +18,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.app.evidence.RunEvidence;
+import syzdiff.app.evidence.SetupFault;
+import syzdiff.app.evidence.Stop;
 import syzdiff.app.result.Blame;
 import syzdiff.app.result.Provenance;
 import syzdiff.app.result.RunDetails;
@@ -26,9 +28,11 @@ import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.result.Stats;
 import syzdiff.app.text.UserFiles;
+import syzdiff.app.verdict.Judgement;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.MachineReport;
 import syzdiff.patchfocus.series.Series;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.types.EnabledCalls;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Findings;
@@ -52,6 +56,8 @@ public final class Recorder {
   private volatile List<RunDetails.CallStatus> calls = List.of();
   private volatile List<String> missingDetectors = List.of();
   private volatile List<Blame> blame = List.of();
+  private final Set<SetupFault> setupFaults = new CopyOnWriteArraySet<>();
+  private volatile Stop stop = Stop.RUNNING;
   private volatile @Nullable String failure;
   private volatile boolean finished;
 
@@ -61,6 +67,8 @@ public final class Recorder {
     this.seriesInfo = series == null ? null : describe(series, plan.seriesBase());
     if (series != null) {
       patches(series);
+      series.notices().forEach(this::notice);
+      series.missing().forEach(place -> setupFault(SetupFault.Kind.MISSING_PATCH, place));
     }
   }
 
@@ -93,6 +101,18 @@ public final class Recorder {
     if (failure == null) {
       failure = why;
     }
+  }
+
+  /** Notes why the fuzzing ended. The first cause counts. */
+  @Internal
+  public synchronized void stopped(Stop why) {
+    if (stop == Stop.RUNNING) {
+      stop = why;
+    }
+  }
+
+  void setupFault(SetupFault.Kind kind, String detail) {
+    setupFaults.add(new SetupFault(kind, detail));
   }
 
   public void findings(Findings ledger) {
@@ -162,14 +182,10 @@ public final class Recorder {
         .forEach(
             finding -> (plan.dismissals().dismisses(finding) ? dismissed : counted).add(finding));
     // A run that is killed must not leave an all-clear behind.
-    Optional<String> shortfall =
-        done
-            ? now.shortfall()
-            : now.shortfall()
-                .or(() ->
-                    Optional.of(
-                        "nothing points at the patch so far, but the run has not finished"));
-    Ruling ruling = Ruling.of(counted, Optional.ofNullable(failure), shortfall, now.allClear());
+    Stop ending = failure != null ? Stop.FAILED : done ? stop : Stop.RUNNING;
+    RunEvidence evidence =
+        now.evidence().plus(RunEvidence.of(ending, failure, List.copyOf(setupFaults)));
+    Judgement judgement = Judgement.of(evidence, counted, now.coverage(), plan.options());
     Provenance provenance =
         new Provenance(
             Version.current(),
@@ -182,10 +198,10 @@ public final class Recorder {
     return new RunSnapshot(
         new RunResult(
             RunResult.FORMAT,
-            ruling.verdict(),
-            ruling.reason(),
+            judgement.verdict(),
+            judgement.reason(),
             done,
-            counted,
+            judgement.findings(),
             dismissed,
             blame,
             now.coverage(),
@@ -193,7 +209,9 @@ public final class Recorder {
             missingDetectors,
             List.copyOf(notices),
             plan.options(),
-            provenance),
+            provenance,
+            judgement.reasons(),
+            evidence),
         new RunDetails(samples, now.vms(), calls, patches, new TreeMap<>(configs)));
   }
 }

@@ -25,6 +25,11 @@ import syzdiff.prog.types.Target;
 record Seeding(Target target, Set<Syscall> enabled, KernelConfig config, Recorder recorder) {
   private static final Logger log = LoggerFactory.getLogger(Seeding.class);
 
+  /** These are few, and the first programs to run. */
+  void feedInferred(Fuzzer fuzzer, List<String> texts) {
+    fuzzer.addSeeds(load("the inferred descriptions", texts, CorpusDb.CURRENT_VERSION).programs());
+  }
+
   /** Runs beside the fuzzer, which need not wait for a large corpus to be parsed. */
   void feed(Fuzzer fuzzer, Learning learning) {
     CorpusMemory.Recalled recalled = learning.recalled();

@@ -2,17 +2,22 @@ package syzdiff.app.cli;
 
 import com.google.common.io.Closer;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import syzdiff.app.campaign.Recorder;
+import syzdiff.app.evidence.Stop;
 import syzdiff.app.page.PageServer;
 import syzdiff.app.report.Patchwork;
 import syzdiff.app.report.Reports;
 import syzdiff.app.report.Summary;
+import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.result.Verdict;
@@ -51,6 +56,33 @@ final class Job {
     this.progress = new Progress(recorder);
   }
 
+  /**
+   * Runs what has to come before a job, such as reading its input. If that fails, the error
+   * replaces the result of an earlier run in the workdir, which a script would take for this run's.
+   */
+  static <T> T prepare(CommandSpec spec, JobOptions options, Path workdir, Supplier<T> step)
+      throws IOException {
+    try {
+      return step.get();
+    } catch (RuntimeException e) {
+      if (Files.exists(workdir.resolve(ResultFiles.RESULT))) {
+        Recorder recorder = new Recorder(options.planOfFailure(spec, workdir));
+        recorder.fail(describe(e));
+        recorder.finish();
+        try (Workdir locked = Workdir.openForError(workdir)) {
+          Reports.write(locked.root(), recorder.snapshot());
+        } catch (UserException inUse) {
+          e.addSuppressed(inUse);
+        }
+      }
+      throw e;
+    }
+  }
+
+  private static String describe(RuntimeException e) {
+    return e instanceof UserException ? String.valueOf(e.getMessage()) : e.toString();
+  }
+
   Progress progress() {
     return progress;
   }
@@ -60,12 +92,11 @@ final class Job {
     try (Closer closer = Closer.create()) {
       closer.register(new Interruption(Thread.currentThread()::interrupt)::close);
       closer.register(this::unlock);
-      if (options.http != null) {
-        PageServer server = new PageServer(options.http, root, recorder::snapshot);
-        closer.register(server::close);
-        log.info("the page is at {}", server.url());
-      }
-      RuntimeException failure = perform(work);
+      RuntimeException failure =
+          perform(ledger -> {
+            serve(closer);
+            work.run(ledger);
+          });
       RunSnapshot snapshot = conclude();
       RunResult result = snapshot.result();
       if (failure == null || !result.findings().isEmpty()) {
@@ -82,19 +113,27 @@ final class Job {
     }
   }
 
+  private void serve(Closer closer) {
+    if (options.http != null) {
+      PageServer server = new PageServer(options.http, root, recorder::snapshot);
+      closer.register(server::close);
+      log.info("the page is at {}", server.url());
+    }
+  }
+
   private @Nullable RuntimeException perform(Work work) {
     try (progress) {
       progress.start();
       work.run(this::open);
     } catch (InterruptedException e) {
-      recorder.notice(RunResult.INTERRUPTED);
+      interrupted();
     } catch (RuntimeException e) {
       if (Thread.interrupted()) {
         // An interrupt also closes whatever file was being read.
-        recorder.notice(RunResult.INTERRUPTED);
+        interrupted();
         return null;
       }
-      String why = e instanceof UserException ? String.valueOf(e.getMessage()) : e.toString();
+      String why = describe(e);
       recorder.fail(why);
       if (recorder.snapshot().result().verdict() == Verdict.REGRESSION) {
         recorder.notice("The run ended early: " + why);
@@ -102,6 +141,11 @@ final class Job {
       return e;
     }
     return null;
+  }
+
+  private void interrupted() {
+    recorder.stopped(Stop.INTERRUPTED);
+    recorder.notice(RunResult.INTERRUPTED);
   }
 
   private Findings open(String kernelPair) {
@@ -116,11 +160,14 @@ final class Job {
   private RunSnapshot conclude() {
     Thread.interrupted();
     // Even a run that never got to its kernels replaces the result of the one before.
-    Findings ledger = findings == null ? open("none") : findings;
-    ledger.flush();
-    ledger
-        .storeFailure()
-        .ifPresent(why -> recorder.notice("Some findings are not on disk: " + why));
+    if (findings == null) {
+      workdir = Workdir.openForError(root);
+    } else {
+      findings.flush();
+      findings
+          .storeFailure()
+          .ifPresent(why -> recorder.notice("Some findings are not on disk: " + why));
+    }
     recorder.finish();
     try {
       Reports.write(root, recorder.snapshot());

@@ -54,6 +54,15 @@ final class JobOptions {
   double minCoverage = 0.5;
 
   @Option(
+      names = "-min-programs",
+      paramLabel = "N",
+      description =
+          "How many programs must run the changed code for a clean verdict ("
+              + Options.DEFAULT_MIN_PROGRAMS
+              + ").")
+  int minPrograms = Options.DEFAULT_MIN_PROGRAMS;
+
+  @Option(
       names = "-rerun",
       paramLabel = "N",
       description = "How many reruns must agree on a behaviour change (3).")
@@ -115,6 +124,9 @@ final class JobOptions {
       throw new UserException(
           "-min-coverage is a fraction from 0 to 1, such as 0.5, not " + minCoverage);
     }
+    if (minPrograms < 1) {
+      throw new UserException("-min-programs must be at least 1");
+    }
     if (rerun < 1) {
       throw new UserException("-rerun must be at least 1");
     }
@@ -127,20 +139,39 @@ final class JobOptions {
                 Iterables.concat(configured.extraDirectories(), extraDescriptions))),
         series,
         seriesBase,
-        new Options(
-            seed,
-            time == null ? null : time.toMillis() / 1000.0,
-            failFast,
-            cold,
-            noAim,
-            force,
-            minCoverage,
-            rerun,
-            verbosity.debug,
-            verbosity.level),
+        options(),
         known,
         dismiss == null ? Dismissals.NONE : Dismissals.read(dismiss),
         callStatistics,
         spec.root().commandLine().getParseResult().originalArgs());
+  }
+
+  /** The plan of a run that failed before it had one. */
+  Plan planOfFailure(CommandSpec spec, Path workdir) {
+    return new Plan(
+        workdir.toAbsolutePath().normalize(),
+        DescriptionSet.BUNDLED,
+        null,
+        "",
+        options(),
+        List.of(),
+        Dismissals.NONE,
+        null,
+        spec.root().commandLine().getParseResult().originalArgs());
+  }
+
+  private Options options() {
+    return new Options(
+        seed,
+        time == null ? null : time.toMillis() / 1000.0,
+        failFast,
+        cold,
+        noAim,
+        force,
+        minCoverage,
+        rerun,
+        verbosity.debug,
+        verbosity.level,
+        minPrograms);
   }
 }

@@ -84,16 +84,28 @@ final class SyzDiffCommand implements Callable<Integer> {
           spec.commandLine(), "name both kernels with -base and -new, or a command such as review");
     }
     options.verbosity.apply();
-    KernelConfig base = ConfigReader.read(baseFile);
     KernelConfig patched = ConfigReader.read(patchedFile);
-    Series series = patches.isEmpty() ? null : PatchReader.read(patches);
     if (options.http == null) {
       options.http = patched.http().orElse(null);
     }
-    Recorder recorder =
-        new Recorder(options.plan(spec, patched.workdir(), patched.descriptions(), series, ""));
-    Campaign campaign = new Campaign(base, patched, recorder);
-    return new Job(recorder, options)
+    Path baseConfig = baseFile;
+    record Prepared(Job job, Campaign campaign) {}
+    Prepared run =
+        Job.prepare(
+            spec,
+            options,
+            patched.workdir(),
+            () -> {
+              KernelConfig base = ConfigReader.read(baseConfig);
+              Series series = patches.isEmpty() ? null : PatchReader.read(patches);
+              Recorder recorder =
+                  new Recorder(
+                      options.plan(spec, patched.workdir(), patched.descriptions(), series, ""));
+              return new Prepared(
+                  new Job(recorder, options), new Campaign(base, patched, recorder));
+            });
+    Campaign campaign = run.campaign();
+    return run.job()
         .run(spec.commandLine(), ledger -> campaign.run(ledger.apply(campaign.kernelPair())));
   }
 }

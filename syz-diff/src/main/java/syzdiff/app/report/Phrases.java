@@ -8,12 +8,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import syzdiff.app.evidence.RunEvidence;
 import syzdiff.app.result.Blame;
 import syzdiff.app.result.CoverageSummary;
 import syzdiff.app.result.Provenance;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.Stats;
+import syzdiff.app.result.Verdict;
 import syzdiff.patchfocus.focus.PatchCoverage;
+import syzdiff.patchfocus.focus.RemovedLine;
 import syzdiff.repro.finding.Evidence;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Side;
@@ -99,9 +102,15 @@ final class Phrases {
             : "%d of %s ran. "
                 .formatted(
                     coverage.reached(), count(coverage.reachable(), "reachable changed line"));
+    RunEvidence evidence = result.evidence();
+    String exercise =
+        evidence == null || coverage.reachable() == 0
+            ? ""
+            : " %d ran the changed code.".formatted(evidence.exercise().programs());
     return lines
         + "%s on patched and %d on base, in %.0f s."
-            .formatted(count(stats.programs(), "program"), stats.basePrograms(), stats.seconds());
+            .formatted(count(stats.programs(), "program"), stats.basePrograms(), stats.seconds())
+        + exercise;
   }
 
   /** The changed lines that did not run, file by file. */
@@ -116,6 +125,17 @@ final class Phrases {
       }
       byReason.forEach(
           (why, lines) -> gaps.add(file.path() + ":" + abridged(lines, ",") + " " + why));
+    }
+    if (result.evidence() != null) {
+      result.evidence().exercise().removed().stream()
+          .filter(RemovedLine::required)
+          .forEach(line ->
+              gaps.add(
+                  "%s:%d of base, a check that the patch removes or changes, was %s"
+                      .formatted(
+                          line.path(),
+                          line.line(),
+                          line.state() == PatchCoverage.State.REACHED ? "taken" : "not taken")));
     }
     return gaps.size() <= MAX_GAPS
         ? gaps
@@ -159,6 +179,11 @@ final class Phrases {
           "A crash can lose its program's coverage, so more lines may have run than are counted.");
     }
     lines.addAll(result.notices());
+    if (result.verdict() == Verdict.ATTENTION) {
+      result
+          .reasons()
+          .forEach(reason -> lines.add(("Open: " + reason.text() + " " + reason.advice()).strip()));
+    }
     return lines;
   }
 

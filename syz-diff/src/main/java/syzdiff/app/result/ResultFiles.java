@@ -11,8 +11,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import syzdiff.app.store.AtomicFiles;
+import syzdiff.kernel.context.Incident;
 import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.prog.error.UserException;
+import syzdiff.repro.behaviour.OpenMismatch;
 
 /** Reads and writes a run's result.json and details.json. */
 public final class ResultFiles {
@@ -24,6 +26,8 @@ public final class ResultFiles {
       new ObjectMapper()
           .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .addMixIn(PatchCoverage.State.class, KebabCase.class)
+          .addMixIn(Incident.Kind.class, KebabCase.class)
+          .addMixIn(OpenMismatch.Cause.class, KebabCase.class)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   @EnumNaming(EnumNamingStrategies.KebabCaseStrategy.class)

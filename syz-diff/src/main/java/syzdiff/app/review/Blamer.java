@@ -1,9 +1,9 @@
 package syzdiff.app.review;
 
-import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.app.campaign.Campaign;
 import syzdiff.app.campaign.Plan;
 import syzdiff.app.result.Blame;
 import syzdiff.kernel.build.BuildException;
@@ -27,8 +27,8 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
   }
 
   /** For a patched-only bug, or a failure to boot. */
-  Blame of(Finding finding, Map<String, String> renames) throws InterruptedException {
-    return bisect(finding.id(), step -> test(step, finding, renames));
+  Blame of(Finding finding, Campaign campaign) throws InterruptedException {
+    return bisect(finding.id(), step -> test(step, finding, campaign));
   }
 
   private Blame bisect(String findingId, Bisection.Test test) throws InterruptedException {
@@ -37,14 +37,14 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
     return new Blame(findingId, found.step(), kernels.steps(), subject, found.skipped());
   }
 
-  private Bisection.Answer test(int step, Finding finding, Map<String, String> renames)
+  private Bisection.Answer test(int step, Finding finding, Campaign campaign)
       throws InterruptedException {
     Optional<BuiltKernel> kernel = build(step);
     if (kernel.isEmpty()) {
       return Bisection.Answer.SKIP;
     }
     String name = "step-" + step;
-    Target target = Descriptions.load(plan.descriptions());
+    Target target = Descriptions.load(campaign.descriptions());
     ContextOptions options = new ContextOptions(plan.options().debug(), plan.options().cold());
     boolean failsToBoot = finding.reproducer() == null;
     try (KernelContext context =
@@ -54,7 +54,7 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
       if (failsToBoot) {
         return Bisection.Answer.GOOD;
       }
-      return switch (Recheck.of(finding, findings, target, context, renames)) {
+      return switch (Recheck.of(finding, findings, target, context, campaign.renames())) {
         case SHOWS -> Bisection.Answer.BAD;
         case SURVIVES -> Bisection.Answer.GOOD;
         case UNKNOWN -> Bisection.Answer.SKIP;

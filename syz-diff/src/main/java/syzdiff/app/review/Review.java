@@ -8,6 +8,7 @@ import org.slf4j.LoggerFactory;
 import syzdiff.app.campaign.Breakage;
 import syzdiff.app.campaign.Campaign;
 import syzdiff.app.campaign.Recorder;
+import syzdiff.app.evidence.Stop;
 import syzdiff.app.result.Blame;
 import syzdiff.kernel.build.BuildException;
 import syzdiff.kernel.build.BuiltKernel;
@@ -44,6 +45,7 @@ public final class Review {
       String title = "build failure: " + e.firstError();
       Breakage.record(
           findings, title, "The base kernel builds, and the patched kernel does not.", e.log(), 0);
+      recorder.stopped(Stop.BROKEN_KERNEL);
       recorder.blame(List.of(blamer.ofBuildFailure(Finding.idOf(title))));
       return;
     }
@@ -53,7 +55,7 @@ public final class Review {
     List<Blame> blame = new ArrayList<>();
     for (Finding finding : recorder.snapshot().result().findings()) {
       if (finding.status() == Status.PATCHED_ONLY) {
-        blame.add(blamer.of(finding, campaign.renames()));
+        blame.add(blamer.of(finding, campaign));
         recorder.blame(blame);
       }
     }

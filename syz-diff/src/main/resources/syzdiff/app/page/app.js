@@ -5,7 +5,7 @@ const REFRESH_MILLIS = 2000;
 // `shows` picks the data that a view draws. It is redrawn only when that changes.
 const VIEWS = {
   findings: {tab: 'Findings', draw: findingsView, shows: ({result}) => [result.findings, result.blame, result.notices, result.missing_detectors]},
-  patch: {tab: 'Patch', draw: patchView, shows: ({result}) => result.patch_coverage},
+  patch: {tab: 'Patch', draw: patchView, shows: ({result}) => [result.patch_coverage, result.evidence?.exercise.removed]},
   charts: {tab: 'Charts', draw: chartsView, shows: ({details}) => details.timeline},
   vms: {tab: 'VMs', draw: vmsView, shows: ({details}) => details.vms},
   calls: {tab: 'Calls', draw: callsView, shows: ({details}) => details.calls.length},
@@ -20,7 +20,7 @@ let drawn = null;
 let unreachable = false;
 
 function drawVerdict() {
-  const {verdict, reason, finished, stats, patch_coverage: coverage, provenance: {series}} = data.result;
+  const {verdict, reason, reasons, finished, stats, patch_coverage: coverage, provenance: {series}} = data.result;
   const settled = finished || verdict === 'regression';
   const heading = finished ? verdict : settled ? `${verdict} (still running)` : 'running';
   const header = document.getElementById('verdict');
@@ -28,6 +28,8 @@ function drawVerdict() {
   header.replaceChildren(
     el('h1', null, `syz-diff: ${heading}`),
     el('p', null, reason),
+    ...(finished && verdict === 'attention' && reasons.length ? [el('ul', {id: 'reasons'}, reasons.map(({text, advice}) =>
+      el('li', null, text === reason ? '' : text + ' ', el('span', {class: 'faint'}, advice))).filter(item => item.textContent))] : []),
     faint([
       series?.subject, series?.base && `base ${series.base}`,
       series && `${coverage.reached} of ${coverage.reachable} changed lines ran`,

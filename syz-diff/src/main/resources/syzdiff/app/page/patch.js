@@ -17,6 +17,17 @@ function coverageFinder(path) {
   };
 }
 
+// Removed lines are measured on base. One that an earlier patch of the series added has no coverage.
+function removedFinder(path) {
+  const lines = data.result.evidence?.exercise.removed.filter(line => line.path === path) ?? [];
+  const byText = Map.groupBy(lines, line => line.text);
+  return (at, {text}) => {
+    const alike = byText.get(text) ?? [];
+    const found = alike.length === 1 ? alike[0] : alike.find(line => line.line === at);
+    return found && {...found, note: ['on base', found.required && 'its branch must be taken', found.note].filter(Boolean).join('; ')};
+  };
+}
+
 function diffLine(at, line, coverage) {
   const state = coverage && stateOf(coverage);
   const label = coverage && (coverage.program ? link(route('program', coverage.program), 'reached') : spaced(state));
@@ -27,13 +38,18 @@ function diffLine(at, line, coverage) {
     why && el('span', {class: 'faint'}, `   (${why})`));
 }
 
-function fileDiff(path, hunks) {
+function fileDiff(path, {old_path: oldPath, hunks}) {
   const find = coverageFinder(path);
+  const findRemoved = removedFinder(oldPath);
   return el('div', {class: 'diff code'}, hunks.map(hunk => {
     let at = hunk.new_start;
+    let oldAt = hunk.old_start;
     return [
       el('div', {class: 'hunk'}, `@@ -${hunk.old_start} +${hunk.new_start} @@ ${hunk.heading}`),
-      hunk.lines.map(line => line.kind === 'REMOVED' ? diffLine('', line) : diffLine(at, line, find(at++, line))),
+      hunk.lines.map(line => {
+        const onBase = line.kind === 'ADDED' ? oldAt : oldAt++;
+        return line.kind === 'REMOVED' ? diffLine('', line, findRemoved(onBase, line)) : diffLine(at, line, find(at++, line));
+      }),
     ];
   }));
 }
@@ -50,7 +66,7 @@ function patchView() {
       patch.files.map(file => {
         const path = file.new_path ?? file.old_path;
         linesLeft -= file.hunks.reduce((sum, hunk) => sum + hunk.lines.length, 0);
-        return section(`diff/${index}/${path}`, el('code', null, path), linesLeft >= 0, () => fileDiff(path, file.hunks));
+        return section(`diff/${index}/${path}`, el('code', null, path), linesLeft >= 0, () => fileDiff(path, file));
       }),
     ]),
     functions.length > 0 && [el('h2', null, 'Changed functions'), table('functions', ['Function', 'State'], functions,

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import syzdiff.app.campaign.Ruling;
+import syzdiff.app.evidence.RunEvidence;
 import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.patchfocus.series.FileChange;
 import syzdiff.patchfocus.series.Hunk;
@@ -124,5 +125,24 @@ public final class SampleRuns {
                 new RunDetails.CallStatus("bpf", HOSTILE)),
             List.of(new RunDetails.PatchText(HOSTILE, changes)),
             Map.of("base", HOSTILE)));
+  }
+
+  public static RunResult with(RunResult result, List<Reason> reasons, RunEvidence evidence) {
+    return new RunResult(
+        result.format(),
+        result.verdict(),
+        result.reason(),
+        result.finished(),
+        result.findings(),
+        result.dismissed(),
+        result.blame(),
+        result.patchCoverage(),
+        result.stats(),
+        result.missingDetectors(),
+        result.notices(),
+        result.options(),
+        result.provenance(),
+        reasons,
+        evidence);
   }
 }

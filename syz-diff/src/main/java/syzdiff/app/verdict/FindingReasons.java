@@ -1,0 +1,77 @@
+package syzdiff.app.verdict;
+
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import java.util.List;
+import java.util.Optional;
+import syzdiff.app.evidence.SetupFault;
+import syzdiff.app.result.Reason;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
+import syzdiff.repro.finding.Status;
+
+/** What the findings say against the patch. */
+final class FindingReasons {
+  private FindingReasons() {}
+
+  /** Base's survival proves nothing if it could not have shown the bug. */
+  static List<Finding> weighed(List<Finding> findings, List<SetupFault> faults) {
+    List<String> unequal =
+        faults.stream()
+            .filter(fault -> fault.kind() == SetupFault.Kind.UNEQUAL_DETECTION)
+            .map(SetupFault::detail)
+            .toList();
+    if (unequal.isEmpty()) {
+      return findings;
+    }
+    String why =
+        "Base survived the reproducer, but may be unable to show this bug: %s."
+            .formatted(String.join("; ", unequal));
+    return findings.stream()
+        .map(finding ->
+            finding.status() == Status.PATCHED_ONLY && finding.kind() != FindingKind.BUILD_FAILURE
+                ? finding.toBuilder()
+                    .status(Status.SUSPECTED, why, finding.decidedSeconds())
+                    .build()
+                : finding)
+        .toList();
+  }
+
+  static List<Reason> of(List<Finding> findings) {
+    ListMultimap<Reason.Kind, String> titles = LinkedListMultimap.create();
+    findings.forEach(
+        finding -> kindOf(finding).ifPresent(kind -> titles.put(kind, finding.title())));
+    return titles.keySet().stream()
+        .map(kind -> reason(kind, Wording.quoted(titles.get(kind))))
+        .toList();
+  }
+
+  private static Optional<Reason.Kind> kindOf(Finding finding) {
+    return switch (finding.status()) {
+      case PATCHED_ONLY -> Optional.of(Reason.Kind.PATCHED_ONLY);
+      case SUSPECTED -> Optional.of(Reason.Kind.UNEXPLAINED_CRASH);
+      case BEHAVIOUR_CHANGE -> Optional.of(Reason.Kind.BEHAVIOUR_CHANGE);
+      case IN_PROGRESS ->
+          finding.patched().crashes() > 0 || finding.base().crashes() == 0
+              ? Optional.of(Reason.Kind.UNEXPLAINED_CRASH)
+              : Optional.empty();
+      case AFFECTS_BOTH, BASE_ONLY -> Optional.empty();
+    };
+  }
+
+  private static Reason reason(Reason.Kind kind, String titles) {
+    return switch (kind) {
+      case PATCHED_ONLY -> new Reason(kind, "only the patched kernel has " + titles, "");
+      case BEHAVIOUR_CHANGE ->
+          new Reason(
+              kind,
+              "the kernels behave differently: " + titles,
+              "If the patch means to do that, put the title in a file for -dismiss.");
+      default ->
+          new Reason(
+              kind,
+              "a crash on the patched kernel is not explained: " + titles,
+              "Read its report, or run the same command again to carry on with it.");
+    };
+  }
+}
