@@ -75,6 +75,7 @@ final class SubmitCommand implements Callable<Integer> {
       throw new UserException("-shards is a number from 1 to " + MAX_SHARDS);
     }
     Series series = series();
+    series.notices().forEach(cluster::remark);
     Submission submission = checked(series);
     Jobs jobs = new Jobs(cluster.connect());
     Archive archive = cluster.archive();

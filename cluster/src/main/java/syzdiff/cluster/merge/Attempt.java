@@ -19,6 +19,7 @@ import syzdiff.app.store.CrashFolders;
 import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Report;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Status;
 
 /**
@@ -36,7 +37,11 @@ public record Attempt(
 
   /** The part of a finding's facts.json that tells bugs apart. */
   public record Sightings(
-      List<Report> patched, List<Report> base, boolean patchOnStack, boolean patchReached) {}
+      List<Report> patched,
+      List<Report> base,
+      boolean patchOnStack,
+      boolean patchReached,
+      boolean reachUnknown) {}
 
   public static Attempt read(Path folder, boolean complete) throws IOException {
     RunSnapshot snapshot = ResultFiles.read(folder);
@@ -61,7 +66,7 @@ public record Attempt(
     return snapshot.result();
   }
 
-  /** Every crash that this attempt knows the base kernel to have. */
+  /** Every crash that this attempt knows the base kernel to have, and that names its bug. */
   public List<Report> baseCrashes() {
     List<Report> reports = new ArrayList<>();
     for (Finding finding : Iterables.concat(result().findings(), result().dismissed())) {
@@ -72,12 +77,13 @@ public record Attempt(
         reports.addAll(patchedReports(finding));
       }
     }
-    return reports;
+    return named(reports);
   }
 
-  /** Whether a finding is a failure to build or boot: the only accusations with no reproducer. */
+  /** Whether a finding is a failure to build or boot. */
   static boolean isBreakage(Finding finding) {
-    return finding.status() == Status.PATCHED_ONLY && finding.reproducer() == null;
+    return finding.kind() == FindingKind.BUILD_FAILURE
+        || finding.kind() == FindingKind.BOOT_FAILURE;
   }
 
   /** Whether it got past building the patched kernel, and past booting it if it had to. */
@@ -88,20 +94,33 @@ public record Attempt(
                 .noneMatch(Attempt::isBreakage));
   }
 
-  /** Where there is no report, the title stands for one. */
+  /** The reports by which a finding can be known elsewhere. If none was kept, its title serves. */
   List<Report> patchedReports(Finding finding) {
     Sightings seen = crashes.get(finding.id());
-    return seen == null || seen.patched().isEmpty()
-        ? List.of(Report.synthetic(CrashKind.BUG, finding.title(), ""))
-        : seen.patched();
+    if (seen != null && !seen.patched().isEmpty()) {
+      return named(seen.patched());
+    }
+    return switch (finding.kind()) {
+      case LOST_MACHINE, AGENT_FAILURE, BUILD_FAILURE, BOOT_FAILURE -> List.of();
+      default -> List.of(Report.synthetic(CrashKind.BUG, finding.title(), ""));
+    };
   }
 
-  /** Whether it is a crash with stacks, and none of them, nor its program, meets changed code. */
+  /** Any bug, or a busy machine, can end in silence or a lost connection. */
+  private static List<Report> named(List<Report> reports) {
+    return reports.stream().filter(report -> !report.kind().isSynthetic()).toList();
+  }
+
+  /**
+   * Whether it is a crash with stacks, and known to meet changed code neither there nor in its
+   * program.
+   */
   boolean avoidsPatch(Finding finding) {
     Sightings seen = crashes.get(finding.id());
     return seen != null
         && !seen.patchOnStack()
         && !seen.patchReached()
+        && !seen.reachUnknown()
         && !seen.patched().isEmpty()
         && seen.patched().stream().noneMatch(r -> r.frames().isEmpty() || r.corrupted());
   }

@@ -10,21 +10,26 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import syzdiff.app.campaign.Ruling;
+import syzdiff.app.evidence.RunEvidence;
+import syzdiff.app.evidence.Stop;
 import syzdiff.app.report.Reports;
 import syzdiff.app.result.Blame;
 import syzdiff.app.result.CoverageSummary;
+import syzdiff.app.result.Options;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
-import syzdiff.app.result.Stats;
-import syzdiff.app.result.Verdict;
 import syzdiff.app.store.AtomicFiles;
 import syzdiff.app.store.CrashFolders;
+import syzdiff.app.verdict.Judgement;
+import syzdiff.app.verdict.ReleasedResults;
 import syzdiff.cluster.job.BaseCrash;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Status;
 
-/** The result of a job, from all attempts of all its shards. */
+/**
+ * The result of a job, from all attempts of all its shards. This joins their findings, coverage and
+ * evidence, and {@link Judgement} decides as it does for one run.
+ */
 public final class Merge {
   private final List<Attempt> attempts;
   private final Optional<String> failure;
@@ -71,61 +76,42 @@ public final class Merge {
 
   public RunResult result() {
     List<RunResult> results = Lists.transform(counted, Attempt::result);
-    RunResult first = results.getFirst();
     CoverageSummary coverage = Totals.coverage(results);
-    Stats stats = Totals.stats(results);
-    List<Finding> all = findings.stream().map(Claim::finding).toList();
-    Ruling ruling =
-        Ruling.of(all, failure, shortfall(results, coverage, stats), allClear(coverage));
+    Options options = Totals.options(results);
+    RunEvidence evidence = evidence();
+    Judgement judgement =
+        Judgement.of(evidence, findings.stream().map(Claim::finding).toList(), coverage, options);
     return new RunResult(
         RunResult.FORMAT,
-        ruling.verdict(),
-        ruling.reason(),
+        judgement.verdict(),
+        judgement.reason(),
         true,
-        all,
+        judgement.findings(),
         dismissed.stream().map(Claim::finding).toList(),
-        blame(),
+        blame(judgement.findings()),
         coverage,
-        stats,
+        Totals.stats(results),
         results.stream().flatMap(each -> each.missingDetectors().stream()).distinct().toList(),
         notices(),
-        first.options(),
-        first.provenance());
+        options,
+        results.getFirst().provenance(),
+        judgement.reasons(),
+        evidence);
   }
 
-  private static Optional<String> shortfall(
-      List<RunResult> results, CoverageSummary coverage, Stats stats) {
-    Optional<String> unexplained =
-        results.stream().filter(Merge::hasOwnDoubt).map(RunResult::reason).findFirst();
-    if (unexplained.isPresent()) {
-      return unexplained;
+  /** An attempt that is not counted still adds its doubts, and a lost shard adds its loss. */
+  private RunEvidence evidence() {
+    RunEvidence sum =
+        failure.map(why -> RunEvidence.of(Stop.FAILED, why, List.of())).orElse(RunEvidence.NONE);
+    for (Attempt attempt : attempts) {
+      RunEvidence own = ReleasedResults.evidenceOf(attempt.result());
+      sum = sum.plus(counted.contains(attempt) ? own : own.doubts());
     }
-    if (stats.programs() > 0 && stats.compared() == 0) {
-      return Optional.of("no program has run on both kernels");
-    }
-    return coverage.shortfall(
-        results.stream().mapToDouble(each -> each.options().minCoverage()).max().orElseThrow());
+    return sum;
   }
 
-  /** Whether a shard asks for attention over something that merging cannot make up for. */
-  private static boolean hasOwnDoubt(RunResult result) {
-    Optional<String> gap = result.patchCoverage().shortfall(result.options().minCoverage());
-    Ruling explained = Ruling.of(result.findings(), Optional.empty(), gap, "clean");
-    return result.verdict() == Verdict.ATTENTION && !explained.reason().equals(result.reason());
-  }
-
-  private String allClear(CoverageSummary coverage) {
-    RunResult first = counted.getFirst().result();
-    if (first.verdict() == Verdict.CLEAN && (counted.size() == 1 || coverage.reachable() == 0)) {
-      return first.reason();
-    }
-    return "nothing points at the patch, and %d of its %d reachable lines ran"
-        .formatted(coverage.reached(), coverage.reachable());
-  }
-
-  private List<Blame> blame() {
-    return findings.stream()
-        .map(Claim::finding)
+  private List<Blame> blame(List<Finding> judged) {
+    return judged.stream()
         .filter(finding -> finding.status() == Status.PATCHED_ONLY)
         .flatMap(finding ->
             attempts.stream()

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import syzdiff.app.result.CoverageSummary;
+import syzdiff.app.result.Options;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.Stats;
 import syzdiff.patchfocus.focus.PatchCoverage;
@@ -15,7 +16,7 @@ import syzdiff.patchfocus.focus.PatchCoverage.FileCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.FunctionCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.LineCoverage;
 
-/** The coverage and the counters of several results together. */
+/** The coverage, the options and the counters of several results together. */
 final class Totals {
   /** Of a line's states, the first of these stands. Only running it makes up for a gap. */
   private static final Ordering<PatchCoverage.State> PRECEDENCE =
@@ -58,6 +59,24 @@ final class Totals {
     lines.forEach((path, of) -> files.add(new FileCoverage(path, List.copyOf(of.values()))));
     PatchCoverage all = new PatchCoverage(files, List.copyOf(functions.values()));
     return new CoverageSummary(all.reached(), all.reachable(), files, all.functions(), programs);
+  }
+
+  /** Those of the first result, with the highest bars that any worker was given. */
+  static Options options(List<RunResult> results) {
+    List<Options> all = results.stream().map(RunResult::options).toList();
+    Options first = all.getFirst();
+    return new Options(
+        first.seed(),
+        first.timeSeconds(),
+        first.failFast(),
+        first.cold(),
+        first.noAim(),
+        first.force(),
+        all.stream().mapToDouble(Options::minCoverage).max().orElseThrow(),
+        first.rerun(),
+        first.debug(),
+        first.verbosity(),
+        all.stream().mapToInt(Options::minPrograms).max().orElseThrow());
   }
 
   /** Work adds up. Shards run side by side and overlap, so the time and the sizes do not. */

@@ -1,12 +1,16 @@
 package syzdiff.cluster.worker;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.app.result.Reason;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
 import syzdiff.cluster.storage.Storage;
@@ -18,10 +22,15 @@ final class AttemptFiles {
   private static final Logger log = LoggerFactory.getLogger(AttemptFiles.class);
   private static final String LOG = "review.log";
 
+  /** The reasons that a later, whole try cannot make up for. */
+  private static final Set<Reason.Kind> DOUBTS =
+      Set.of(Reason.Kind.PATCHED_ONLY_INCIDENT, Reason.Kind.UNCONFIRMED_MISMATCH);
+
   private final Storage storage;
   private final String folder;
   private final Path workdir;
   private List<Gist> stored = List.of();
+  private Set<Reason.Kind> storedDoubts = Set.of();
   private long seenMillis;
 
   /** A finding without its counters, which change all the time. */
@@ -55,14 +64,20 @@ final class AttemptFiles {
     return changed ? result() : Optional.empty();
   }
 
-  /** Stores new findings at once. If this machine is lost, the next try may not see them again. */
+  /**
+   * Stores new findings and doubts at once. If this machine is lost, the next try may not see them
+   * again.
+   */
   void checkpoint(RunResult result) {
     List<Gist> findings =
         result.findings().stream().map(f -> new Gist(f.id(), f.status(), f.files())).toList();
-    if (!findings.equals(stored)) {
+    Set<Reason.Kind> doubts =
+        result.reasons().stream().map(Reason::kind).filter(DOUBTS::contains).collect(toSet());
+    if (!findings.equals(stored) || !doubts.equals(storedDoubts)) {
       try {
         save();
         stored = findings;
+        storedDoubts = doubts;
       } catch (IOException | UserException e) {
         log.warn("cannot store the findings so far: {}", e.getMessage());
       }

@@ -18,10 +18,12 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.app.evidence.Stop;
 import syzdiff.app.memory.CorpusMemory;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.Verdict;
 import syzdiff.app.text.PlainText;
+import syzdiff.app.verdict.ReleasedResults;
 import syzdiff.cluster.flow.Reviewing;
 import syzdiff.cluster.job.Archive;
 import syzdiff.cluster.job.Job;
@@ -186,8 +188,8 @@ final class ShardRunner implements Reviewing {
     if (result.verdict() == Verdict.ERROR) {
       throw new UserException(result.reason());
     }
-    // A review that gets a signal gives the verdict of the part that it has done.
-    if (result.notices().contains(RunResult.INTERRUPTED)) {
+    // Another try can give the verdict that a signal has cut off.
+    if (ReleasedResults.evidenceOf(result).stop() == Stop.INTERRUPTED) {
       throw new UserException("the review was interrupted");
     }
     return result;

@@ -170,6 +170,14 @@ class WorkflowTest {
   }
 
   @Test
+  void anInterruptedReviewOfAnOlderReleaseIsTriedAgain() throws IOException {
+    fake.will(new SampleRun().released().interrupted());
+    fake.will(new SampleRun());
+    assertThat(submit("[PATCH] one", "-wait").code()).isEqualTo(0);
+    assertThat(fake.calls()).isEqualTo(2);
+  }
+
+  @Test
   void aCrashIsNotForgottenWithTheReviewThatDied() throws IOException {
     fake.will(new SampleRun().unfinished().crash(BUG, Status.IN_PROGRESS), "die");
     fake.will(new SampleRun());

@@ -1,15 +1,20 @@
 package syzdiff.cluster.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.Hashing;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import syzdiff.cluster.storage.Storage;
 import syzdiff.patchfocus.series.PatchReader;
 import syzdiff.patchfocus.series.Series;
 
@@ -51,6 +56,34 @@ class SubmissionTest {
             Optional.of("0123456789abcdef"),
             series.notices(),
             List.of()));
+  }
+
+  @Test
+  void aGapIsStoredAndMakesAnotherJob() {
+    Series series = PatchReader.read(List.of(TESTDATA.resolve("series/series-with-gap.mbox")));
+    Archive archive = new Archive(Storage.open(folder.toString(), Map.of()));
+    archive.write("series.json", Submission.of(series));
+    Submission stored = archive.read("series.json", Submission.class).orElseThrow();
+
+    assertThat(stored.missing()).containsExactly("2/3");
+    assertThat(stored.digest()).isNotEqualTo(Submission.of(Series.of(series.patches())).digest());
+  }
+
+  @Test
+  void aSeriesThatWasStoredWithoutNoticesOpensUnderItsOldDigest() throws IOException {
+    Files.writeString(
+        folder.resolve("series.json"),
+        """
+        {"cover": {"subject": "", "author": "", "message_id": "", "diff": ""},
+         "base_commit": "abc", "patches": []}
+        """);
+    Submission stored =
+        new Archive(Storage.open(folder.toString(), Map.of()))
+            .read("series.json", Submission.class)
+            .orElseThrow();
+
+    assertThat(stored.notices()).isEmpty();
+    assertThat(stored.digest()).isEqualTo(Hashing.sha256().hashString("abc\n", UTF_8).toString());
   }
 
   private void assertTravels(Series series) throws IOException {

@@ -11,9 +11,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import syzdiff.app.evidence.SetupFault;
+import syzdiff.app.result.Options;
+import syzdiff.app.result.Reason;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.Verdict;
 import syzdiff.cluster.job.BaseCrash;
+import syzdiff.kernel.context.Incident;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Status;
 
@@ -124,10 +128,61 @@ class MergeTest {
   }
 
   @Test
+  void programsAddUp() throws IOException {
+    long half = Math.ceilDiv(Options.DEFAULT_MIN_PROGRAMS, 2);
+    assertThat(merge(new SampleRun().running(half)).reasons())
+        .extracting(Reason::kind)
+        .containsExactly(Reason.Kind.TOO_FEW_PROGRAMS);
+    assertThat(merge(new SampleRun().running(half)).verdict()).isEqualTo(Verdict.CLEAN);
+  }
+
+  @Test
   void aShardsOwnDoubtSurvivesACleanShard() throws IOException {
-    RunResult merged = merge(new SampleRun(), new SampleRun().doubting("the VMs were too slow"));
+    SetupFault gap = new SetupFault(SetupFault.Kind.MISSING_PATCH, "2/3");
+    RunResult merged = merge(new SampleRun(), new SampleRun().with(gap));
     assertThat(merged.verdict()).isEqualTo(Verdict.ATTENTION);
-    assertThat(merged.reason()).isEqualTo("The VMs were too slow.");
+    assertThat(merged.reason()).contains("2/3");
+  }
+
+  @Test
+  void aLostAttemptCountsForItsDoubtsButNotForItsPrograms() throws IOException {
+    Incident oops = new Incident(Incident.Kind.BOOT_OOPS, "WARNING in probe", 1);
+    add(new SampleRun().unfinished().with(oops), false);
+    assertThat(merge(new SampleRun().running(1)).reasons())
+        .extracting(Reason::kind)
+        .containsExactly(Reason.Kind.PATCHED_ONLY_INCIDENT, Reason.Kind.TOO_FEW_PROGRAMS);
+  }
+
+  @Test
+  void aWholeTryMakesUpForOneThatWasInterruptedOrFailed() throws IOException {
+    add(new SampleRun().interrupted(), false);
+    add(new SampleRun().failing("The disk is full."), false);
+    assertThat(merge(new SampleRun()).verdict()).isEqualTo(Verdict.CLEAN);
+  }
+
+  @Test
+  void aResultWithNoEvidenceClearsNothingButItsRegressionStands() throws IOException {
+    assertThat(merge(new SampleRun().released()).verdict()).isEqualTo(Verdict.ATTENTION);
+    assertThat(merge(new SampleRun().released().crash(BUG, Status.PATCHED_ONLY)).verdict())
+        .isEqualTo(Verdict.REGRESSION);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PATCHED_ONLY, REGRESSION", "SUSPECTED, ATTENTION"})
+  void silenceOnAnotherBaseExplainsNothing(Status status, Verdict verdict) throws IOException {
+    known.add(new BaseCrash(SampleRun.report("no output from test machine"), "earlier"));
+    RunResult merged =
+        merge(new SampleRun().silence(status), new SampleRun().silence(Status.BASE_ONLY));
+    assertThat(merged.verdict()).isEqualTo(verdict);
+    assertThat(merged.findings()).extracting(Finding::status).containsExactly(status);
+    assertThat(attempts.getLast().baseCrashes()).isEmpty();
+  }
+
+  @Test
+  void aKnownBaseCrashDoesNotExplainOneWhoseProgramMayRunThePatch() throws IOException {
+    known.add(new BaseCrash(SampleRun.report(BUG), "earlier"));
+    assertThat(merge(new SampleRun().crash(BUG, Status.SUSPECTED).reachUnknown()).verdict())
+        .isEqualTo(Verdict.ATTENTION);
   }
 
   @Test

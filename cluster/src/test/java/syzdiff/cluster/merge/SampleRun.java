@@ -10,7 +10,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import syzdiff.app.campaign.Ruling;
+import syzdiff.app.evidence.Exercise;
+import syzdiff.app.evidence.LeakScan;
+import syzdiff.app.evidence.RunEvidence;
+import syzdiff.app.evidence.RunTimes;
+import syzdiff.app.evidence.SetupFault;
+import syzdiff.app.evidence.Stop;
 import syzdiff.app.result.Blame;
 import syzdiff.app.result.CoverageSummary;
 import syzdiff.app.result.Options;
@@ -21,6 +26,8 @@ import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.result.Stats;
 import syzdiff.app.store.AtomicFiles;
+import syzdiff.app.verdict.Judgement;
+import syzdiff.kernel.context.Incident;
 import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Frame;
 import syzdiff.kernel.crash.Report;
@@ -40,11 +47,14 @@ import syzdiff.repro.finding.Tally;
 public final class SampleRun {
   private final List<Finding> findings = new ArrayList<>();
   private final Map<String, Attempt.Sightings> crashes = new HashMap<>();
-  private final List<String> notices = new ArrayList<>();
   private Set<Integer> reached = Set.of(1, 2, 3);
   private Stats stats = new Stats(100, 400, 60, 90, 80, 10, 900, 5.0, 6.0, Map.of("probe", 100));
   private Optional<String> failure = Optional.empty();
-  private Optional<String> doubt = Optional.empty();
+  private final List<SetupFault> faults = new ArrayList<>();
+  private final List<Incident> incidents = new ArrayList<>();
+  private Stop stop = Stop.TIME_UP;
+  private long programs = Options.DEFAULT_MIN_PROGRAMS;
+  private boolean released;
   private boolean finished = true;
   private String base = "ba5e";
 
@@ -79,7 +89,27 @@ public final class SampleRun {
     crashes.put(
         Finding.idOf(title),
         new Attempt.Sightings(
-            onPatched ? seen : List.of(), onBase ? seen : List.of(), patchOnStack, false));
+            onPatched ? seen : List.of(), onBase ? seen : List.of(), patchOnStack, false, false));
+    return this;
+  }
+
+  /** The guest fell silent. */
+  SampleRun silence(Status status) {
+    Report report = Report.synthetic(CrashKind.NO_OUTPUT, "no output from test machine", "");
+    crash(report.title(), status, false);
+    List<Report> seen = List.of(report);
+    boolean onBase = status == Status.BASE_ONLY;
+    crashes.put(
+        Finding.idOf(report.title()),
+        new Attempt.Sightings(
+            onBase ? List.of() : seen, onBase ? seen : List.of(), false, false, false));
+    return this;
+  }
+
+  /** Nobody has found out whether the programs of its crashes run the patch. */
+  SampleRun reachUnknown() {
+    crashes.replaceAll(
+        (id, seen) -> new Attempt.Sightings(seen.patched(), seen.base(), false, false, true));
     return this;
   }
 
@@ -92,6 +122,8 @@ public final class SampleRun {
   SampleRun buildFailure() {
     findings.add(finding("build failure: cc1 was killed", Status.PATCHED_ONLY).build());
     stats = Stats.NONE;
+    stop = Stop.BROKEN_KERNEL;
+    programs = 0;
     return reaching();
   }
 
@@ -108,23 +140,41 @@ public final class SampleRun {
     return this;
   }
 
-  SampleRun doubting(String why) {
-    doubt = Optional.of(why);
+  SampleRun running(long programsInPatch) {
+    programs = programsInPatch;
+    return this;
+  }
+
+  SampleRun with(SetupFault fault) {
+    faults.add(fault);
+    return this;
+  }
+
+  SampleRun with(Incident onPatched) {
+    incidents.add(onPatched);
+    return this;
+  }
+
+  /** As a version wrote it that recorded no evidence. */
+  public SampleRun released() {
+    released = true;
     return this;
   }
 
   public SampleRun failing(String why) {
     failure = Optional.of(why);
+    stop = Stop.FAILED;
     return this;
   }
 
   public SampleRun unfinished() {
     finished = false;
-    return doubting("the run has not finished");
+    stop = Stop.RUNNING;
+    return this;
   }
 
   public SampleRun interrupted() {
-    notices.add(RunResult.INTERRUPTED);
+    stop = Stop.INTERRUPTED;
     return this;
   }
 
@@ -154,8 +204,20 @@ public final class SampleRun {
             List.of(new FileCoverage("fs/a.c", lines)),
             List.of(new FunctionCoverage("changed", true, !reached.isEmpty())),
             Map.of());
-    Ruling ruling =
-        Ruling.of(findings, failure, doubt.or(() -> coverage.shortfall(0.5)), "all is well");
+    RunEvidence evidence =
+        new RunEvidence(
+            stop,
+            failure.orElse(null),
+            "tcg",
+            new RunTimes(5, 60, 0, 0),
+            new Exercise(programs, programs, Map.of(), List.of()),
+            faults,
+            incidents,
+            List.of(),
+            List.of(),
+            LeakScan.NOT_BUILT);
+    Options options = new Options(1, 60.0, false, false, false, false, 0.5, 3, false, 0);
+    Judgement ruling = Judgement.of(evidence, findings, coverage, options);
     var kernel = new Provenance.KernelInfo("base.cfg", "6.12", base);
     return new RunResult(
         RunResult.FORMAT,
@@ -168,9 +230,11 @@ public final class SampleRun {
         coverage,
         stats,
         List.of(),
-        notices,
-        new Options(1, 60.0, false, false, false, false, 0.5, 3, false, 0),
-        new Provenance("1", "2026-01-01T00:00:00Z", List.of(), "out", null, kernel, kernel));
+        released && stop == Stop.INTERRUPTED ? List.of(RunResult.INTERRUPTED) : List.of(),
+        options,
+        new Provenance("1", "2026-01-01T00:00:00Z", List.of(), "out", null, kernel, kernel),
+        released ? List.of() : ruling.reasons(),
+        released ? null : evidence);
   }
 
   /** Writes the workdir that such a review leaves. */
