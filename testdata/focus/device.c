@@ -1,4 +1,4 @@
-/* A miniature driver for the binary analysis. It is compiled, and never run. */
+/* A miniature driver for the binary analysis. */
 #include "device.h"
 
 long thresholds[4] = { 10, 20, 30, 45 };

@@ -1,4 +1,5 @@
 #define QUEUE_LIMIT 40
+#define SPARE_LIMIT 60
 
 struct device;
 
@@ -12,6 +13,11 @@ struct device {
 	long level;
 };
 
+struct extra_state {
+	int count;
+};
+
+long probe(long value);
 void notify(long what);
 void warn(const char *file, int line);
 struct device *find_device(long number);

@@ -1,5 +1,9 @@
 /* No build of the miniature kernel includes this file. */
-int extra(void)
+#include "device.h"
+#include "extra.h"
+
+int extra(struct extra_state *state)
 {
+	notify(EXTRA_LIMIT + SPARE_LIMIT + state->count);
 	return 5;
 }

@@ -2,17 +2,17 @@ package syzdiff.patchfocus.binary;
 
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
-import it.unimi.dsi.fastutil.longs.LongSet;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import syzdiff.prog.api.Internal;
 
 /** The symbol table, with one symbol for each address and cold parts joined to their functions. */
 public final class Symbols {
@@ -22,7 +22,7 @@ public final class Symbols {
   private static final int TYPE_FILE = 4;
 
   private final Map<String, Symbol> byName = new HashMap<>();
-  private final LongSet labels = new LongOpenHashSet();
+  private final Long2ObjectMap<List<String>> labels = new Long2ObjectOpenHashMap<>();
   private final Long2ObjectMap<Symbol> coldParts = new Long2ObjectOpenHashMap<>();
   private final Long2ObjectMap<Symbol> hotParts = new Long2ObjectOpenHashMap<>();
   private final List<Symbol> sorted = new ArrayList<>();
@@ -48,7 +48,7 @@ public final class Symbols {
         if (symbol.size() > 0 && (type == TYPE_OBJECT || type == TYPE_FUNCTION)) {
           byAddress.merge(address, symbol, Symbols::preferred);
         } else {
-          labels.add(address);
+          labels.computeIfAbsent(address, key -> new ArrayList<>(1)).add(name);
         }
         if (symbol.function()) {
           functions.put(symbol.file() + ":" + name, symbol);
@@ -112,7 +112,13 @@ public final class Symbols {
 
   /** Whether a symbol without a size, such as one of the linker's, is at exactly this address. */
   public boolean isLabel(long address) {
-    return labels.contains(address);
+    return labels.containsKey(address);
+  }
+
+  /** The names of those symbols. */
+  @Internal
+  public List<String> labelsAt(long address) {
+    return Collections.unmodifiableList(labels.getOrDefault(address, List.of()));
   }
 
   /** The function itself, then its cold part if it has one. */

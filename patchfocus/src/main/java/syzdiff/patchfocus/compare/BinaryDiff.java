@@ -21,7 +21,7 @@ public record BinaryDiff(
     boolean otherwise) {
 
   public static BinaryDiff between(KernelBinary patched, KernelBinary base) {
-    return new Differ(patched, base).run();
+    return BuildComparison.of(patched, base, LineEdits.UNKNOWN).patched();
   }
 
   /** A rename counts as a difference, since it changes the titles of crashes. */

@@ -16,12 +16,16 @@ import syzdiff.patchfocus.binary.Symbol;
 
 /** Pairs the symbols of two builds and compares each pair. */
 final class Differ {
-  /** Symbols that describe the build or the source text, rather than behaviour. */
+  /** Variables that describe the build or the source text, rather than behaviour. */
   private static final Pattern BOOKKEEPING =
       Pattern.compile(
-          "linux_(proc_)?banner|init_uts_ns|kallsyms_|kernel_(config|headers)_data|__UNIQUE_ID"
-              + "|_sub_[ID]_|asan\\.module_|__func__|_entry(_ptr)?\\.|_note_|__initcall_|__addressable"
-              + "|__kstrtab|__ksymtab|__crc_|vermagic|_kbl_addr");
+          "linux_(proc_)?banner|init_uts_ns|kernel_(config|headers)_data|__UNIQUE_ID|__func__"
+              + "|kallsyms_(addresses|offsets|relative_base|num_syms|names|markers|token_|seqs_of)"
+              + "|_entry(_ptr)?\\.|_note_|__initcall_|__addressable|__kstrtab|__ksymtab|__crc_"
+              + "|vermagic|_kbl_addr");
+
+  /** The constructors that register a file's variables with KASAN. */
+  private static final Pattern CONSTRUCTORS = Pattern.compile("_sub_[ID]_|asan\\.module_");
 
   /** Unrelated kernel functions of any size share well under half of their blocks. */
   private static final double MIN_RENAME_SIMILARITY = 0.6;
@@ -33,31 +37,39 @@ final class Differ {
   private final Names base;
   private final CodeComparison comparison;
 
-  Differ(KernelBinary patched, KernelBinary base) {
+  Differ(KernelBinary patched, KernelBinary base, LineEdits edits) {
     this.patched = new Names(patched);
     this.base = new Names(base);
-    comparison = new CodeComparison(this.patched, this.base);
+    comparison = new CodeComparison(this.patched, this.base, edits);
   }
 
-  BinaryDiff run() {
+  BuildComparison run() {
     Map<String, String> renames = findRenames();
     renames.forEach(patched::rename);
 
     Map<Symbol, IntList> functions = new LinkedHashMap<>();
+    Map<Symbol, IntList> inBase = new LinkedHashMap<>();
+    Map<Symbol, Symbol> rewritten = new LinkedHashMap<>();
     Map<String, Symbol> oldFunctions = functionsOf(base);
     functionsOf(patched)
         .forEach((key, function) -> {
           Symbol old = oldFunctions.remove(key);
-          if (old == null || !comparison.same(function, old)) {
-            IntList blocks =
-                old == null
-                    ? IntList.of()
-                    : BlockPrints.of(patched, function).missingFrom(BlockPrints.of(base, old));
-            functions.put(
-                function,
-                blocks.isEmpty() ? IntList.of(patched.binary().flow(function).entry()) : blocks);
+          if (old == null) {
+            functions.put(function, orEntry(IntList.of(), patched, function));
+            return;
+          }
+          CodeComparison.Likeness likeness = comparison.compare(function, old);
+          if (likeness != CodeComparison.Likeness.SAME) {
+            BlockPrints ours = BlockPrints.of(patched, function);
+            BlockPrints theirs = BlockPrints.of(base, old);
+            functions.put(function, orEntry(ours.missingFrom(theirs), patched, function));
+            inBase.put(old, orEntry(theirs.missingFrom(ours), base, old));
+          }
+          if (likeness == CodeComparison.Likeness.OTHER_INSTRUCTIONS) {
+            rewritten.put(function, old);
           }
         });
+    oldFunctions.values().forEach(gone -> inBase.put(gone, orEntry(IntList.of(), base, gone)));
 
     Map<Symbol, List<Symbol>> variables = new LinkedHashMap<>();
     Map<String, Symbol> oldVariables = variablesOf(base);
@@ -70,7 +82,14 @@ final class Differ {
         !oldFunctions.isEmpty()
             || !oldVariables.keySet().equals(newVariables.keySet())
             || (functions.isEmpty() && unnamedCodeDiffers());
-    return new BinaryDiff(functions, variables, renames, otherwise);
+    return new BuildComparison(
+        new BinaryDiff(functions, variables, renames, otherwise),
+        new BinaryDiff(inBase, Map.of(), Map.of(), otherwise),
+        rewritten);
+  }
+
+  private static IntList orEntry(IntList blocks, Names build, Symbol function) {
+    return blocks.isEmpty() ? IntList.of(build.binary().flow(function).entry()) : blocks;
   }
 
   private Map<String, String> findRenames() {
@@ -117,7 +136,9 @@ final class Differ {
     for (int at = 0; at + 8 <= ours.limit(); at += 8) {
       long value = ours.getLong(at);
       long other = at < words ? theirs.getLong(at) : 0;
-      if ((value != other || patched.isAddress(value)) && !comparison.sameTarget(value, other)) {
+      if ((value != other || patched.isAddress(value))
+          && !comparison.sameTarget(value, other)
+          && !comparison.differsByLineShift(value, other)) {
         differs = true;
         Optional.ofNullable(patched.binary().symbols().functionAt(value)).ifPresent(entries::add);
       }
@@ -147,14 +168,14 @@ final class Differ {
   }
 
   private static Map<String, Symbol> functionsOf(Names build) {
-    return build.index(withoutBookkeeping(build.binary().symbols().functions()));
+    return build.index(without(CONSTRUCTORS, build.binary().symbols().functions()));
   }
 
   private static Map<String, Symbol> variablesOf(Names build) {
-    return build.index(withoutBookkeeping(build.binary().symbols().variables()));
+    return build.index(without(BOOKKEEPING, build.binary().symbols().variables()));
   }
 
-  private static List<Symbol> withoutBookkeeping(List<Symbol> symbols) {
-    return symbols.stream().filter(s -> !BOOKKEEPING.matcher(s.name()).lookingAt()).toList();
+  private static List<Symbol> without(Pattern names, List<Symbol> symbols) {
+    return symbols.stream().filter(s -> !names.matcher(s.name()).lookingAt()).toList();
   }
 }

@@ -3,9 +3,11 @@ package syzdiff.patchfocus.compare;
 import com.google.common.base.CharMatcher;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Section;
@@ -78,6 +80,11 @@ final class Names {
     if (jumps != 0) {
       return jumps;
     }
+    // The first bytes of a pointer can look like a short string.
+    ByteBuffer word = binary.image().read(address, Long.BYTES);
+    if (word.limit() == Long.BYTES && isAddress(word.getLong(0))) {
+      return 0;
+    }
     String text = binary.image().stringAt(address, MAX_STRING);
     if (text.isEmpty() || !TEXT.matchesAllOf(text)) {
       return 0;
@@ -86,6 +93,19 @@ final class Names {
     return LINE_NUMBER.matcher(text).find()
         ? CharMatcher.inRange('0', '9').removeFrom(text).hashCode()
         : text.hashCode();
+  }
+
+  /** Every way in which the source can name an address: by a label, or from a symbol. */
+  Set<String> placesOf(long address) {
+    Set<String> places = new HashSet<>(binary.symbols().labelsAt(address));
+    binary.symbols().labelsAt(address + 1).forEach(label -> places.add(label + "-1"));
+    for (long inside : new long[] {address, address - 1}) {
+      Symbol symbol = binary.symbols().at(inside);
+      if (symbol != null) {
+        places.add(of(symbol) + "+" + (address - symbol.address()));
+      }
+    }
+    return places;
   }
 
   /** 0 unless the address holds pointers into a function. */

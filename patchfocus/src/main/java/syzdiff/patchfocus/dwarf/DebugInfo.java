@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +75,23 @@ public final class DebugInfo {
   /** Decodes the types of one unit, anew each time. {@link DebugTypes} keeps them. */
   UnitTypes types(Unit unit) {
     return new UnitTypes(unit, new UnitReader(sections, unit.infoOffset()));
+  }
+
+  /** The files that have code or a declaration in any unit. */
+  @Internal
+  public Set<String> files() {
+    Set<String> seen = new HashSet<>();
+    Set<String> files = new LinkedHashSet<>();
+    for (Unit unit : units) {
+      LineProgram program = new LineProgram(sections, unit.lineOffset());
+      for (int file = 0; file < program.fileCount(); file++) {
+        String path = program.filePath(file);
+        if (seen.add(path)) {
+          files.add(paths.relative(unit.directory(), path));
+        }
+      }
+    }
+    return files;
   }
 
   public Optional<Unit> unitAt(long address) {

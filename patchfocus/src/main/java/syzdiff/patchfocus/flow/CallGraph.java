@@ -1,8 +1,15 @@
 package syzdiff.patchfocus.flow;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.SetMultimap;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +21,7 @@ import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Site;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.source.SourceTree;
+import syzdiff.prog.api.Internal;
 
 /** Who leads to each function, among the code that is still there after boot. Thread-safe. */
 public final class CallGraph {
@@ -36,6 +44,7 @@ public final class CallGraph {
   private final IndirectCalls indirect;
   private final ListMultimap<Symbol, Link> calls = ArrayListMultimap.create();
   private final ListMultimap<Symbol, Link> references = ArrayListMultimap.create();
+  private final SetMultimap<Symbol, Lifetime> earlyCalls = HashMultimap.create();
   private final Set<Symbol> dispatchers = new HashSet<>();
   private final Map<Symbol, List<Link>> known = new HashMap<>();
 
@@ -49,12 +58,60 @@ public final class CallGraph {
       if (!function.name().startsWith("_sub_")) {
         ControlFlow flow = binary.scan(function);
         holders.addMentions(flow);
-        if (!binary.isBootOnly(function.address())) {
+        if (binary.isBootOnly(function.address())) {
+          addBootCalls(flow);
+        } else {
           addSites(flow, candidates);
         }
       }
     }
     indirect = new IndirectCalls(candidates, fieldNames);
+    addInitcalls();
+  }
+
+  /** A function without {@code __init} or {@code __exit} is still bound by its only callers. */
+  @Internal
+  public synchronized Lifetime lifetime(Symbol function) {
+    Lifetime own = Lifetime.of(binary, function);
+    if (own != Lifetime.RUNTIME) {
+      return own;
+    }
+    Set<Lifetime> roots = EnumSet.noneOf(Lifetime.class);
+    Set<Symbol> seen = new HashSet<>(Set.of(function));
+    for (Deque<Symbol> pending = new ArrayDeque<>(seen); !pending.isEmpty(); ) {
+      Symbol next = pending.pop();
+      if (holders.isHeld(next) || (!calls.containsKey(next) && !earlyCalls.containsKey(next))) {
+        return Lifetime.RUNTIME;
+      }
+      roots.addAll(earlyCalls.get(next));
+      calls.get(next).stream().map(Link::caller).filter(seen::add).forEach(pending::push);
+    }
+    return Collections.min(roots.isEmpty() ? Set.of(Lifetime.RUNTIME) : roots);
+  }
+
+  private void addBootCalls(ControlFlow flow) {
+    for (Site site : flow.sites()) {
+      if (site instanceof Site.Call call) {
+        addEarlyCall(call.callee(), Lifetime.of(binary, flow.function()));
+      }
+    }
+  }
+
+  /** The table of initcalls holds self-relative addresses. */
+  private void addInitcalls() {
+    long start = binary.symbols().named("__initcall_start").map(Symbol::address).orElse(0L);
+    long end = binary.symbols().named("__initcall_end").map(Symbol::address).orElse(start);
+    ByteBuffer entries = binary.image().read(start, end - start);
+    for (int at = 0; at + 4 <= entries.limit(); at += 4) {
+      addEarlyCall(start + at + entries.getInt(at), Lifetime.BOOT);
+    }
+  }
+
+  private void addEarlyCall(long address, Lifetime caller) {
+    Symbol callee = binary.symbols().functionAt(address);
+    if (callee != null) {
+      earlyCalls.put(callee, caller);
+    }
   }
 
   /** The instructions that use a variable's address, or that of a table which points to it. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import syzdiff.patchfocus.binary.ControlFlow;
+import syzdiff.prog.api.Internal;
 
 /**
  * Finds the points, real or inferred, each of which shows that a block or an edge ran. It collects
@@ -38,6 +39,34 @@ public final class Evidence {
     LongSet points = new LongOpenHashSet(2);
     addEdge(flow, from, to, points, new BitSet());
     return points;
+  }
+
+  /** As {@link #ofEdge}, but empty where a run that goes another way hits the same points. */
+  @Internal
+  public LongSet proofOfEdge(ControlFlow flow, int from, int to) {
+    boolean ownPoint = flow.predecessors()[to].length == 1 && hasPoint(flow, to);
+    return ownPoint || canInfer(flow, from, to) ? ofEdge(flow, from, to) : LongSet.of();
+  }
+
+  private static boolean canInfer(ControlFlow flow, int from, int to) {
+    IntPredicate stop = block -> hasPoint(flow, block);
+    int[] sources = walk(flow, from, false, stop).stream().filter(stop).toArray();
+    boolean endsAtOnce = pointsOf(flow, walk(flow, to, true, stop)).length == 0;
+    for (int source : sources) {
+      BitSet others = otherWays(flow, source, from, to);
+      boolean unseenExit = others.stream().anyMatch(b -> !stop.test(b) && flow.leaves()[b]);
+      if (!isDistinct(flow, to, others) || (unseenExit && endsAtOnce)) {
+        return false;
+      }
+    }
+    return sources.length > 0;
+  }
+
+  /** Whether a run can leave the function from a block without a point of the other ways. */
+  private static boolean isDistinct(ControlFlow flow, int block, BitSet others) {
+    IntPredicate telling = other -> others.get(other) && hasPoint(flow, other);
+    return walk(flow, block, true, telling).stream()
+        .anyMatch(onward -> !telling.test(onward) && flow.leaves()[onward]);
   }
 
   private void addBlock(ControlFlow flow, int block, LongSet points, BitSet seen) {
@@ -77,10 +106,8 @@ public final class Evidence {
     long point = freeAddress(flow, flow.ends()[from] - 1);
     for (int source : sources.stream().filter(block -> hasPoint(flow, block)).toArray()) {
       BitSet others = otherWays(flow, source, from, to);
-      BitSet onward = walk(flow, to, true, others::get);
-      onward.andNot(others);
       // Where both sides of the branch meet before any point, KCOV cannot tell them apart.
-      boolean distinct = onward.stream().anyMatch(block -> flow.leaves()[block]);
+      boolean distinct = isDistinct(flow, to, others);
       inferences.add(
           new Inference(
               point,
@@ -91,9 +118,8 @@ public final class Evidence {
     return LongSet.of(point);
   }
 
-  /** The first blocks with points on the paths from {@code source} that avoid one edge. */
+  /** The blocks on the paths from {@code source} that avoid one edge, up to their first points. */
   private static BitSet otherWays(ControlFlow flow, int source, int from, int to) {
-    BitSet found = new BitSet();
     BitSet seen = new BitSet();
     IntArrayList stack = IntArrayList.of(source);
     while (!stack.isEmpty()) {
@@ -101,15 +127,13 @@ public final class Evidence {
       for (int next : flow.successors()[block]) {
         if ((block != from || next != to) && !seen.get(next)) {
           seen.set(next);
-          if (hasPoint(flow, next)) {
-            found.set(next);
-          } else {
+          if (!hasPoint(flow, next)) {
             stack.add(next);
           }
         }
       }
     }
-    return found;
+    return seen;
   }
 
   /** The blocks that can be reached from {@code start}, including those where the walk stops. */

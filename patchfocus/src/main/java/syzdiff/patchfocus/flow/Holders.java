@@ -56,6 +56,11 @@ final class Holders {
     }
   }
 
+  /** Whether any code or table has the address of a function. */
+  boolean isHeld(Symbol function) {
+    return slots.containsKey(function) || mentions.containsKey(function);
+  }
+
   List<Slot> slotsOf(Symbol symbol) {
     return slots.get(symbol);
   }

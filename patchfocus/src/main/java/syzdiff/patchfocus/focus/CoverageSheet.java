@@ -2,6 +2,7 @@ package syzdiff.patchfocus.focus;
 
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongFunction;
@@ -31,42 +32,59 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
             plan -> plan instanceof LinePlan.Unchanged || plan instanceof LinePlan.Definition);
   }
 
-  PatchCoverage fill(LongFunction<@Nullable String> programThatReached) {
-    String indirect = anyProgram(goals.indirectTargets(), programThatReached);
+  PatchCoverage fill(LongFunction<@Nullable String> programThatReached, boolean booted) {
     return new PatchCoverage(
-        files.stream()
-            .map(file ->
-                new FileCoverage(
-                    file.path(),
-                    file.lines().entrySet().stream()
-                        .map(line ->
-                            fill(line.getKey(), line.getValue(), indirect, programThatReached))
-                        .toList()))
-            .toList(),
+        ofLines(
+            files,
+            goals.indirectTargets().isEmpty() ? null : goals.indirectTargets(),
+            programThatReached,
+            booted),
         goals.functions().entrySet().stream()
             .map(function ->
                 new FunctionCoverage(
                     function.getKey(),
                     !function.getValue().isEmpty(),
-                    anyProgram(function.getValue(), programThatReached) != null))
+                    function.getValue().isEmpty()
+                        ? booted && goals.runsAtBoot(function.getKey())
+                        : anyProgram(function.getValue(), programThatReached) != null))
             .toList());
   }
 
-  private LineCoverage fill(
+  /** {@code macroPoints} show that a changed macro ran; null if none can. */
+  static List<FileCoverage> ofLines(
+      List<FilePlan> files,
+      @Nullable LongSet macroPoints,
+      LongFunction<@Nullable String> programThatReached,
+      boolean booted) {
+    String indirect = macroPoints == null ? null : anyProgram(macroPoints, programThatReached);
+    List<FileCoverage> filled = new ArrayList<>();
+    for (FilePlan file : files) {
+      List<LineCoverage> lines = new ArrayList<>();
+      file.lines()
+          .forEach((line, plan) ->
+              lines.add(
+                  macroPoints != null && plan.equals(new LinePlan.Definition(true))
+                      ? run(line, indirect, INDIRECT)
+                      : fill(line, plan, programThatReached, booted)));
+      filled.add(new FileCoverage(file.path(), List.copyOf(lines)));
+    }
+    return List.copyOf(filled);
+  }
+
+  private static LineCoverage fill(
       ChangedLine line,
       LinePlan plan,
-      @Nullable String indirect,
-      LongFunction<@Nullable String> programThatReached) {
+      LongFunction<@Nullable String> programThatReached,
+      boolean booted) {
     return switch (plan) {
       case LinePlan.Watched watched ->
           run(
               line,
               anyProgram(watched.evidence(), programThatReached),
               watched.exact() ? null : INDIRECT);
-      case LinePlan.Definition definition ->
-          definition.macro() && !goals.indirectTargets().isEmpty()
-              ? run(line, indirect, INDIRECT)
-              : fixed(line, State.NOT_CODE, null, "a declaration");
+      case LinePlan.Definition definition -> fixed(line, State.NOT_CODE, null, "a declaration");
+      case LinePlan.Boot boot ->
+          fixed(line, booted ? State.REACHED : State.NOT_INSTRUMENTED, null, "runs only at boot");
       case LinePlan.Unchanged unchanged ->
           fixed(line, State.NOT_CODE, null, "compiles to the same code as in base");
       case LinePlan.NotInstrumented blind -> fixed(line, State.NOT_INSTRUMENTED, null, blind.why());
@@ -86,8 +104,7 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
     return new LineCoverage(line.line(), line.text(), state, null, option, note);
   }
 
-  private static @Nullable String anyProgram(
-      LongSet points, LongFunction<@Nullable String> programs) {
+  static @Nullable String anyProgram(LongSet points, LongFunction<@Nullable String> programs) {
     return points.longStream().mapToObj(programs).filter(Objects::nonNull).findFirst().orElse(null);
   }
 }

@@ -17,6 +17,7 @@ import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.compare.BinaryDiff;
 import syzdiff.patchfocus.flow.CallGraph;
 import syzdiff.patchfocus.flow.Evidence;
+import syzdiff.patchfocus.flow.Lifetime;
 import syzdiff.patchfocus.lines.FilePlan;
 import syzdiff.patchfocus.lines.LinePlan;
 
@@ -24,9 +25,11 @@ import syzdiff.patchfocus.lines.LinePlan;
 final class Goals {
   private final KernelBinary binary;
   private final Evidence evidence;
+  private final Supplier<CallGraph> graph;
   private final LongSet targets = new LongOpenHashSet();
   private final LongSet indirectTargets = new LongOpenHashSet();
   private final Map<String, LongSet> functions = new LinkedHashMap<>();
+  private final Set<String> atBoot = new HashSet<>();
   private final Set<Symbol> hosts = new HashSet<>();
 
   /**
@@ -40,13 +43,14 @@ final class Goals {
       @Nullable BinaryDiff diff) {
     this.binary = binary;
     this.evidence = evidence;
+    this.graph = graph;
     files.forEach(this::addLines);
     for (FilePlan file : files) {
       file.functions().forEach(function -> addFunction(function, diff));
     }
     // Otherwise the remaining differences are the compiler's new choices around the changed lines.
     if (diff != null && (files.isEmpty() || files.stream().anyMatch(FilePlan::indirect))) {
-      addDifferences(diff, graph);
+      addDifferences(diff);
     }
     targets.addAll(indirectTargets);
     if (targets.isEmpty()) {
@@ -70,6 +74,11 @@ final class Goals {
     return functions;
   }
 
+  /** Whether booting runs a changed function, or uses a changed variable. */
+  boolean runsAtBoot(String name) {
+    return atBoot.contains(name);
+  }
+
   private void addLines(FilePlan file) {
     for (LinePlan plan : file.lines().values()) {
       if (plan instanceof LinePlan.Watched watched) {
@@ -89,6 +98,10 @@ final class Goals {
   /** Where no changed line has code, as with a new signature, aims at whatever differs. */
   private void addFunction(FilePlan.Function function, @Nullable BinaryDiff diff) {
     hosts.addAll(function.hosts());
+    if (function.points().isEmpty()
+        && function.hosts().stream().noneMatch(host -> lifetime(host) == Lifetime.RUNTIME)) {
+      atBoot.add(function.name());
+    }
     pointsOf(function.name()).addAll(function.points());
     if (!function.points().isEmpty()
         && function.points().longStream().noneMatch(targets::contains)) {
@@ -99,10 +112,13 @@ final class Goals {
     }
   }
 
-  private void addDifferences(BinaryDiff diff, Supplier<CallGraph> graph) {
+  private void addDifferences(BinaryDiff diff) {
     diff.functions()
         .forEach((function, blocks) -> {
-          if (!hosts.contains(function)) {
+          if (!hosts.contains(function) && lifetime(function) != Lifetime.EXIT) {
+            if (lifetime(function) == Lifetime.BOOT) {
+              atBoot.add(function.sourceName());
+            }
             indirectTargets.addAll(blocksOf(function, blocks));
             pointsOf(function.sourceName()).addAll(entryOf(function));
           }
@@ -116,9 +132,16 @@ final class Goals {
               users.add(blocksOf(function, IntList.of(binary.flow(function).blockAt(user))));
             }
           }
+          if (Lifetime.of(binary, variable) == Lifetime.BOOT) {
+            atBoot.add(variable.sourceName());
+          }
           users.forEach(indirectTargets::addAll);
           users.forEach(pointsOf(variable.sourceName())::addAll);
         });
+  }
+
+  private Lifetime lifetime(Symbol function) {
+    return graph.get().lifetime(function);
   }
 
   private LongSet pointsOf(String function) {
@@ -131,7 +154,7 @@ final class Goals {
 
   private LongSet blocksOf(Symbol function, IntList blocks) {
     LongSet points = new LongOpenHashSet();
-    if (!binary.isBootOnly(function.address())) {
+    if (lifetime(function) == Lifetime.RUNTIME) {
       ControlFlow flow = binary.flow(function);
       blocks.forEach((int block) -> points.addAll(evidence.ofBlock(flow, block)));
     }

@@ -124,7 +124,7 @@ public record PatchCoverage(List<FileCoverage> files, List<FunctionCoverage> fun
             .toList());
   }
 
-  private static String some(List<String> names) {
+  static String some(List<String> names) {
     String named = String.join(", ", names.subList(0, Math.min(names.size(), MAX_NAMED)));
     return names.size() > MAX_NAMED
         ? named + " and " + (names.size() - MAX_NAMED) + " more"

@@ -1,6 +1,7 @@
 package syzdiff.patchfocus.focus;
 
 import com.google.common.base.Suppliers;
+import it.unimi.dsi.fastutil.ints.IntSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,11 +24,20 @@ import syzdiff.fuzzer.aim.FocusArea;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.compare.BinaryDiff;
+import syzdiff.patchfocus.compare.BuildComparison;
+import syzdiff.patchfocus.compare.LineEdits;
 import syzdiff.patchfocus.dwarf.SourceLine;
 import syzdiff.patchfocus.flow.CallGraph;
 import syzdiff.patchfocus.flow.Evidence;
+import syzdiff.patchfocus.guards.ChangedCheck;
+import syzdiff.patchfocus.guards.EditedFunction;
+import syzdiff.patchfocus.guards.GuardChanges;
+import syzdiff.patchfocus.guards.TableLimits;
 import syzdiff.patchfocus.lines.FilePlan;
 import syzdiff.patchfocus.lines.LineMapper;
+import syzdiff.patchfocus.lines.SeriesSides;
+import syzdiff.patchfocus.lines.UnusedDefinitions;
+import syzdiff.patchfocus.series.ChangedLine;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.patchfocus.source.SourceTree;
@@ -41,11 +51,16 @@ import syzdiff.prog.api.Internal;
  */
 public final class PatchFocus {
   private static final String SAME_CODE = "the changed lines compile to the same instructions";
+  private static final String BLIND_BASE =
+      "base has no debug information, so the code that the patch removes cannot be found in it."
+          + " Build it with the patched kernel's config";
 
   private final KernelBinary binary;
   private final @Nullable Series series;
   private final @Nullable BinaryDiff diff;
-  private final @Nullable String doubt;
+  private final boolean sameCode;
+  private final List<String> disagreements = new ArrayList<>();
+  private final RemovedCode removed;
   private final List<String> notices = new ArrayList<>();
   private final Set<SourceLine> touched = new HashSet<>();
   private final CoverageSheet sheet;
@@ -76,26 +91,58 @@ public final class PatchFocus {
     binary = kernel;
     series = given == null ? null : locate(given, tree, notices);
     KernelBinary old = base == null ? null : KernelBinary.open(base.vmlinux());
-    BinaryDiff found = old == null ? null : BinaryDiff.between(kernel, old);
+    SeriesSides sides = series == null ? null : new SeriesSides(series, tree);
+    BuildComparison comparison =
+        old == null ? null : BuildComparison.of(kernel, old, lineEdits(sides));
+    BinaryDiff found = comparison == null ? null : comparison.patched();
     diff = found;
-    boolean same = found != null && found.isEmpty();
-    doubt =
-        same && old != null && series != null
-            ? StaleBuild.doubt(series, tree, patched, kernel, old)
-            : null;
 
+    Supplier<CallGraph> graph = Suppliers.memoize(() -> new CallGraph(kernel, tree));
     Evidence evidence = new Evidence();
     List<FilePlan> files = List.of();
-    if (series != null) {
+    RemovedCode lost = RemovedCode.NONE;
+    if (sides != null) {
       kernel.requireDebugInfo();
       Kconfig config = Kconfig.read(patched.obj().resolve(".config"));
-      files =
-          new LineMapper(kernel, tree, config, evidence, doubt == null ? found : null).map(series);
+      MissingChanges missing =
+          base != null && old != null && found != null && found.isEmpty()
+              ? new MissingChanges(sides, patched, base, kernel, old)
+              : null;
+      boolean trusted = missing == null || missing.doubt().isEmpty();
+      LineMapper mapper =
+          new LineMapper(
+              kernel,
+              tree,
+              config,
+              evidence,
+              trusted ? found : null,
+              host -> graph.get().lifetime(host),
+              (path, macro) -> !sides.base().file(path).definesMacro(macro));
+      files = mapper.map(sides.patchedLines(), sides.edited());
+      if (found == null || isExplainedByLines(found, files)) {
+        files = new UnusedDefinitions(kernel, sides, config).mark(files);
+      }
+      if (missing != null) {
+        missing.find(files).ifPresent(disagreements::add);
+      } else if (old != null && comparison != null) {
+        new UnexplainedChanges(sides, kernel, old, comparison)
+            .find(config)
+            .ifPresent(disagreements::add);
+        if (old.debugInfo().units().isEmpty()) {
+          disagreements.add(BLIND_BASE);
+        } else {
+          lost = new RemovedCodeMapper(sides, old, config, comparison.base()).map(checks(sides));
+        }
+      }
     }
+    removed = lost;
+    sameCode =
+        found != null
+            && (found.isEmpty()
+                || (sides != null && sides.edited().isEmpty() && disagreements.isEmpty()));
     for (FilePlan file : files) {
       file.lines().keySet().forEach(line -> touched.add(new SourceLine(file.path(), line.line())));
     }
-    Supplier<CallGraph> graph = Suppliers.memoize(() -> new CallGraph(kernel, tree));
     Goals goals = new Goals(kernel, evidence, graph, files, found);
     sheet = new CoverageSheet(files, goals);
     Inferences inferences = new Inferences(evidence.inferences(), sheet.points());
@@ -106,6 +153,42 @@ public final class PatchFocus {
     fileWeights = List.copyOf(new Areas(kernel).ofFiles(paths, includers, userAreas));
     List<FocusArea> code = Areas.ofCode(goals.targets(), aimer.neighbourhood(goals.targets()));
     aim = aimer.aim(goals.targets(), Stream.concat(code.stream(), fileWeights.stream()).toList());
+  }
+
+  private static LineEdits lineEdits(@Nullable SeriesSides sides) {
+    if (sides == null) {
+      return LineEdits.UNKNOWN;
+    }
+    Set<SourceLine> edited = new HashSet<>();
+    for (String path : sides.edited()) {
+      sides.patchedLines().getOrDefault(path, List.of()).stream()
+          .filter(ChangedLine::added)
+          .forEach(line -> edited.add(new SourceLine(path, line.line())));
+    }
+    return new LineEdits(
+        edited::contains, sides.edited().isEmpty() ? sides.lineShifts() : IntSet.of());
+  }
+
+  /** Whether every function that differs holds a changed line, so that no macro is at work. */
+  private static boolean isExplainedByLines(BinaryDiff diff, List<FilePlan> files) {
+    return diff.variables().isEmpty()
+        && files.stream()
+            .flatMap(file -> file.functions().stream())
+            .flatMap(function -> function.hosts().stream())
+            .collect(Collectors.toSet())
+            .containsAll(diff.functions().keySet());
+  }
+
+  private List<ChangedCheck> checks(SeriesSides sides) {
+    List<ChangedCheck> checks =
+        new ArrayList<>(
+            GuardChanges.between(
+                EditedFunction.of(sides.baseLines(), sides.base()),
+                EditedFunction.of(sides.patchedLines(), sides.patched()),
+                renames()));
+    checks.addAll(
+        TableLimits.lost(sides.baseLines(), sides.base(), sides.patchedLines(), sides.patched()));
+    return checks;
   }
 
   /** A build made with O= links to its tree, which spares the user from setting kernel_src. */
@@ -156,20 +239,20 @@ public final class PatchFocus {
   }
 
   /**
-   * Present if both kernels have the same code. {@link #coverage} then tells whether that is fine.
+   * Present if both kernels have the same code. {@link #coverage} and {@link #disagreements} then
+   * tell whether that is fine.
    */
   public Optional<String> identicalReason() {
-    if (diff == null || !diff.isEmpty()) {
+    if (!sameCode) {
       return Optional.empty();
     }
     if (series == null) {
       return Optional.of("both kernels have the same code");
     }
-    PatchCoverage plan = coverage(point -> null);
-    if (doubt != null && !plan.functions().isEmpty()) {
-      return Optional.of(
-          "both kernels have the same code, although the patch changes some: " + doubt);
+    if (!disagreements.isEmpty()) {
+      return Optional.of(disagreements.getFirst());
     }
+    PatchCoverage plan = coverage(point -> null);
     return Optional.of(
         plan.shortfall(0)
             .or(() -> sheet.hasUnchangedCode() ? Optional.of(SAME_CODE) : Optional.empty())
@@ -212,13 +295,13 @@ public final class PatchFocus {
 
   /** {@code programThatReached} gives the id of a program that hit a point, or null. */
   public PatchCoverage coverage(LongFunction<@Nullable String> programThatReached) {
-    return sheet.fill(programThatReached);
+    return coverage(programThatReached, false);
   }
 
   /** The same, with boot code counted as run if the patched kernel has {@code booted}. */
   @Internal
   public PatchCoverage coverage(LongFunction<@Nullable String> programThatReached, boolean booted) {
-    return sheet.fill(programThatReached);
+    return sheet.fill(programThatReached, booted);
   }
 
   /**
@@ -227,15 +310,13 @@ public final class PatchFocus {
    */
   @Internal
   public List<String> disagreements() {
-    return doubt == null || coverage(point -> null).functions().isEmpty()
-        ? List.of()
-        : List.of("both kernels have the same code, although the patch changes some: " + doubt);
+    return List.copyOf(disagreements);
   }
 
   /** What the series removes or changes, in base. Empty if there is no base or no patch. */
   @Internal
   public RemovedCode removedCode() {
-    return new RemovedCode();
+    return removed;
   }
 
   /**

@@ -10,27 +10,40 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.Span;
 import syzdiff.patchfocus.flow.Evidence;
+import syzdiff.patchfocus.flow.Lifetime;
 import syzdiff.patchfocus.lines.LinePlan.NotBuilt;
 import syzdiff.patchfocus.lines.LinePlan.NotCode;
 import syzdiff.patchfocus.series.ChangedLine;
 import syzdiff.patchfocus.source.CFile;
+import syzdiff.patchfocus.source.Condition;
 import syzdiff.patchfocus.source.SourceFunction;
 import syzdiff.patchfocus.source.Statement;
 
 /** Maps the changed lines of one C file that is part of the build. */
 final class FileMapper {
+  private static final NotCode ONLY_IN_MODULES = new NotCode("never runs when it is built in");
+  private static final Condition IN_MODULE = new Condition("MODULE", true);
+  private static final Pattern EXIT = Pattern.compile("\\b__exit\\b");
+
   private final KernelBinary binary;
   private final Evidence evidence;
   private final BuildReasons reasons;
   private final Differences differences;
+  private final Function<Symbol, Lifetime> lifetimes;
+  private final Predicate<String> isNewMacro;
   private final String path;
   private final CFile file;
   private final LineCode code;
   private final Map<SourceFunction, StatementMapper> mappers = new HashMap<>();
+  private final Map<SourceFunction, Boolean> exits = new HashMap<>();
   private final Map<String, FilePlan.Function> functions = new LinkedHashMap<>();
 
   FileMapper(
@@ -38,15 +51,19 @@ final class FileMapper {
       Evidence evidence,
       BuildReasons reasons,
       Differences differences,
+      Function<Symbol, Lifetime> lifetimes,
+      Predicate<String> isNewMacro,
       String path,
-      List<Span> spans) {
+      LineCode code) {
+    this.lifetimes = lifetimes;
+    this.isNewMacro = isNewMacro;
     this.binary = binary;
     this.evidence = evidence;
     this.reasons = reasons;
     this.differences = differences;
     this.path = path;
     file = reasons.tree().file(path);
-    code = new LineCode(binary, spans);
+    this.code = code;
   }
 
   FilePlan map(List<ChangedLine> changes) {
@@ -68,6 +85,9 @@ final class FileMapper {
     if (blank && change.added()) {
       return new NotCode(null);
     }
+    if (file.conditions(line).contains(IN_MODULE) || function.filter(this::isExit).isPresent()) {
+      return ONLY_IN_MODULES;
+    }
     Optional<NotBuilt> excluded = reasons.ofLine(path, line);
     if (excluded.isPresent() && code.of(line, line).isEmpty()) {
       return excluded.get();
@@ -78,10 +98,26 @@ final class FileMapper {
     if (blank) {
       return new NotCode(null);
     }
+    // A new macro runs where changed lines use it, and an include guard never does.
+    boolean runs = change.added() && file.macroAt(line).filter(isNewMacro.negate()).isPresent();
     // A macro such as DEFINE_SHOW_ATTRIBUTE may expand to whole functions.
-    return code.of(line, line).isEmpty()
-        ? new LinePlan.Definition(change.added() && file.macroAt(line).isPresent())
-        : withoutSource(line);
+    return code.of(line, line).isEmpty() ? new LinePlan.Definition(runs) : withoutSource(line);
+  }
+
+  /** Such a function may be missing from the binary, or lie among the others. */
+  private boolean isExit(SourceFunction function) {
+    return exits.computeIfAbsent(
+        function,
+        key ->
+            IntStream.rangeClosed(function.first(), function.open())
+                    .anyMatch(line -> EXIT.matcher(file.code(line)).find())
+                || IntStream.rangeClosed(1, file.size())
+                    .mapToObj(file::code)
+                    .filter(text -> text.contains(function.name() + "(") || text.contains("_exit("))
+                    .filter(text -> text.contains(function.name()))
+                    .skip(1)
+                    .toList()
+                    .equals(List.of("module_exit(" + function.name() + ");")));
   }
 
   private LinePlan inFunction(SourceFunction function, int line) {
@@ -120,7 +156,7 @@ final class FileMapper {
   private LinePlan unplaced(Statement statement, Set<Symbol> hosts) {
     LongSet points = new LongOpenHashSet();
     for (Symbol host : hosts) {
-      if ((statement.isJump() || statement.isAssignment()) && !binary.isBootOnly(host.address())) {
+      if ((statement.isJump() || statement.isAssignment()) && isRuntime(host)) {
         for (int block : differences.blocksOf(host)) {
           points.addAll(evidence.ofBlock(binary.flow(host), block));
         }
@@ -147,20 +183,29 @@ final class FileMapper {
   }
 
   private LinePlan judge(Map<Symbol, LongSet> found) {
+    boolean changed = found.keySet().stream().anyMatch(differences::mayInclude);
     LongSet points = new LongOpenHashSet(2);
-    found.forEach(
-        (host, own) -> points.addAll(binary.isBootOnly(host.address()) ? LongSet.of() : own));
-    if (found.keySet().stream().noneMatch(differences::mayInclude)) {
+    found.forEach((host, own) -> points.addAll(isRuntime(host) ? own : LongSet.of()));
+    if (!changed) {
       return new LinePlan.Unchanged(points);
     }
     if (!points.isEmpty()) {
       return new LinePlan.Watched(points, true);
     }
-    if (found.keySet().stream().allMatch(host -> binary.isBootOnly(host.address()))) {
-      return new LinePlan.NotInstrumented("runs only at boot");
+    if (found.keySet().stream().noneMatch(this::isRuntime)) {
+      return found.keySet().stream().anyMatch(host -> lifetimes.apply(host) == Lifetime.BOOT)
+          ? new LinePlan.Boot()
+          : ONLY_IN_MODULES;
     }
     return new LinePlan.NotInstrumented(
         binary.hasKcov() ? "compiled without KCOV" : "the kernel lacks CONFIG_KCOV");
+  }
+
+  /** Looking at the callers needs the call graph, which unchanged code is not worth. */
+  private boolean isRuntime(Symbol host) {
+    return differences.mayInclude(host)
+        ? lifetimes.apply(host) == Lifetime.RUNTIME
+        : !binary.isBootOnly(host.address());
   }
 
   /** Records the function as changed, unless all of its code is the same as in base. */
@@ -171,12 +216,13 @@ final class FileMapper {
     }
     LongSet points = new LongOpenHashSet();
     body.forEach((host, spans) -> {
-      if (!binary.isBootOnly(host.address())) {
+      if (isRuntime(host)) {
         spans.forEach(span -> points.addAll(binary.pointsIn(span.start(), span.end())));
       }
     });
     FilePlan.Function function = new FilePlan.Function(name, Set.copyOf(body.keySet()), points);
-    if (body.keySet().stream().anyMatch(differences::mayInclude)) {
+    if (body.keySet().stream()
+        .anyMatch(host -> differences.mayInclude(host) && lifetimes.apply(host) != Lifetime.EXIT)) {
       functions.put(name, function);
     }
     return function;

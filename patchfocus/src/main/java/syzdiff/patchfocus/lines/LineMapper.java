@@ -8,36 +8,38 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.compare.BinaryDiff;
 import syzdiff.patchfocus.dwarf.Span;
 import syzdiff.patchfocus.dwarf.Unit;
 import syzdiff.patchfocus.flow.Evidence;
+import syzdiff.patchfocus.flow.Lifetime;
 import syzdiff.patchfocus.lines.LinePlan.NotBuilt;
 import syzdiff.patchfocus.lines.LinePlan.NotCode;
 import syzdiff.patchfocus.series.ChangedLine;
-import syzdiff.patchfocus.series.FileChange;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.patchfocus.source.CFile;
+import syzdiff.patchfocus.source.FileKind;
 import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.patchfocus.source.SourceTree;
+import syzdiff.prog.api.Internal;
 
 /** Sorts the files of a series by what they are to the build, and maps those that are compiled. */
 public final class LineMapper {
-  private static final Pattern SOURCE = Pattern.compile(".*\\.(c|h|S|rs)");
-  private static final Pattern OUTSIDE_KERNEL =
-      Pattern.compile("(Documentation|tools|scripts|LICENSES)/.*|MAINTAINERS|.*\\.(rst|txt|yaml)");
-
   private final KernelBinary binary;
   private final Evidence evidence;
   private final BuildReasons reasons;
   private final Differences differences;
   private final Set<String> units;
+  private final Function<Symbol, Lifetime> lifetimes;
+  private final BiPredicate<String, String> isNewMacro;
+  private final Map<String, LineCode> code = new HashMap<>();
 
   /** Without a {@code diff}, any function may differ from base. */
   public LineMapper(
@@ -46,6 +48,21 @@ public final class LineMapper {
       Kconfig config,
       Evidence evidence,
       @Nullable BinaryDiff diff) {
+    this(binary, tree, config, evidence, diff, host -> Lifetime.of(binary, host), (p, m) -> false);
+  }
+
+  /** {@code isNewMacro} is given a path and the name of a macro. */
+  @Internal
+  public LineMapper(
+      KernelBinary binary,
+      SourceTree tree,
+      Kconfig config,
+      Evidence evidence,
+      @Nullable BinaryDiff diff,
+      Function<Symbol, Lifetime> lifetimes,
+      BiPredicate<String, String> isNewMacro) {
+    this.lifetimes = lifetimes;
+    this.isNewMacro = isNewMacro;
     this.binary = binary;
     this.evidence = evidence;
     differences = new Differences(diff);
@@ -54,15 +71,15 @@ public final class LineMapper {
   }
 
   public List<FilePlan> map(Series series) {
-    Set<String> edited =
-        series.changes().stream()
-            .filter(change -> !CommentChanges.only(change))
-            .map(FileChange::path)
-            .collect(Collectors.toSet());
-    Map<String, List<ChangedLine>> files = series.changedLines();
+    return map(series.changedLines(), new SeriesSides(series, reasons.tree()).edited());
+  }
+
+  /** Of {@code files}, only those that are also {@code edited} can have changed code. */
+  @Internal
+  public List<FilePlan> map(Map<String, List<ChangedLine>> files, Set<String> edited) {
     Map<String, IntPredicate> wanted = new HashMap<>();
     files.forEach((path, lines) -> {
-      if (isSource(path) && edited.contains(path)) {
+      if (FileKind.of(path) == FileKind.SOURCE && edited.contains(path)) {
         wanted.put(path, withTheirFunctions(path, lines)::get);
       }
     });
@@ -73,14 +90,16 @@ public final class LineMapper {
           if (wanted.containsKey(path)) {
             return mapSource(path, file.getValue(), Optional.ofNullable(spans.get(path)));
           }
-          boolean buildFile = !isSource(path) && !OUTSIDE_KERNEL.matcher(path).matches();
-          return uniform(path, file.getValue(), line -> new NotCode(null), buildFile);
+          return uniform(path, file.getValue(), line -> new NotCode(null), edited.contains(path));
         })
         .toList();
   }
 
-  private static boolean isSource(String path) {
-    return SOURCE.matcher(path).matches() && !OUTSIDE_KERNEL.matcher(path).matches();
+  /** For the conditions in the changed functions of a file that has been mapped. */
+  @Internal
+  public GuardMapper guards(String path) {
+    return new GuardMapper(
+        binary, evidence, differences, code.getOrDefault(path, new LineCode(binary, List.of())));
   }
 
   private BitSet withTheirFunctions(String path, List<ChangedLine> lines) {
@@ -103,7 +122,17 @@ public final class LineMapper {
     if (path.endsWith(".S")) {
       return ofCode(path, lines, new LinePlan.NotInstrumented("assembly"));
     }
-    return new FileMapper(binary, evidence, reasons, differences, path, spans.orElse(List.of()))
+    LineCode own = new LineCode(binary, spans.orElse(List.of()));
+    code.put(path, own);
+    return new FileMapper(
+            binary,
+            evidence,
+            reasons,
+            differences,
+            lifetimes,
+            macro -> isNewMacro.test(path, macro),
+            path,
+            own)
         .map(lines);
   }
 

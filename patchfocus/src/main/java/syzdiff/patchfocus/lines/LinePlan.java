@@ -2,6 +2,7 @@ package syzdiff.patchfocus.lines;
 
 import it.unimi.dsi.fastutil.longs.LongSet;
 import org.jspecify.annotations.Nullable;
+import syzdiff.prog.api.Internal;
 
 /** What can be known about a changed line before anything runs. */
 public sealed interface LinePlan {
@@ -21,6 +22,10 @@ public sealed interface LinePlan {
    * @param macro whether it is part of a #define, whose text does run
    */
   record Definition(boolean macro) implements LinePlan {}
+
+  /** The line is in code that runs only at boot, before KCOV can be used. */
+  @Internal
+  record Boot() implements LinePlan {}
 
   record NotInstrumented(String why) implements LinePlan {}
 

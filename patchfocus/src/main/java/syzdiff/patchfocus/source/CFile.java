@@ -1,13 +1,16 @@
 package syzdiff.patchfocus.source;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import syzdiff.prog.api.Internal;
 
 /** The shape of a C file. Lines count from 1, and one outside the file is blank. */
 public final class CFile {
@@ -22,6 +25,8 @@ public final class CFile {
   private final @Nullable String[] macros;
   private final @Nullable Branch[] branches;
   private final TreeMap<Integer, SourceFunction> functions = new TreeMap<>();
+  private final TreeMap<Integer, Declaration> declarations = new TreeMap<>();
+  private final Set<String> macroNames = new HashSet<>();
   private final List<String> plain;
 
   public CFile(List<String> lines) {
@@ -31,7 +36,10 @@ public final class CFile {
     branches = new Branch[lines.size()];
     plain = new ArrayList<>(code);
     readDirectives();
-    Outline.functions(plain).forEach(function -> functions.put(function.first(), function));
+    Outline.definitions(
+        plain,
+        function -> functions.put(function.first(), function),
+        declaration -> declarations.put(declaration.first(), declaration));
   }
 
   public int size() {
@@ -56,6 +64,18 @@ public final class CFile {
     return Optional.ofNullable(functions.floorEntry(line))
         .map(Map.Entry::getValue)
         .filter(function -> line <= function.last());
+  }
+
+  @Internal
+  public boolean definesMacro(String name) {
+    return macroNames.contains(name);
+  }
+
+  @Internal
+  public Optional<Declaration> declarationAt(int line) {
+    return Optional.ofNullable(declarations.floorEntry(line))
+        .map(Map.Entry::getValue)
+        .filter(declaration -> line <= declaration.last());
   }
 
   public List<Statement> statements(SourceFunction function) {
@@ -91,6 +111,9 @@ public final class CFile {
       String keyword = line.lookingAt() ? line.group(1) : "";
       Matcher name = NAME.matcher(keyword.equals("define") ? line.group(2) : "");
       String macro = name.lookingAt() ? name.group() : null;
+      if (macro != null) {
+        macroNames.add(macro);
+      }
       for (int part = first; part <= i; part++) {
         directive[part] = true;
         macros[part] = macro;

@@ -2,6 +2,7 @@ package syzdiff.patchfocus.source;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,9 +20,9 @@ final class Outline {
 
   private Outline() {}
 
-  /** {@code code} has neither comments nor directives. */
-  static List<SourceFunction> functions(List<String> code) {
-    List<SourceFunction> functions = new ArrayList<>();
+  /** Reports all that is defined with braces. {@code code} has neither comments nor directives. */
+  static void definitions(
+      List<String> code, Consumer<SourceFunction> functions, Consumer<Declaration> others) {
     StringBuilder header = new StringBuilder();
     String name = "";
     int first = 0;
@@ -39,8 +40,10 @@ final class Outline {
           name = nameOf(header.toString());
           open = line;
         } else if (c == '}' && depth > 0 && --depth == 0) {
-          if (!name.isEmpty()) {
-            functions.add(new SourceFunction(name, first, open, line));
+          if (name.isEmpty()) {
+            others.accept(new Declaration(header.toString().strip(), first, line));
+          } else {
+            functions.accept(new SourceFunction(name, first, open, line));
           }
           header.setLength(0);
         } else if (depth == 0 && c == ';') {
@@ -52,7 +55,6 @@ final class Outline {
       }
       header.append(header.isEmpty() || depth > 0 ? "" : " ");
     }
-    return functions;
   }
 
   /** The function that a header defines, or "" if it starts a type or an initialiser. */

@@ -8,15 +8,34 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 
 /** A kernel's source tree, which may be absent: a missing file reads as empty. Thread-safe. */
 public final class SourceTree {
   private final Path root;
+  private final Map<String, List<String>> replaced;
   private final Map<String, CFile> parsed = new ConcurrentHashMap<>();
 
   public SourceTree(Path root) {
+    this(root, Map.of());
+  }
+
+  private SourceTree(Path root, Map<String, List<String>> replaced) {
     this.root = root;
+    this.replaced = replaced;
+  }
+
+  /** The tree on disk, with other lines in some of its files. */
+  @Internal
+  public SourceTree with(Map<String, List<String>> texts) {
+    return new SourceTree(root, Map.copyOf(texts));
+  }
+
+  @Internal
+  public boolean has(String path) {
+    List<String> lines = replaced.get(path);
+    return lines == null ? Files.isRegularFile(root.resolve(path)) : !lines.isEmpty();
   }
 
   public Path root() {
@@ -25,11 +44,13 @@ public final class SourceTree {
 
   /** The whole file, with one char for each byte. */
   public String text(String path) {
-    return slurp(root.resolve(path));
+    List<String> lines = replaced.get(path);
+    return lines == null ? slurp(root.resolve(path)) : String.join("\n", lines);
   }
 
   public List<String> lines(String path) {
-    return read(root.resolve(path));
+    List<String> lines = replaced.get(path);
+    return lines == null ? read(root.resolve(path)) : lines;
   }
 
   public CFile file(String path) {

@@ -1,6 +1,7 @@
 package syzdiff.patchfocus.source;
 
 import java.util.regex.Pattern;
+import syzdiff.prog.api.Internal;
 
 /**
  * A simple statement, a label, or the head of a compound statement, with the lines that it spans.
@@ -14,6 +15,12 @@ public record Statement(int first, int last, int indent, String text) {
   private static final Pattern PUNCTUATION = Pattern.compile("[{}; ]*+(else|do)?[{ ]*+");
   private static final Pattern ASSIGNMENT = Pattern.compile("[^\\s=]++\\s*+([-+|&^*/%]|<<|>>)?=");
   private static final Pattern CASE = Pattern.compile("(case\\b|default\\s*:)");
+  private static final Pattern LABEL = Pattern.compile("\\w++\\s*+:");
+
+  @Internal
+  public boolean isLabel() {
+    return !isCase() && LABEL.matcher(text).matches();
+  }
 
   public boolean isIf() {
     return IF.matcher(text).lookingAt();

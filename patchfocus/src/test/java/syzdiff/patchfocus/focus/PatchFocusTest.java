@@ -224,6 +224,45 @@ class PatchFocusTest {
   }
 
   @Test
+  void bootCodeAndWhatOnlyItCallsCountOnceTheKernelHasBooted() throws Exception {
+    kernel.edit("device.c", "notify(4)", "notify(44)");
+    PatchFocus focus = analyse("checks.c", "notify(10)", "notify(100)");
+
+    assertThat(focus.aim().targets()).isEmpty();
+    assertThat(focus.coverage(point -> null, false).gaps(1))
+        .extracting(CoverageGap::kind)
+        .containsExactly(CoverageGap.Kind.NOT_INSTRUMENTED);
+    assertThat(focus.coverage(point -> null, true).reached()).isEqualTo(2);
+    assertThat(focus.coverage(point -> null, true).gaps(1)).isEmpty();
+  }
+
+  @Test
+  void codeThatUnloadsAModuleNeedsNoCoverage() throws Exception {
+    PatchCoverage coverage = after(analyse("checks.c", "notify(12)", "notify(120)"));
+
+    assertThat(firstLine(coverage).state()).isEqualTo(State.NOT_CODE);
+    assertThat(coverage.gaps(1)).isEmpty();
+  }
+
+  @Test
+  void anIncludeGuardIsNoReachableLine() throws Exception {
+    kernel.edit(
+        "device.h", "#define SPARE", "#ifndef DEVICE_H\n#define DEVICE_H\n#endif\n#define SPARE");
+    PatchFocus focus = analyse("device.h", "QUEUE_LIMIT 40", "QUEUE_LIMIT 50");
+
+    assertThat(after(focus).reachable()).isEqualTo(1);
+  }
+
+  @Test
+  void everyGapIsReported() throws Exception {
+    kernel.edit("extra.c", "return 5", "return 6").edit("device.c", "notify(2)", "notify(77)");
+
+    assertThat(after(analyse("runtime.c", "last = what", "last = -what")).gaps(0.5))
+        .extracting(CoverageGap::kind)
+        .containsExactly(CoverageGap.Kind.values());
+  }
+
+  @Test
   void withoutAPatchItAimsAtWhatDiffers() throws Exception {
     KernelFiles patched = kernel.edit("device.c", "notify(2)", "notify(77)").build();
     PatchFocus focus = PatchFocus.analyse(null, patched, base, List.of());

@@ -5,22 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.eclipse.jgit.diff.DiffFormatter;
 import org.eclipse.jgit.diff.HistogramDiff;
 import org.eclipse.jgit.diff.RawText;
 import org.eclipse.jgit.diff.RawTextComparator;
+import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.series.PatchReader;
 import syzdiff.patchfocus.series.Series;
 
-/** A copy of testdata/focus that can be edited and compiled like a kernel. It is never run. */
+/** A copy of testdata/focus that can be edited and compiled like a kernel. */
 final class TinyKernel {
   private static final Path SOURCES = Path.of(System.getProperty("syzdiff.testdata"), "focus");
   private static final List<String> FILES =
-      List.of("device.h", "device.c", "calls.c", "runtime.c", "extra.c");
+      List.of("device.h", "device.c", "calls.c", "checks.c", "runtime.c", "extra.c", "extra.h");
 
   private final Path folder;
   private final ByteArrayOutputStream diff = new ByteArrayOutputStream();
@@ -30,7 +36,9 @@ final class TinyKernel {
     for (String file : FILES) {
       Files.copy(SOURCES.resolve(file), folder.resolve(file));
     }
-    Files.writeString(folder.resolve("Kconfig"), "");
+    Files.writeString(
+        folder.resolve("Kconfig"), "config DEVICE\n\tbool \"A device\"\n\thelp\n\t  Say Y.\n");
+    Files.writeString(folder.resolve("README"), "A miniature kernel.\n");
     Files.writeString(folder.resolve(".config"), "CONFIG_DEVICE=y\n");
     Files.writeString(
         folder.resolve("Makefile"),
@@ -61,10 +69,28 @@ final class TinyKernel {
     run(common + "-c runtime.c", flags);
     run(
         common
-            + "-fsanitize-coverage=trace-pc -no-pie -static -nostdlib -Wl,-e,0 -o vmlinux"
-            + " device.c calls.c runtime.o",
+            + "-fsanitize-coverage=trace-pc -no-pie -static -nostdlib -o vmlinux"
+            + " device.c calls.c checks.c runtime.o",
         flags);
     return new KernelFiles(folder, folder);
+  }
+
+  /** The coverage points that one call of a function hits. */
+  static long[] trace(KernelFiles kernel, String function, long first, long second)
+      throws IOException {
+    long address =
+        KernelBinary.open(kernel.vmlinux()).symbols().named(function).orElseThrow().address();
+    Process process = new ProcessBuilder(kernel.vmlinux().toString()).start();
+    try (OutputStream in = process.getOutputStream()) {
+      ByteBuffer call = ByteBuffer.allocate(3 * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+      in.write(call.putLong(address).putLong(first).putLong(second).array());
+    }
+    LongBuffer trace =
+        ByteBuffer.wrap(process.getInputStream().readAllBytes())
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .asLongBuffer();
+    assertThat(trace.limit()).isPositive();
+    return IntStream.range(0, trace.limit()).mapToLong(trace::get).distinct().toArray();
   }
 
   private void run(String command, String... flags) throws IOException, InterruptedException {

@@ -11,6 +11,7 @@ import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.FunctionCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.LineCoverage;
 import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.patchfocus.focus.RemovedLine;
 import syzdiff.patchfocus.series.ChangedLine;
 import syzdiff.patchfocus.series.Series;
 
@@ -26,7 +27,12 @@ record FocusPlan(List<File> files, @Nullable Kernel kernel) {
       List<Call> calls,
       List<Area> areas,
       List<Long> constants,
-      List<String> notices) {}
+      List<String> notices,
+      List<Removed> removed,
+      List<String> disagreements) {}
+
+  /** A line of base that the patch removes or changes. */
+  record Removed(String path, int line, String state, boolean required, @Nullable String note) {}
 
   record Call(String name, int distance) {}
 
@@ -43,11 +49,14 @@ record FocusPlan(List<File> files, @Nullable Kernel kernel) {
   }
 
   static FocusPlan of(PatchFocus focus) {
-    PatchCoverage coverage = focus.coverage(point -> null);
+    PatchCoverage coverage = focus.coverage(point -> null, true);
     Aim aim = focus.aim();
     int allPoints = focus.binary().pointCount();
     List<String> notices = new ArrayList<>(focus.notices());
-    focus.identicalReason().ifPresent(notices::add);
+    focus
+        .identicalReason()
+        .filter(reason -> !focus.disagreements().contains(reason))
+        .ifPresent(notices::add);
     return new FocusPlan(
         coverage.files().stream()
             .map(file ->
@@ -69,14 +78,25 @@ record FocusPlan(List<File> files, @Nullable Kernel kernel) {
                         a.name(), a.weight(), a.points().isEmpty() ? allPoints : a.points().size()))
                 .toList(),
             aim.constants(),
-            notices));
+            notices,
+            focus.removedCode().coverage(point -> null).stream().map(FocusPlan::removed).toList(),
+            focus.disagreements()));
   }
 
   private static Line line(LineCoverage line) {
-    String state =
-        line.state() == PatchCoverage.State.NOT_REACHED
-            ? "target"
-            : line.state().name().toLowerCase(Locale.ROOT).replace('_', '-');
-    return new Line(line.line(), state, line.option(), line.note());
+    return new Line(line.line(), state(line.state()), line.option(), line.note());
+  }
+
+  private static Removed removed(RemovedLine line) {
+    return new Removed(line.path(), line.line(), state(line.state()), line.required(), line.note());
+  }
+
+  /** No program has run, so only boot code counts as reached. */
+  private static String state(PatchCoverage.State state) {
+    return switch (state) {
+      case REACHED -> "boot";
+      case NOT_REACHED -> "target";
+      default -> state.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    };
   }
 }

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import syzdiff.app.text.PlainText;
 
 /** Prints a {@link FocusPlan} for people. */
@@ -17,14 +18,12 @@ record FocusPrinter(PrintWriter out) {
       List<FocusPlan.Line> states = file.states();
       line(file.path() + ": " + (file.lines().isEmpty() ? "no lines" : ranges(file.lines())));
       for (FocusPlan.Line line : states == null ? List.<FocusPlan.Line>of() : states) {
-        line(
-            "%7d  %s%s"
-                .formatted(
-                    line.line(), line.state(), line.note() == null ? "" : ": " + line.note()));
+        state(line.line(), line.state(), line.note());
       }
     }
     FocusPlan.Kernel kernel = plan.kernel();
     if (kernel != null) {
+      printRemoved(kernel.removed());
       list("Functions", kernel.functions().stream());
       list(
           "Renamed",
@@ -37,7 +36,26 @@ record FocusPrinter(PrintWriter out) {
         line("  %-18s weight %-3s points %d".formatted(area.name(), weight, area.points()));
       }
       kernel.notices().forEach(notice -> line("Note: " + notice));
+      kernel.disagreements().forEach(why -> line("Cannot be clean: " + why));
     }
+  }
+
+  private void printRemoved(List<FocusPlan.Removed> lines) {
+    String path = null;
+    for (FocusPlan.Removed removed : lines) {
+      if (!removed.path().equals(path)) {
+        path = removed.path();
+        line(path + ", removed from base:");
+      }
+      state(
+          removed.line(),
+          removed.state() + (removed.required() ? ", required" : ""),
+          removed.note());
+    }
+  }
+
+  private void state(int number, String state, @Nullable String note) {
+    line("%7d  %s%s".formatted(number, state, note == null ? "" : ": " + note));
   }
 
   private void list(String label, Stream<String> stream) {

@@ -1,0 +1,1 @@
+#define EXTRA_LIMIT 5
