@@ -1,145 +1,263 @@
 package syzdiff.repro.behaviour;
 
+import static java.util.Objects.requireNonNull;
+import static syzdiff.repro.behaviour.OpenMismatch.Cause.CHECK_FAILED;
+import static syzdiff.repro.behaviour.OpenMismatch.Cause.NOT_CHECKED;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.repro.lab.RunClock;
+import syzdiff.repro.lab.TimeShare;
 
 /**
- * The mismatches that wait for reruns: one for each group, those that reached the patch first. Most
- * are noise, so a group that proves flaky is passed over for ever longer. Thread-safe.
+ * Every group of mismatches that is not confirmed, and which to check next. An open group in
+ * changed code is <em>urgent</em>: the verdict waits for it. All others share a little time.
+ * Thread-safe.
  */
 final class Backlog {
+  /** How many groups keep a program. The others stay open until they are seen again. */
   static final int CAPACITY = 256;
 
   /** Never for good: a real change can share its call and pair with noise. */
   private static final int MAX_SKIPS = 1024;
 
-  /** Noise away from the patch must not silence the same group in programs that reach it. */
-  private record Group(String title, boolean reachedPatch) {
-    static Group of(Mismatch mismatch) {
-      return new Group(mismatch.difference().title(), mismatch.reachedPatch());
+  /** One failure can be a crash that fuzzing caused. Two are likely to repeat. */
+  private static final int MAX_FAILURES = 2;
+
+  /** Fuzzing gets this much time for each second of an urgent check. */
+  private static final double REST = 1;
+
+  private static final Comparator<Group> ORDER =
+      Comparator.comparing((Group group) -> !group.isUrgent())
+          .thenComparing(group -> !group.inChangedCode)
+          .thenComparingInt(group -> group.checks);
+
+  /** How a check ended. */
+  enum Ending {
+    CONFIRMED,
+    FLAKY,
+    /**
+     * It holds outside changed code, and only boots that fuzzing would wait for could tell more.
+     */
+    NEEDS_BOOTS,
+    CUT_SHORT,
+    FAILED
+  }
+
+  /** Noise away from the patch must not silence the same title in programs that reach it. */
+  private record Key(String title, boolean reachedPatch) {}
+
+  private static final class Group {
+    final String title;
+    boolean inChangedCode;
+
+    /** Null while the last that is known of the group is that it is flaky. */
+    OpenMismatch.@Nullable Cause open = NOT_CHECKED;
+
+    int checks;
+    int failures;
+    int skipsLeft;
+
+    Group(Key key) {
+      title = key.title();
+      inChangedCode = key.reachedPatch();
+    }
+
+    boolean isUrgent() {
+      return inChangedCode && open != null && failures < MAX_FAILURES;
     }
   }
 
-  private static final class Flakiness {
-    int flakes;
-    int skipsLeft;
-  }
+  private record Check(Group group, Mismatch mismatch, boolean budgeted, double startedAt) {}
 
   private final RunClock clock;
+  private final TimeShare share;
+
+  @GuardedBy("this")
+  private final Map<Key, Group> groups = new LinkedHashMap<>();
 
   @GuardedBy("this")
   private final Map<Group, Mismatch> waiting = new LinkedHashMap<>();
 
   @GuardedBy("this")
-  private final Map<Group, Flakiness> flaky = new HashMap<>();
-
-  @GuardedBy("this")
-  private @Nullable Group current;
+  private @Nullable Check current;
 
   @GuardedBy("this")
   private double restUntil;
 
   @GuardedBy("this")
-  private double longRestUntil;
+  private boolean ending;
 
   @GuardedBy("this")
-  private boolean ending;
+  private boolean closed;
 
   Backlog(RunClock clock) {
     this.clock = clock;
+    share = new TimeShare(clock);
   }
 
-  /** Returns whether the mismatch's group now waits, or is being rerun. */
+  /** Returns false if the mismatch is passed over, as its group has just been checked. */
   synchronized boolean offer(Mismatch mismatch) {
-    Group group = Group.of(mismatch);
-    Flakiness history = flaky.get(group);
-    if (history != null && history.skipsLeft > 0) {
-      history.skipsLeft--;
+    if (closed) {
+      return true;
+    }
+    Group group =
+        groups.computeIfAbsent(
+            new Key(mismatch.difference().title(), mismatch.reachedPatch()), Group::new);
+    if (group.skipsLeft > 0) {
+      group.skipsLeft--;
       return false;
     }
-    if (!group.equals(current)) {
-      waiting.merge(group, mismatch, (a, b) -> b.program().size() < a.program().size() ? b : a);
-      if (waiting.size() > CAPACITY) {
-        waiting.remove(Collections.max(waiting.keySet(), urgency()));
-      }
-      notifyAll();
+    if (current == null || current.group() != group) {
+      enqueue(group, mismatch);
     }
     return true;
   }
 
-  private synchronized Comparator<Group> urgency() {
-    return Comparator.comparing((Group group) -> !group.reachedPatch())
-        .thenComparingInt(this::flakes);
+  @GuardedBy("this")
+  private void enqueue(Group group, Mismatch mismatch) {
+    waiting.merge(group, mismatch, (a, b) -> b.program().size() < a.program().size() ? b : a);
+    if (waiting.size() > CAPACITY) {
+      waiting.remove(Collections.max(waiting.keySet(), ORDER));
+    }
+    notifyAll();
   }
 
-  private synchronized int flakes(Group group) {
-    Flakiness history = flaky.get(group);
-    return history == null ? 0 : history.flakes;
-  }
-
-  /** Waits for the next mismatch that may be rerun. Call {@link #done} after it. */
+  /** Waits for the next mismatch that may be checked. Call {@link #done} after it. */
   synchronized Mismatch take() throws InterruptedException {
     while (true) {
-      Group next = waiting.keySet().stream().min(urgency()).orElse(null);
+      Group next = waiting.keySet().stream().min(ORDER).orElse(null);
       double delay = next == null ? Double.MAX_VALUE : startOf(next) - clock.seconds();
-      if (delay <= 0) {
-        current = next;
-        return Objects.requireNonNull(waiting.remove(next));
+      if (next != null && delay <= 0) {
+        Mismatch mismatch = requireNonNull(waiting.remove(next));
+        current = new Check(next, mismatch, !next.isUrgent(), clock.seconds());
+        if (current.budgeted()) {
+          share.start();
+        }
+        return mismatch;
       }
       wait((long) Math.min(Integer.MAX_VALUE, Math.ceil(delay * 1000)));
     }
   }
 
-  private synchronized double startOf(Group group) {
-    if (ending) {
-      return flakes(group) == 0 ? -Double.MAX_VALUE : Double.MAX_VALUE;
+  @GuardedBy("this")
+  private double startOf(Group group) {
+    if (closed || (ending && !group.isUrgent())) {
+      return Double.MAX_VALUE;
     }
-    return group.reachedPatch() && flakes(group) == 0 ? restUntil : longRestUntil;
+    if (group.isUrgent()) {
+      return ending ? -Double.MAX_VALUE : restUntil;
+    }
+    return Math.max(restUntil, share.readyAt());
   }
 
-  /** Ends the reruns of a mismatch, and leaves the VMs to fuzzing for a while. */
-  synchronized void done(boolean wasFlaky, double restSeconds, double longRestSeconds) {
-    if (wasFlaky && current != null) {
-      Flakiness history = flaky.computeIfAbsent(current, group -> new Flakiness());
-      history.skipsLeft = (int) Math.min(MAX_SKIPS, Math.pow(4, history.flakes++));
-    }
-    current = null;
-    restUntil = clock.seconds() + restSeconds;
-    longRestUntil = Math.max(longRestUntil, clock.seconds()) + longRestSeconds;
+  /** Notes that the mismatch being checked holds from the saved states, and where it runs. */
+  synchronized void holds(boolean inChangedCode) {
+    Group group = requireNonNull(current).group();
+    group.open = NOT_CHECKED;
+    group.inChangedCode = inChangedCode;
     notifyAll();
   }
 
+  /** Whether the check must make way for urgent ones, or for the end of the run. */
+  synchronized boolean mustYield() {
+    return !isCurrentUrgent() && (ending || isUrgentWaiting());
+  }
+
+  /** Whether the check has had its share of the time. */
+  synchronized boolean isOutOfTime() {
+    return current != null && current.budgeted() && !isCurrentUrgent() && share.isUsedUp();
+  }
+
+  /** Ends the check that {@link #take} began. */
+  synchronized void done(Ending how) {
+    Check check = requireNonNull(current);
+    Group group = check.group();
+    current = null;
+    if (check.budgeted() && !group.isUrgent()) {
+      share.stop();
+    } else {
+      restUntil = clock.seconds() + (clock.seconds() - check.startedAt()) * REST;
+    }
+    switch (how) {
+      case CONFIRMED -> {
+        groups.values().removeIf(other -> other.title.equals(group.title));
+        waiting.keySet().removeIf(other -> other.title.equals(group.title));
+      }
+      case FLAKY -> {
+        group.open = null;
+        group.failures = 0;
+        passOver(group);
+      }
+      case NEEDS_BOOTS -> passOver(group);
+      case CUT_SHORT -> enqueue(group, check.mismatch());
+      case FAILED -> {
+        // A failed recheck of noise shows nothing new.
+        group.open = group.open == null ? null : CHECK_FAILED;
+        if (++group.failures < MAX_FAILURES) {
+          enqueue(group, check.mismatch());
+        } else {
+          passOver(group);
+        }
+      }
+    }
+    group.checks++;
+    notifyAll();
+  }
+
+  private static void passOver(Group group) {
+    group.skipsLeft = (int) Math.min(MAX_SKIPS, Math.pow(4, group.checks));
+  }
+
+  /** One for each title, those in changed code first. */
   synchronized List<OpenMismatch> open() {
-    return Stream.concat(Stream.ofNullable(current), waiting.keySet().stream())
-        .filter(group -> flakes(group) == 0)
-        .map(group ->
-            new OpenMismatch(group.title(), group.reachedPatch(), OpenMismatch.Cause.NOT_CHECKED))
-        .toList();
+    Map<String, OpenMismatch> byTitle = new LinkedHashMap<>();
+    for (Group group :
+        groups.values().stream().sorted(Comparator.comparing(g -> !g.inChangedCode)).toList()) {
+      if (group.open != null) {
+        byTitle.putIfAbsent(
+            group.title, new OpenMismatch(group.title, group.inChangedCode, group.open));
+      }
+    }
+    return List.copyOf(byTitle.values());
   }
 
-  /** Whether a mismatch is being rerun, or one waits whose group has never been. */
-  synchronized boolean isBusy() {
-    return current != null || waiting.keySet().stream().anyMatch(group -> flakes(group) == 0);
+  @GuardedBy("this")
+  private boolean isCurrentUrgent() {
+    return current != null && current.group().isUrgent();
   }
 
-  /** Drops the rests, and waits until it is no longer busy or the time is up. */
+  @GuardedBy("this")
+  private boolean isUrgentWaiting() {
+    return waiting.keySet().stream().anyMatch(Group::isUrgent);
+  }
+
+  /** Drops the rests, waits until nothing urgent is left or the time is up, and closes. */
   synchronized void drain(Duration limit) throws InterruptedException {
     ending = true;
     notifyAll();
     long end = System.nanoTime() + limit.toNanos();
-    for (long left = limit.toNanos(); isBusy() && left > 0; left = end - System.nanoTime()) {
+    for (long left = limit.toNanos();
+        (isCurrentUrgent() || isUrgentWaiting()) && left > 0;
+        left = end - System.nanoTime()) {
       TimeUnit.NANOSECONDS.timedWait(this, left);
     }
+    close();
+  }
+
+  /** Takes and starts nothing more. */
+  synchronized void close() {
+    closed = true;
+  }
+
+  synchronized boolean isClosed() {
+    return closed;
   }
 }

@@ -2,9 +2,10 @@ package syzdiff.repro.behaviour;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -18,6 +19,7 @@ import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.types.Syscall;
 import syzdiff.repro.finding.Side;
+import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Lab;
 import syzdiff.repro.lab.TimeSpent;
 
@@ -27,12 +29,6 @@ import syzdiff.repro.lab.TimeSpent;
  */
 public final class BehaviourChecker implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(BehaviourChecker.class);
-
-  /** Fuzzing gets this much time for each second of reruns, before a new group near the patch. */
-  private static final double REST = 1;
-
-  /** The same before any other group, which keeps those to a tenth of the time. */
-  private static final double LONG_REST = 9;
 
   private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
 
@@ -73,12 +69,15 @@ public final class BehaviourChecker implements AutoCloseable {
   }
 
   /**
-   * Compares what a program gave on the two kernels. Never blocks.
+   * Compares what a program gave on the two kernels. Never blocks, and does nothing once the
+   * checker is closed.
    *
    * @param reachedPatch it ran changed code on the patched kernel, so a mismatch goes first
    */
   public void compare(Program program, Result patched, Result base, boolean reachedPatch) {
-    if (patched.calls().size() != program.size() || base.calls().size() != program.size()) {
+    if (backlog.isClosed()
+        || patched.calls().size() != program.size()
+        || base.calls().size() != program.size()) {
       return;
     }
     List<Difference> differences = Difference.between(program, patched, base);
@@ -94,18 +93,27 @@ public final class BehaviourChecker implements AutoCloseable {
     }
   }
 
-  /** Reports the calls that only one kernel supports. */
+  /** Reports the calls that one kernel is seen to support, and the other is seen to lack. */
   public void compareSupport(MachineReport patched, MachineReport base) {
-    reportSupport(Side.PATCHED, base.unsupportedCalls(), patched.unsupportedCalls());
-    reportSupport(Side.BASE, patched.unsupportedCalls(), base.unsupportedCalls());
+    Set<String> unknown = new HashSet<>();
+    patched.unansweredCalls().forEach(call -> unknown.add(call.name()));
+    base.unansweredCalls().forEach(call -> unknown.add(call.name()));
+    reportSupport(Side.PATCHED, base.unsupportedCalls(), patched.unsupportedCalls(), unknown);
+    reportSupport(Side.BASE, patched.unsupportedCalls(), base.unsupportedCalls(), unknown);
   }
 
   private void reportSupport(
-      Side having, Map<Syscall, String> otherLacks, Map<Syscall, String> lacks) {
+      Side having,
+      Map<Syscall, String> otherLacks,
+      Map<Syscall, String> lacks,
+      Set<String> unknown) {
     Map<String, String> reasons = new TreeMap<>();
     otherLacks.forEach((call, why) -> reasons.put(call.name(), why));
     lacks.keySet().forEach(call -> reasons.remove(call.name()));
-    if (!reasons.isEmpty()) {
+    reasons.keySet().removeAll(unknown);
+    if (reasons.isEmpty()) {
+      changes.withdrawSupport(having, unknown);
+    } else {
       changes.addSupport(having, reasons);
     }
   }
@@ -137,16 +145,24 @@ public final class BehaviourChecker implements AutoCloseable {
       while (true) {
         Mismatch mismatch = backlog.take();
         time.start();
-        boolean held = false;
+        Backlog.Ending ending = Backlog.Ending.CUT_SHORT;
         try {
-          held = changes.countIfKnown(mismatch.difference()) || confirm(mismatch);
+          ending =
+              changes.countIfKnown(mismatch.difference())
+                  ? Backlog.Ending.CONFIRMED
+                  : check(mismatch);
           changes.flush();
         } catch (RuntimeException e) {
-          log.warn("cannot rerun \"{}\": {}", mismatch.difference().title(), e.toString());
+          ending = Backlog.Ending.FAILED;
+          log.warn(
+              "cannot check \"{}\": {}",
+              mismatch.difference().title(),
+              e instanceof AbandonedException known ? known.reason() : e.toString());
           log.debug("the failure was", e);
         } finally {
-          double spent = time.stop();
-          backlog.done(!held, spent * REST, held ? 0 : spent * LONG_REST);
+          log.debug(
+              "{}: {} after {} s", mismatch.difference().title(), ending, Math.round(time.stop()));
+          backlog.done(ending);
         }
       }
     } catch (InterruptedException e) {
@@ -154,24 +170,32 @@ public final class BehaviourChecker implements AutoCloseable {
     }
   }
 
-  private boolean confirm(Mismatch mismatch) throws InterruptedException {
-    boolean pairIsKnown = changes.withPairOf(mismatch.difference()).isPresent();
-    Optional<Confirmation.Confirmed> change =
-        new Confirmation(lab, reruns, (side, crash) -> onCrash.accept(side, crash))
-            .confirm(mismatch, pairIsKnown);
-    log.debug("{}: {}", mismatch.difference().title(), change.isPresent() ? "confirmed" : "flaky");
-    counters.rerun(change.isPresent());
-    change.ifPresent(confirmed -> changes.add(confirmed, mismatch.seenSeconds()));
-    change
-        .filter(Confirmation.Confirmed::reachesPatch)
-        .map(found -> found.program().retainIndices(index -> index <= found.difference().call()))
-        .ifPresent(onChange);
-    return change.isPresent();
+  private Backlog.Ending check(Mismatch mismatch) throws InterruptedException {
+    Confirmation confirmation =
+        new Confirmation(
+            lab, reruns, backlog, mismatch, (side, crash) -> onCrash.accept(side, crash));
+    switch (confirmation.run(changes.hasPairOf(mismatch.difference()))) {
+      case Confirmation.Confirmed change -> {
+        counters.rerun(true);
+        changes.add(change, mismatch.seenSeconds());
+        if (change.reachesPatch()) {
+          onChange.accept(
+              change.program().retainIndices(index -> index <= change.difference().call()));
+        }
+        return Backlog.Ending.CONFIRMED;
+      }
+      case Confirmation.Unconfirmed(Backlog.Ending ending) -> {
+        if (ending == Backlog.Ending.FLAKY) {
+          counters.rerun(false);
+        }
+        return ending;
+      }
+    }
   }
 
   /**
-   * Gives the groups that were never rerun up to {@code grace}, then closes the checker. The
-   * kernels' executors must still be served meanwhile.
+   * Gives the open mismatches in changed code up to {@code grace}, and the others none, then closes
+   * the checker. The kernels' executors must still be served meanwhile.
    */
   public void finish(Duration grace) throws InterruptedException {
     try {
@@ -181,9 +205,10 @@ public final class BehaviourChecker implements AutoCloseable {
     }
   }
 
-  /** Stops at once. A mismatch that is not confirmed is no finding. */
+  /** Stops at once. What is not decided stays in {@link #unconfirmed}. */
   @Override
   public void close() {
+    backlog.close();
     worker.interrupt();
     Uninterruptibles.joinUninterruptibly(worker, STOP_LIMIT);
     changes.flush();

@@ -1,12 +1,17 @@
 package syzdiff.repro.behaviour;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import syzdiff.executor.csource.CReproducer;
 import syzdiff.repro.finding.CallRow;
 import syzdiff.repro.finding.Finding;
@@ -20,7 +25,12 @@ import syzdiff.repro.lab.Recipe;
 
 /** The confirmed behaviour changes, and their findings. Thread-safe. */
 final class Changes {
-  private static final String THROUGH_PATCH = ", through changed code.";
+  private static final Logger log = LoggerFactory.getLogger(Changes.class);
+
+  /** The {@link Difference.Endings} of a finding that runs through changed code. */
+  private static final String ENDINGS_FILE = "endings.json";
+
+  private static final JsonMapper JSON = new JsonMapper();
   private static final int NAMED_CALLS = 3;
 
   private final Lab lab;
@@ -28,16 +38,32 @@ final class Changes {
   /** From each group's title to its finding's id. */
   private final Map<String, String> findingIds = new ConcurrentHashMap<>();
 
+  /** From each pair of endings that changed code is known to give, to its finding's id. */
+  private final Map<Difference.Endings, String> throughPatch = new ConcurrentHashMap<>();
+
   /** Sightings that the findings do not count yet: fuzzing must not wait for the disk. */
   private final Map<String, Integer> uncounted = new ConcurrentHashMap<>();
 
   Changes(Lab lab) {
     this.lab = lab;
     for (Finding finding : lab.findings().all()) {
-      if (finding.status() == Status.BEHAVIOUR_CHANGE) {
+      if (finding.kind() == FindingKind.BEHAVIOUR_CHANGE) {
         findingIds.put(finding.title(), finding.id());
         finding.otherTitles().forEach(title -> findingIds.put(title, finding.id()));
+        storedEndings(finding).ifPresent(endings -> throughPatch.put(endings, finding.id()));
       }
+    }
+  }
+
+  private Optional<Difference.Endings> storedEndings(Finding finding) {
+    Optional<String> text = lab.findings().file(finding.id(), ENDINGS_FILE);
+    try {
+      return text.isEmpty()
+          ? Optional.empty()
+          : Optional.ofNullable(JSON.readValue(text.get(), Difference.Endings.class));
+    } catch (JsonProcessingException e) {
+      log.warn("{} of \"{}\" is damaged, so no other call joins it", ENDINGS_FILE, finding.title());
+      return Optional.empty();
     }
   }
 
@@ -50,23 +76,27 @@ final class Changes {
     return id != null;
   }
 
-  /** The finding in which changed code gives the same pair of endings to some other call. */
-  Optional<Finding> withPairOf(Difference difference) {
-    return lab.findings().all().stream()
-        .filter(f -> f.status() == Status.BEHAVIOUR_CHANGE && f.reason().endsWith(THROUGH_PATCH))
-        .filter(f -> f.title().endsWith(": " + difference.pair()))
-        .findFirst();
+  /** Whether changed code is known to give the same pair of endings to some other call. */
+  boolean hasPairOf(Difference difference) {
+    return throughPatch.containsKey(difference.endings());
   }
 
   void add(Confirmation.Confirmed change, double firstSeenSeconds) {
     Difference difference = change.difference();
     String title = difference.title();
-    Optional<Finding> host = change.reachesPatch() ? withPairOf(difference) : Optional.empty();
-    if (host.isPresent()) {
-      lab.findings()
-          .update(host.get().id(), f -> f.addTitles(List.of(title)).addCrashes(Side.PATCHED, 1));
-      findingIds.put(title, host.get().id());
+    String host =
+        change.reachesPatch()
+            ? throughPatch.putIfAbsent(difference.endings(), Finding.idOf(title))
+            : null;
+    if (host != null) {
+      lab.findings().update(host, f -> f.addTitles(List.of(title)).addCrashes(Side.PATCHED, 1));
+      findingIds.put(title, host);
       return;
+    }
+    if (change.reachesPatch()) {
+      lab.findings()
+          .writeFile(
+              Finding.idOf(title), ENDINGS_FILE, JSON.valueToTree(difference.endings()).toString());
     }
     Recipe recipe = Recipe.once(change.program());
     Reproducer reproducer =
@@ -80,7 +110,7 @@ final class Changes {
                 difference.base(),
                 tally.runs(),
                 tally.boots(),
-                change.reachesPatch() ? THROUGH_PATCH : ".");
+                change.reachesPatch() ? ", through changed code." : ".");
     String source =
         CReproducer.source(
             change.program(), recipe.reproOptions(lab.environment()), lab.environment());
@@ -104,9 +134,7 @@ final class Changes {
 
   /** Reports the calls that one kernel has and the other lacks, each with why it lacks them. */
   void addSupport(Side having, Map<String, String> reasonsByCall) {
-    String title =
-        "behaviour change: calls that only %s supports"
-            .formatted(having == Side.BASE ? "base" : "the patched kernel");
+    String title = supportTitle(having);
     List<CallRow> rows = new ArrayList<>();
     reasonsByCall.forEach((call, why) ->
         rows.add(
@@ -125,6 +153,20 @@ final class Changes {
             .status(Status.BEHAVIOUR_CHANGE, reason, now)
             .calls(rows),
         Map.of("patched_report", table(rows)));
+  }
+
+  /** Removes what an earlier run reported, if this run has an answer for each of its calls. */
+  void withdrawSupport(Side having, Set<String> unanswered) {
+    lab.findings()
+        .find(Finding.idOf(supportTitle(having)))
+        .filter(
+            stored -> stored.calls().stream().map(CallRow::call).noneMatch(unanswered::contains))
+        .ifPresent(stored -> lab.findings().remove(stored.id()));
+  }
+
+  private static String supportTitle(Side having) {
+    return "behaviour change: calls that only %s supports"
+        .formatted(having == Side.BASE ? "base" : "the patched kernel");
   }
 
   private void publish(String title, Finding.Builder finding, Map<String, String> files) {

@@ -6,30 +6,28 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Result;
 import syzdiff.kernel.context.Crash;
-import syzdiff.kernel.context.Trial;
 import syzdiff.prog.minimization.Minimized;
 import syzdiff.prog.minimization.Minimizer;
 import syzdiff.prog.minimization.Mode;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.types.Syscall;
+import syzdiff.repro.behaviour.Reruns.Pair;
 import syzdiff.repro.finding.CallRow;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.Tally;
+import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Lab;
-import syzdiff.repro.lab.Recipe;
-import syzdiff.repro.lab.Task;
 
 /**
- * Decides whether a mismatch is the kernels' doing. Each step removes one other cause: reruns in
- * new processes remove chance, the saved states remove what fuzzing left behind, and new boots
- * remove what a boot or its saved state happens to have.
+ * Decides whether one mismatch is the kernels' doing. Each step removes one other cause, the
+ * cheapest first: reruns in new processes remove chance, the saved states remove what fuzzing left
+ * behind, and new boots remove what a boot or its saved state happens to have.
  */
-final class Confirmation {
+final class Confirmation implements Bench.Control {
   /** Each costs a program on both kernels. */
   private static final int MAX_MINIMISING_RUNS = 120;
 
@@ -42,132 +40,175 @@ final class Confirmation {
    */
   private static final int BOOTS_WITHOUT_REACH = 4;
 
+  /** What the check came to. */
+  sealed interface Decision {}
+
   /**
    * A difference that held throughout.
    *
    * @param tally the runs on each kernel
    */
   record Confirmed(
-      Program program,
-      Difference difference,
-      boolean reachesPatch,
-      List<CallRow> rows,
-      Tally tally) {}
+      Program program, Difference difference, boolean reachesPatch, List<CallRow> rows, Tally tally)
+      implements Decision {}
 
-  private record Pair<T>(T patched, T base) {}
+  record Unconfirmed(Backlog.Ending ending) implements Decision {}
 
-  private interface OnSide<T> {
-    T run(Side side) throws InterruptedException;
-  }
+  /** A program that shows the difference from the saved states, in this call. */
+  private record Witness(Program program, int call, boolean reachesPatch) {}
 
   private final Lab lab;
-  private final int reruns;
-  private final BiConsumer<Side, Crash> onCrash;
-  private final Set<Integer> patchedBoots = new HashSet<>();
+  private final int runsPerStep;
+  private final Backlog backlog;
+  private final Reruns reruns;
+  private final Mismatch mismatch;
   private int minimisingRuns;
+  private volatile boolean onSpareVms;
+  private volatile boolean cancelled;
 
-  Confirmation(Lab lab, int reruns, BiConsumer<Side, Crash> onCrash) {
-    this.onCrash = onCrash;
+  /** {@code mismatch} is the one that the backlog has just given out. */
+  Confirmation(
+      Lab lab,
+      int runsPerStep,
+      Backlog backlog,
+      Mismatch mismatch,
+      BiConsumer<Side, Crash> onCrash) {
     this.lab = lab;
-    this.reruns = reruns;
+    this.runsPerStep = runsPerStep;
+    this.backlog = backlog;
+    this.mismatch = mismatch;
+    reruns = new Reruns(lab, this, onCrash);
+  }
+
+  @Override
+  public boolean isCancelled() {
+    if (backlog.mustYield() || (!onSpareVms && backlog.isOutOfTime())) {
+      cancelled = true;
+    }
+    return cancelled;
+  }
+
+  /** A check gives its VM back after each step, and a pause in one would only delay it. */
+  @Override
+  public boolean isHurried() {
+    return true;
   }
 
   /**
-   * Empty if the mismatch is flaky.
+   * Runs the check.
    *
    * @param pairIsKnown this pair of endings is already traced to the patch, through another call
+   * @throws AbandonedException if a kernel crashes or a VM keeps failing
    */
-  Optional<Confirmed> confirm(Mismatch mismatch, boolean pairIsKnown) throws InterruptedException {
-    String title = mismatch.difference().title();
-    for (int i = 0; i < reruns; i++) {
-      if (rerun(mismatch.program(), mismatch.difference().call(), title).isEmpty()) {
-        return Optional.empty();
+  Decision run(boolean pairIsKnown) throws InterruptedException {
+    try {
+      return decide(pairIsKnown);
+    } catch (AbandonedException e) {
+      if (cancelled) {
+        return new Unconfirmed(Backlog.Ending.CUT_SHORT);
+      }
+      throw e;
+    }
+  }
+
+  private Decision decide(boolean pairIsKnown) throws InterruptedException {
+    Program program = mismatch.program();
+    int call = mismatch.difference().call();
+    Optional<Witness> whole = repeats(program, call) ? witness(program, call) : Optional.empty();
+    if (whole.isEmpty()) {
+      return new Unconfirmed(Backlog.Ending.FLAKY);
+    }
+    if (!mayBootFor(whole.get())) {
+      return new Unconfirmed(Backlog.Ending.NEEDS_BOOTS);
+    }
+    Witness small = minimise(whole.get());
+    return mayBootFor(small)
+        ? overBoots(small, pairIsKnown)
+        : new Unconfirmed(Backlog.Ending.NEEDS_BOOTS);
+  }
+
+  private boolean repeats(Program program, int call) throws InterruptedException {
+    for (int i = 0; i < runsPerStep; i++) {
+      if (find(program, call, answeredRerun(program)).isEmpty()) {
+        return false;
       }
     }
+    return true;
+  }
+
+  private Pair<Result> answeredRerun(Program program) throws InterruptedException {
+    for (int i = 0; i < TRIES; i++) {
+      Optional<Pair<Result>> run = reruns.besideFuzzing(program);
+      if (run.isPresent()) {
+        return run.get();
+      }
+    }
+    throw new AbandonedException("a VM crashed or was lost in each rerun");
+  }
+
+  private Optional<Witness> witness(Program program, int call) throws InterruptedException {
+    Pair<Result> run = reruns.covered(program);
+    boolean reaches = lab.patch().reachedBy().test(program, run.patched());
+    Optional<Witness> witness =
+        find(program, call, run).map(found -> new Witness(program, call, reaches));
+    if (witness.isPresent()) {
+      backlog.holds(reaches);
+    }
+    return witness;
+  }
+
+  /** Fuzzing waits for a boot only if the difference runs through changed code. */
+  private boolean mayBootFor(Witness witness) {
+    onSpareVms = !lab.patched().sharesVm() && !lab.base().sharesVm();
+    return witness.reachesPatch() || onSpareVms;
+  }
+
+  /** Keeps the whole program if the smaller one leans on what earlier runs left in the VMs. */
+  private Witness minimise(Witness whole) throws InterruptedException {
     Minimized small =
         Minimizer.minimize(
-            mismatch.program(),
-            mismatch.difference().call(),
+            whole.program(),
+            whole.call(),
             Mode.ARGUMENTS,
             (program, call) ->
-                minimisingRuns++ < MAX_MINIMISING_RUNS && rerun(program, call, title).isPresent());
-    return fromSavedStates(small.program(), small.call(), title, pairIsKnown);
+                minimisingRuns++ < MAX_MINIMISING_RUNS
+                    && reruns
+                        .besideFuzzing(program)
+                        .flatMap(run -> find(program, call, run))
+                        .isPresent());
+    return small.program().equals(whole.program())
+        ? whole
+        : witness(small.program(), small.call()).orElse(whole);
   }
 
-  private Optional<Difference> rerun(Program program, int call, String title)
-      throws InterruptedException {
-    for (int i = 0; i < TRIES; i++) {
-      Pair<Result> results = onBoth(side -> lab.kernel(side).executor().run(program, Recipe.CLEAN));
-      if (results.patched().outcome() != Result.Outcome.LOST
-          && results.base().outcome() != Result.Outcome.LOST) {
-        return find(program, results.patched(), results.base(), call, title);
-      }
-    }
-    return Optional.empty();
-  }
-
-  private static Optional<Difference> find(
-      Program program, Result patched, Result base, int call, String title) {
-    return Difference.between(program, patched, base).stream()
-        .filter(found -> found.call() == call && found.title().equals(title))
-        .findFirst();
-  }
-
-  private Optional<Confirmed> fromSavedStates(
-      Program program, int call, String title, boolean pairIsKnown) throws InterruptedException {
-    Result covered =
-        lab.patched().executor().run(program, Recipe.CLEAN.withCollect(Collect.COVERAGE));
-    boolean reaches = covered.answered() && lab.patch().reachedBy().test(program, covered);
-    int boots = 1 + (reaches ? (pairIsKnown ? 0 : 1) : BOOTS_WITHOUT_REACH);
+  private Decision overBoots(Witness witness, boolean pairIsKnown) throws InterruptedException {
+    Program program = witness.program();
+    int boots = 1 + (witness.reachesPatch() ? (pairIsKnown ? 0 : 1) : BOOTS_WITHOUT_REACH);
     List<Pair<Result>> runs = new ArrayList<>();
     Set<Difference> differences = new HashSet<>();
     for (int boot = 0; boot < boots; boot++) {
-      boolean reboot = boot > 0;
-      Pair<List<Result>> results = onBoth(side -> runReserved(side, program, reboot));
-      for (int i = 0; i < reruns; i++) {
-        Pair<Result> run = new Pair<>(results.patched().get(i), results.base().get(i));
-        Optional<Difference> found = find(program, run.patched(), run.base(), call, title);
+      for (Pair<Result> run : reruns.fromSavedStates(program, runsPerStep, boot > 0)) {
+        Optional<Difference> found = find(program, witness.call(), run);
         found.ifPresent(differences::add);
         // Values too must be the same each time.
         if (found.isEmpty() || differences.size() > 1) {
-          return Optional.empty();
+          return new Unconfirmed(Backlog.Ending.FLAKY);
         }
         runs.add(run);
       }
     }
-    return Optional.of(
-        new Confirmed(
-            program,
-            differences.iterator().next(),
-            reaches,
-            rows(program, runs),
-            new Tally(runs.size(), runs.size(), patchedBoots.size())));
+    return new Confirmed(
+        program,
+        differences.iterator().next(),
+        witness.reachesPatch(),
+        rows(program, runs),
+        new Tally(runs.size(), runs.size(), reruns.boots()));
   }
 
-  /** Holds one VM and waits for no other, so it cannot deadlock with the repro loop. */
-  private List<Result> runReserved(Side side, Program program, boolean reboot)
-      throws InterruptedException {
-    List<Result> results = new ArrayList<>();
-    try (Bench bench = new Bench(lab, side, Bench.Control.NONE)) {
-      if (reboot) {
-        bench.reboot();
-      }
-      for (int i = 0; i < reruns; i++) {
-        bench.restore();
-        Trial trial = bench.run(Recipe.once(program));
-        if (trial instanceof Trial.Crashed crashed) {
-          onCrash.accept(side, crashed.crash());
-        }
-        results.add(
-            trial instanceof Trial.Survived survived
-                ? survived.results().getFirst()
-                : Result.unanswered(Result.Outcome.CRASHED));
-      }
-      if (side == Side.PATCHED) {
-        patchedBoots.add(bench.boot());
-      }
-    }
-    return results;
+  private Optional<Difference> find(Program program, int call, Pair<Result> run) {
+    return Difference.between(program, run.patched(), run.base()).stream()
+        .filter(found -> found.call() == call && found.isLike(mismatch.difference()))
+        .findFirst();
   }
 
   private static List<CallRow> rows(Program program, List<Pair<Result>> runs) {
@@ -186,12 +227,5 @@ final class Confirmation {
               differences.stream().allMatch(run -> run.stream().anyMatch(d -> d.call() == call))));
     }
     return rows;
-  }
-
-  private static <T> Pair<T> onBoth(OnSide<T> work) throws InterruptedException {
-    try (Task<T> base = Task.start("rerun on base", () -> work.run(Side.BASE))) {
-      T patched = work.run(Side.PATCHED);
-      return new Pair<>(patched, base.join());
-    }
   }
 }

@@ -19,10 +19,23 @@ import syzdiff.prog.types.Syscall;
 record Difference(int call, String callName, Answer patched, Answer base) {
 
   /** The pair of endings, which is the same for every call that fails through one changed line. */
-  String pair() {
+  record Endings(
+      CallResult.State patchedState, int patchedErrno, CallResult.State baseState, int baseErrno) {}
+
+  private String pair() {
     return patched.ending().equals(base.ending())
         ? "another return value"
         : patched.ending() + " where base gives " + base.ending();
+  }
+
+  /** Whether it is of the same group: the same call, with the same pair of endings. */
+  boolean isLike(Difference other) {
+    return callName.equals(other.callName) && endings().equals(other.endings());
+  }
+
+  /** Both are success if only the values differ. */
+  Endings endings() {
+    return new Endings(patched.state(), patched.errno(), base.state(), base.errno());
   }
 
   /** The title of its group: the call without its variant, and the pair. */

@@ -11,6 +11,7 @@ import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.Machine;
 import syzdiff.kernel.context.MachinePool;
 import syzdiff.kernel.context.Trial;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Program;
 import syzdiff.repro.finding.Exposure;
 import syzdiff.repro.finding.Side;
@@ -72,6 +73,16 @@ public final class Bench implements AutoCloseable {
     this.name = name;
     this.clock = clock;
     this.control = control;
+  }
+
+  /** For one who hands its crashes on as fuzzing would: their reports are not symbolised. */
+  @Internal
+  public static Bench unsymbolised(Lab lab, Side side, Control control) {
+    Kernel own = lab.kernel(side);
+    Kernel plain =
+        new Kernel(
+            own.machines(), own.executor(), report -> report, own.exposure(), own.sharesVm());
+    return new Bench(plain, side.label(), lab.clock(), control);
   }
 
   /** For a kernel that nobody fuzzes. Its reports are not symbolised. */

@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import syzdiff.repro.lab.RunClock;
+import syzdiff.repro.lab.TimeShare;
 
 /** The cases that wait for the loop's one worker, and when it may start. Thread-safe. */
 final class Agenda {
-  /** Which goes first. A run that is ending still does all but the last kind. */
+  /** Which goes first. A run that is ending still does all but the last two kinds. */
   enum Urgency {
     /** Seen on patched only, with changed code on its stack. */
     IN_PATCH,
@@ -22,13 +24,34 @@ final class Agenda {
     VAGUE,
     /** Base has shown it too. */
     SHARED,
-    /** A retry or a second look. */
-    SPARE
+    /** A further crash under a title that base has shown. */
+    SECOND_LOOK,
+    /** A retry. */
+    SPARE,
+    /** Only base has shown it. */
+    BASE_ONLY;
+
+    /** Work on base's own bugs gets only a {@link TimeShare} of a VM that fuzzing needs. */
+    boolean isBudgeted() {
+      return this == SECOND_LOOK || this == BASE_ONLY;
+    }
+
+    boolean getsGrace() {
+      return this != SPARE && this != BASE_ONLY;
+    }
   }
 
-  private record Entry(String title, Urgency urgency, double due) {}
+  /** With one VM, fuzzing gets at least this much time for each second of investigation. */
+  private static final double REST = 0.5;
+
+  /** The same before retries, which rarely change a verdict. */
+  private static final double SPARE_REST = 3;
+
+  record Entry(String title, Urgency urgency, double due) {}
 
   private final RunClock clock;
+  private final boolean sharesVm;
+  private final TimeShare share;
 
   @GuardedBy("this")
   private final Map<String, Entry> entries = new LinkedHashMap<>();
@@ -40,14 +63,17 @@ final class Agenda {
   private double spareRestUntil;
 
   @GuardedBy("this")
-  private boolean working;
+  private @Nullable Urgency current;
 
   @GuardedBy("this")
   private boolean refusing;
 
   private volatile boolean ending;
 
-  Agenda(RunClock clock) {
+  /** With {@code sharesVm}, work keeps the patched kernel from fuzzing, so it must leave room. */
+  Agenda(RunClock clock, boolean sharesVm) {
+    this.sharesVm = sharesVm;
+    share = new TimeShare(clock);
     this.clock = clock;
   }
 
@@ -68,7 +94,7 @@ final class Agenda {
   }
 
   /** Waits for the most urgent case that is due. Call {@link #done} after it. */
-  synchronized String take() throws InterruptedException {
+  synchronized Entry take() throws InterruptedException {
     while (true) {
       double now = clock.seconds();
       Optional<Entry> next =
@@ -76,9 +102,12 @@ final class Agenda {
               .filter(entry -> startOf(entry) <= now)
               .min(Comparator.comparing(Entry::urgency));
       if (next.isPresent()) {
-        working = true;
+        current = next.get().urgency();
+        if (current.isBudgeted()) {
+          share.start();
+        }
         entries.remove(next.get().title());
-        return next.get().title();
+        return next.get();
       }
       double soonest =
           entries.values().stream().mapToDouble(this::startOf).min().orElse(Double.MAX_VALUE);
@@ -87,24 +116,39 @@ final class Agenda {
   }
 
   private synchronized double startOf(Entry entry) {
-    if (entry.urgency() == Urgency.SPARE) {
-      return ending ? Double.MAX_VALUE : Math.max(entry.due(), spareRestUntil);
+    if (ending) {
+      return entry.urgency().getsGrace() ? -Double.MAX_VALUE : Double.MAX_VALUE;
     }
-    return ending ? -Double.MAX_VALUE : Math.max(entry.due(), restUntil);
+    if (sharesVm && entry.urgency().isBudgeted()) {
+      return Math.max(restUntil, share.readyAt());
+    }
+    return Math.max(entry.due(), entry.urgency() == Urgency.SPARE ? spareRestUntil : restUntil);
   }
 
-  /**
-   * Ends a piece of work, and leaves the VM to fuzzing for a while; for longer before spare work.
-   */
-  synchronized void done(double restSeconds, double spareRestSeconds) {
-    working = false;
-    restUntil = clock.seconds() + restSeconds;
-    spareRestUntil = Math.max(spareRestUntil, clock.seconds()) + spareRestSeconds;
+  /** Whether the work under way is budgeted and must stop. */
+  synchronized boolean isOutOfTime() {
+    if (current == null || !current.isBudgeted()) {
+      return false;
+    }
+    return ending ? !current.getsGrace() : sharesVm && share.isUsedUp();
+  }
+
+  /** Ends a piece of work that took so long, and leaves the VM to fuzzing for a while. */
+  synchronized void done(double seconds) {
+    if (current != null && current.isBudgeted()) {
+      share.stop();
+    } else if (sharesVm) {
+      restUntil = clock.seconds() + seconds * REST;
+      spareRestUntil = Math.max(spareRestUntil, clock.seconds()) + seconds * SPARE_REST;
+    }
+    current = null;
     notifyAll();
   }
 
+  /** Whether work that can change the verdict is under way, or waits and will get the grace. */
   synchronized boolean isBusy() {
-    return working || entries.values().stream().anyMatch(e -> e.urgency() != Urgency.SPARE);
+    return (current != null && current != Urgency.BASE_ONLY)
+        || entries.values().stream().anyMatch(entry -> entry.urgency().getsGrace());
   }
 
   boolean isEnding() {
@@ -117,7 +161,10 @@ final class Agenda {
     entries.clear();
   }
 
-  /** Drops all rests and spare work, and waits until the remainder is done or the time is up. */
+  /**
+   * Drops all rests and what gets no grace, and waits until the remainder is done or the time is
+   * up.
+   */
   synchronized void drain(Duration limit) throws InterruptedException {
     ending = true;
     notifyAll();

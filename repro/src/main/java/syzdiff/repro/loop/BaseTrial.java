@@ -157,6 +157,6 @@ final class BaseTrial {
   /** Reports that name no bug cannot be told from any other crash of the same program. */
   private boolean showsOneOf(List<Report> patched, Report base) {
     return lab.patch().sameBug(patched, base)
-        || (!patched.isEmpty() && patched.stream().allMatch(Investigation::namesNoBug));
+        || (!patched.isEmpty() && patched.stream().allMatch(Investigation::standsForAnyCrash));
   }
 }

@@ -3,8 +3,9 @@ package syzdiff.repro.loop;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -24,6 +25,7 @@ import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.StackFrame;
 import syzdiff.repro.finding.Status;
+import syzdiff.repro.finding.Tally;
 import syzdiff.repro.lab.Lab;
 
 /** All that is known under one crash title. Guarded by its {@link Casebook}. */
@@ -33,10 +35,13 @@ final class Case {
   private static final JsonMapper JSON =
       JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).build();
 
-  /** As in syzkaller. A crash that keeps coming earns further attempts, ever more rarely. */
-  private static final int MAX_ATTEMPTS = 6;
+  /** Each costs a few trials, which the end of the run waits for. */
+  private static final int MAX_SECOND_LOOKS = 3;
 
-  private static final Duration FIRST_RETRY = Duration.ofSeconds(10);
+  /** With more waiting than this, a nameless title stays suspected whatever base does. */
+  private static final int MAX_NAMELESS = 16;
+
+  private static final String PATCHED_LOG = "patched_crash_log";
 
   final String title;
 
@@ -51,7 +56,17 @@ final class Case {
   /** The newest crash of the patched kernel; of base, if only base has had one. */
   @Nullable Crash latest;
 
+  /** The crash that a second look could not explain. Investigations then start from it. */
+  @Nullable Crash suspect;
+
+  /**
+   * The patched kernel's newest crashes that nobody has looked at. For a nameless title, those that
+   * base has not shown, with the one whose turn it is first.
+   */
+  final Deque<Crash> unchecked = new ArrayDeque<>();
+
   int failedAttempts;
+  int reopenings;
 
   private final String id;
   private final Findings findings;
@@ -80,7 +95,7 @@ final class Case {
     Case resumed = new Case(lab.findings(), finding.title(), finding.toBuilder());
     resumed.facts = stored.get();
     resumed.storedFacts = resumed.facts;
-    String crashLog = lab.findings().file(finding.id(), "patched_crash_log").orElse("");
+    String crashLog = lab.findings().file(finding.id(), PATCHED_LOG).orElse("");
     if (!resumed.facts.patched().isEmpty()) {
       List<Program> programs =
           ExecutionLog.parse(lab.target(), crashLog).stream()
@@ -88,6 +103,10 @@ final class Case {
               .toList();
       resumed.latest =
           new Crash(resumed.facts.patched().getFirst(), programs, crashLog, Instant.EPOCH);
+      if (resumed.facts.isNameless() && resumed.isUndecided()) {
+        resumed.unchecked.add(resumed.latest);
+        resumed.facts = resumed.facts.withUnexplained(Math.max(1, resumed.facts.unexplained()));
+      }
     }
     return Optional.of(resumed);
   }
@@ -115,25 +134,66 @@ final class Case {
         && facts.patched().getFirst().kind() != CrashKind.AGENT_FAILURE;
   }
 
-  Agenda.Urgency urgency() {
-    Report report = facts.patched().getFirst();
-    if (facts.seenOnBase()) {
-      return Agenda.Urgency.SHARED;
-    }
-    if (Investigation.namesNoBug(report) || report.kind().isHang()) {
-      return Agenda.Urgency.VAGUE;
-    }
-    return facts.patchOnStack() ? Agenda.Urgency.IN_PATCH : Agenda.Urgency.NEW;
+  /** The patched kernel has shown it, and base has not had its say. */
+  boolean isUndecided() {
+    return !isBaseOnly() && !facts.outcome().kind().concludes();
   }
 
-  /**
-   * Counts an attempt that settled nothing, and gives the delay before the next, if there is one.
-   */
-  Optional<Duration> failedAttempt() {
-    failedAttempts++;
-    return failedAttempts < MAX_ATTEMPTS && (!facts.seenOnBase() || facts.patchOnStack())
-        ? Optional.of(FIRST_RETRY.multipliedBy(1L << (failedAttempts - 1)))
-        : Optional.empty();
+  /** Counts a crash whose report is among the facts. */
+  void addPatchedCrash(Crash crash) {
+    latest = crash;
+    draft.addCrashes(Side.PATCHED, 1);
+    file(Side.PATCHED, crash);
+    if (facts.isNameless()) {
+      facts = facts.withUnexplained(facts.unexplained() + 1);
+      if (unchecked.size() < MAX_NAMELESS) {
+        unchecked.add(crash);
+      }
+      keepUnexplainedLog();
+    } else if (!crash.lastPrograms().isEmpty()) {
+      unchecked.removeIf(
+          old -> old.lastPrograms().getLast().equals(crash.lastPrograms().getLast()));
+      unchecked.add(crash);
+      if (unchecked.size() > MAX_SECOND_LOOKS) {
+        unchecked.removeFirst();
+      }
+    }
+  }
+
+  /** The crash to investigate next. Those of a nameless title take turns. */
+  Optional<Crash> takeCrash() {
+    if (facts.isNameless()) {
+      if (failedAttempts > 0 && !unchecked.isEmpty()) {
+        unchecked.add(unchecked.removeFirst());
+      }
+      return Optional.ofNullable(unchecked.peekFirst());
+    }
+    Optional<Crash> next = Optional.ofNullable(suspect == null ? latest : suspect);
+    next.ifPresent(unchecked::remove);
+    return next;
+  }
+
+  /** Notes that base shows the nameless crash whose turn it is. Returns whether none is left. */
+  boolean explainOne() {
+    if (unchecked.pollFirst() != null) {
+      facts = facts.withUnexplained(facts.unexplained() - 1);
+      keepUnexplainedLog();
+    }
+    return facts.unexplained() == 0;
+  }
+
+  /** A later run starts from the stored log, which must not be one that base has explained. */
+  private void keepUnexplainedLog() {
+    if (!unchecked.isEmpty()) {
+      attach(PATCHED_LOG, unchecked.getFirst().log());
+    }
+  }
+
+  /** Sets aside an outcome that was about another crash of this title. */
+  void reopen() {
+    facts = facts.withOutcome(Outcome.OPEN);
+    failedAttempts = 0;
+    draft.reproducer(null).runs(Side.PATCHED, Tally.NONE, 0).runs(Side.BASE, Tally.NONE, 0);
   }
 
   int crashes(Side side) {
@@ -170,7 +230,7 @@ final class Case {
 
   /** Brings the ledger in line with the facts. */
   void publish(Lab lab, Function<Side, Exposure> exposure) {
-    Optional<Ruling> ruling = Ruling.of(facts, lab.patch().renames(), exposure.apply(Side.BASE));
+    Optional<Ruling> ruling = Ruling.of(facts, exposure.apply(Side.BASE));
     if (ruling.isEmpty() || mergedInto != null) {
       findings.remove(id);
       return;

@@ -23,6 +23,18 @@ record Conclusion(
     @Nullable Crash onBase,
     List<Crash> bystanders) {
 
+  /** Base crashed when it was given a crash's own programs. */
+  static Conclusion crashesBase(Recipe replay, Crash onBase) {
+    Outcome outcome =
+        Outcome.of(
+            Outcome.Kind.BASE_CRASHED,
+            replay.programs().size() == 1
+                ? "the program that was running also crashed base"
+                : "the programs that led to it also crashed base");
+    return new Conclusion(
+        outcome, replay, Tally.NONE, new Tally(1, 1, 1), 0, List.of(), onBase, List.of());
+  }
+
   /** One with no reproducer. */
   static Conclusion of(Outcome outcome) {
     return new Conclusion(outcome, null, Tally.NONE, Tally.NONE, 0, List.of(), null, List.of());

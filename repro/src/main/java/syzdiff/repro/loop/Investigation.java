@@ -1,7 +1,6 @@
 package syzdiff.repro.loop;
 
 import static syzdiff.repro.loop.Outcome.Kind.BASE_CRASHED;
-import static syzdiff.repro.loop.Outcome.Kind.BASE_SURVIVED;
 import static syzdiff.repro.loop.Outcome.Kind.INCOMPLETE;
 import static syzdiff.repro.loop.Outcome.Kind.NOT_REPRODUCED;
 
@@ -10,14 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import syzdiff.executor.request.RunOptions;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.crash.BugMatcher;
+import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Report;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.repro.finding.Side;
-import syzdiff.repro.finding.Tally;
 import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Journal;
@@ -62,9 +60,14 @@ final class Investigation implements Bench.Control {
     return report.corrupted() || report.kind().isSynthetic();
   }
 
+  /** Whether any crash of base on the same program may be this one. A failed agent is no crash. */
+  static boolean standsForAnyCrash(Report report) {
+    return namesNoBug(report) && report.kind() != CrashKind.AGENT_FAILURE;
+  }
+
   @Override
   public boolean isCancelled() {
-    return casebook.isCleared(title) || lab.clock().seconds() > deadline;
+    return casebook.looksShared(title) || lab.clock().seconds() > deadline;
   }
 
   @Override
@@ -81,12 +84,15 @@ final class Investigation implements Bench.Control {
     try {
       if (assignment.facts().patched().isEmpty()) {
         replayOnPatched();
-      } else if (!casebook.isCleared(title) || noteReach(title, lastProgram())) {
+      } else if (!casebook.looksShared(title)
+          || noteReach(title, Replays.lastProgram(crash).programs())) {
         decide();
       }
     } catch (AbandonedException e) {
-      if (!casebook.isCleared(title)) {
-        String why = isCancelled() ? "reproducing it took too long" : e.reason();
+      // One that was cancelled because base showed the bug is on the agenda again.
+      boolean rescheduled = !assignment.facts().seenOnBase() && casebook.looksShared(title);
+      if (!rescheduled && !assignment.facts().patched().isEmpty()) {
+        String why = lab.clock().seconds() > deadline ? "reproducing it took too long" : e.reason();
         record(title, Conclusion.of(Outcome.of(INCOMPLETE, "%s", why)));
       }
     }
@@ -94,8 +100,10 @@ final class Investigation implements Bench.Control {
 
   /** Base runs only a sample of the programs, later, so its crash may not be base's alone. */
   private void replayOnPatched() throws InterruptedException {
-    try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
-      patched.crashOf(wholeLog()).ifPresent(found -> casebook.sighted(Side.PATCHED, found));
+    try (Bench patched = new Bench(lab, Side.PATCHED, new BudgetedWork(agenda, expectsHang()))) {
+      patched
+          .crashOf(Replays.wholeLog(crash))
+          .ifPresent(found -> casebook.sighted(Side.PATCHED, found));
     }
   }
 
@@ -103,18 +111,16 @@ final class Investigation implements Bench.Control {
     Bench.Control control = expectsHang() ? Bench.Control.HANG : Bench.Control.NONE;
     try (Bench patched = new Bench(lab, Side.PATCHED, control)) {
       boolean reached = Reach.reachesPatch(lab, patched, programs);
-      if (reached) {
-        casebook.amend(subject, found -> found.facts = found.facts.withPatchReached());
-      }
+      casebook.amend(subject, found -> found.facts = found.facts.withReach(reached));
       return reached;
     }
   }
 
   private void decide() throws InterruptedException {
-    Recipe last = wholeLog().withPrograms(lastProgram()).withOptions(Recipe.CLEAN);
+    Recipe last = Replays.lastProgram(crash);
     Optional<Crash> onBase = replayOnBase(last);
     if (onBase.isPresent() && lab.patch().sameBug(List.of(crash.report()), onBase.get().report())) {
-      record(title, crashesBase(last, onBase.get()));
+      record(title, Conclusion.crashesBase(last, onBase.get()));
       return;
     }
     onBase.ifPresent(other -> casebook.sighted(Side.BASE, other));
@@ -127,17 +133,20 @@ final class Investigation implements Bench.Control {
         patched.close();
         record(title, withoutReproducer(last, onBase));
       } else if (!mergesAway(probe)) {
-        Recipe recipe = reduce(probe, found.get());
-        if (expectsHang() && !hangsForLong(patched, recipe)) {
-          String why = "its reproducer holds the kernel up for only a few seconds";
-          record(title, Conclusion.of(Outcome.of(NOT_REPRODUCED, "%s", why)));
-        } else if (!mergesAway(probe)) {
-          List<Report> known =
-              Stream.concat(Stream.of(crash), probe.seen().stream()).map(Crash::report).toList();
-          settle(
-              new BaseTrial(lab, this, dice, journal).run(patched, recipe, this::isWanted, known));
-        }
+        checkOnBase(patched, probe, found.get());
       }
+    }
+  }
+
+  private void checkOnBase(Bench patched, Probe probe, Recipe found) throws InterruptedException {
+    Recipe recipe = reduce(patched, probe, found);
+    if (expectsHang() && !hangsForLong(patched, recipe)) {
+      String why = "its reproducer holds the kernel up for only a few seconds";
+      record(title, Conclusion.of(Outcome.of(NOT_REPRODUCED, "%s", why)));
+    } else if (!mergesAway(probe)) {
+      List<Report> known =
+          Stream.concat(Stream.of(crash), probe.seen().stream()).map(Crash::report).toList();
+      settle(new BaseTrial(lab, this, dice, journal).run(patched, recipe, this::isWanted, known));
     }
   }
 
@@ -165,12 +174,13 @@ final class Investigation implements Bench.Control {
     }
   }
 
-  /** A boot takes about as long as minimising, so base does the one that its check needs now. */
-  private Recipe reduce(Probe probe, Recipe found) throws InterruptedException {
+  /** Base does the boot that its check needs meanwhile. If that takes longer, fuzzing goes on. */
+  private Recipe reduce(Bench patched, Probe probe, Recipe found) throws InterruptedException {
     try (Task<Boolean> boot = Task.start("boot base", this::prepareBase)) {
-      Recipe recipe = Reducer.reduce(lab, probe, found, journal).patient();
+      Recipe small = Reducer.onPatched(lab, probe, found, journal);
+      patched.close();
       boot.join();
-      return recipe;
+      return Reducer.withoutThreads(lab, probe, small, journal).patient();
     }
   }
 
@@ -192,22 +202,22 @@ final class Investigation implements Bench.Control {
 
   private Conclusion withoutReproducer(Recipe last, Optional<Crash> lastOnBase)
       throws InterruptedException {
-    if (lastOnBase.isPresent() && namesNoBug(crash.report())) {
-      return crashesBase(last, lastOnBase.get());
+    Report report = crash.report();
+    if (lastOnBase.isPresent() && standsForAnyCrash(report)) {
+      return Conclusion.crashesBase(last, lastOnBase.get());
     }
-    replayOnBase(wholeLog()).ifPresent(found -> casebook.sighted(Side.BASE, found));
+    Recipe log = Replays.wholeLog(crash);
+    Optional<Crash> onBase = replayOnBase(log);
+    if (onBase.isPresent() && lab.patch().sameBug(List.of(report), onBase.get().report())) {
+      return Conclusion.crashesBase(log, onBase.get());
+    }
+    onBase.ifPresent(found -> casebook.sighted(Side.BASE, found));
     int attempts = assignment.attempt() + 1;
     return Conclusion.of(
         Outcome.of(
             NOT_REPRODUCED,
             "it was not reproduced in %s",
             attempts == 1 ? "one attempt" : attempts + " attempts"));
-  }
-
-  private static Conclusion crashesBase(Recipe recipe, Crash onBase) {
-    Outcome outcome = Outcome.of(BASE_CRASHED, "the program that was running also crashed base");
-    return new Conclusion(
-        outcome, recipe, Tally.NONE, new Tally(1, 1, 1), 0, List.of(), onBase, List.of());
   }
 
   /**
@@ -232,7 +242,7 @@ final class Investigation implements Bench.Control {
       return;
     }
     // Decides what the finding becomes, should base show the same title later.
-    if (conclusion.outcome().kind() == BASE_SURVIVED
+    if (conclusion.outcome().kind() != BASE_CRASHED
         && reproduced.stream().noneMatch(c -> lab.patch().isOnStackOf(c.report()))) {
       noteReach(subject, recipe.programs());
     } else {
@@ -264,13 +274,5 @@ final class Investigation implements Bench.Control {
           "on base, " + found.map(c -> c.report().title()).orElse("no crash") + ": " + recipe);
       return found;
     }
-  }
-
-  private List<Program> lastProgram() {
-    return crash.lastPrograms().isEmpty() ? List.of() : List.of(crash.lastPrograms().getLast());
-  }
-
-  private Recipe wholeLog() {
-    return new Recipe(crash.lastPrograms(), RunOptions.FUZZ, Duration.ZERO, Recipe.SHORT_LINGER);
   }
 }

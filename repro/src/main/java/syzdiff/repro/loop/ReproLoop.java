@@ -29,12 +29,6 @@ import syzdiff.repro.lab.TimeSpent;
 public final class ReproLoop implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(ReproLoop.class);
 
-  /** With one VM, fuzzing gets at least this much time for each second of investigation. */
-  private static final double REST = 0.5;
-
-  /** The same before retries and second looks, which rarely change a verdict. */
-  private static final double SPARE_REST = 3;
-
   /** A worker that is waiting for a VM notices an interrupt long before this. */
   private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
 
@@ -55,7 +49,7 @@ public final class ReproLoop implements AutoCloseable {
     this.reproduce = reproduce;
     dice = lab.dice().fork();
     time = new TimeSpent(lab.clock());
-    agenda = new Agenda(lab.clock());
+    agenda = new Agenda(lab.clock(), lab.patched().sharesVm());
     casebook = new Casebook(lab, agenda);
     // Not virtual: it waits on monitors, which would hold a carrier thread on Java 21.
     worker = Thread.ofPlatform().name("repro loop").daemon().unstarted(this::work);
@@ -124,18 +118,44 @@ public final class ReproLoop implements AutoCloseable {
   private void work() {
     try {
       while (true) {
-        String title = agenda.take();
+        Agenda.Entry entry = agenda.take();
         time.start();
         try {
-          investigate(title);
+          if (entry.urgency() == Agenda.Urgency.SECOND_LOOK) {
+            lookAgain(entry.title());
+          } else {
+            investigate(entry.title());
+          }
+          casebook.release(entry.title());
         } finally {
-          double seconds = time.stop();
-          double spent = lab.patched().sharesVm() ? seconds : 0;
-          agenda.done(spent * REST, spent * SPARE_REST);
+          agenda.done(time.stop());
         }
       }
     } catch (InterruptedException e) {
       log.debug("the repro loop has stopped");
+    }
+  }
+
+  private void lookAgain(String title) throws InterruptedException {
+    Crash crash = casebook.assignSecondLook(title).orElse(null);
+    if (crash == null) {
+      return;
+    }
+    if (!reproduce) {
+      casebook.amend(title, found -> found.unchecked.clear());
+      return;
+    }
+    try {
+      casebook.looked(
+          crash,
+          SecondLook.at(lab, crash, new BudgetedWork(agenda, crash.report().kind().isHang())));
+    } catch (RuntimeException e) {
+      // One that ran out of time keeps its place, and more time is saved up for it.
+      if (!agenda.isOutOfTime()) {
+        log.warn("cannot look at \"{}\" again: {}", title, e.toString());
+        log.debug("the failure was", e);
+        casebook.looked(crash, new SecondLook.Failed());
+      }
     }
   }
 

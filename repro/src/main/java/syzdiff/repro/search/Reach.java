@@ -19,7 +19,10 @@ public final class Reach {
   /** Sees all that the programs cover, unless the kernel does not live to tell. */
   public static boolean reachesPastCrash(Lab lab, Bench patched, List<Program> programs)
       throws InterruptedException {
-    List<Result> results = patched.runPastCrash(programs, COVERED);
+    return reaches(lab, programs, patched.runPastCrash(programs, COVERED));
+  }
+
+  private static boolean reaches(Lab lab, List<Program> programs, List<Result> results) {
     boolean reached = false;
     for (int i = 0; i < results.size(); i++) {
       reached |= lab.patch().reachedBy().test(programs.get(i), results.get(i));
@@ -30,8 +33,13 @@ public final class Reach {
   /** Runs the programs past their crash, and failing that, ever longer beginnings of each. */
   public static boolean reachesPatch(Lab lab, Bench patched, List<Program> programs)
       throws InterruptedException {
-    if (reachesPastCrash(lab, patched, programs)) {
+    List<Result> results = patched.runPastCrash(programs, COVERED);
+    if (reaches(lab, programs, results)) {
       return true;
+    }
+    if (results.size() == programs.size()
+        && results.stream().allMatch(result -> result.outcome() == Result.Outcome.COMPLETED)) {
+      return false;
     }
     for (Program program : programs) {
       for (int length = 1; length <= program.size(); length++) {

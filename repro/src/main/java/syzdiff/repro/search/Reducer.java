@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.Function;
 import syzdiff.executor.request.CallResult;
 import syzdiff.kernel.context.Trial;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.minimization.Minimizer;
 import syzdiff.prog.minimization.Mode;
 import syzdiff.prog.program.Program;
@@ -56,7 +57,25 @@ public final class Reducer {
   /** A recipe no larger than the given one, which has crashed from the saved state. */
   public static Recipe reduce(Lab lab, Probe probe, Recipe found, Journal journal)
       throws InterruptedException {
+    return withoutThreads(lab, probe, onPatched(lab, probe, found, journal), journal);
+  }
+
+  /** The part of {@link #reduce} that does not need base's VM. */
+  @Internal
+  public static Recipe onPatched(Lab lab, Probe probe, Recipe found, Journal journal)
+      throws InterruptedException {
     return new Reducer(lab, probe, journal).reduce(found);
+  }
+
+  /** The rest of {@link #reduce}: it drops the threads, if base runs the recipe without them. */
+  @Internal
+  public static Recipe withoutThreads(Lab lab, Probe probe, Recipe recipe, Journal journal)
+      throws InterruptedException {
+    Reducer reducer = new Reducer(lab, probe, journal);
+    Recipe single = recipe.withOptions(recipe.options().withThreaded(false));
+    Recipe result = reducer.blocksOnBase(recipe) ? recipe : reducer.prefer(single, recipe);
+    journal.note("options minimised: " + result);
+    return result;
   }
 
   private Recipe reduce(Recipe found) throws InterruptedException {
@@ -72,10 +91,7 @@ public final class Reducer {
     recipe = prefer(recipe.withRepeat(Duration.ZERO), recipe);
     recipe = prefer(recipe.withOptions(Recipe.CLEAN), recipe);
     recipe = prefer(simplerArguments(recipe), recipe);
-    if (!blocksOnBase(recipe)) {
-      recipe = prefer(recipe.withOptions(recipe.options().withThreaded(false)), recipe);
-    }
-    journal.note("arguments and options minimised: " + recipe);
+    journal.note("arguments minimised: " + recipe);
     return recipe;
   }
 

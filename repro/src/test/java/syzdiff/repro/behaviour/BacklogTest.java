@@ -2,16 +2,20 @@ package syzdiff.repro.behaviour;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import syzdiff.executor.request.CallResult;
 import syzdiff.prog.program.Program;
+import syzdiff.repro.fake.Fakes;
 
 @Timeout(60)
 class BacklogTest {
-  private final Backlog backlog = new Backlog(() -> 0);
+  private final AtomicInteger now = new AtomicInteger();
+  private final Backlog backlog = new Backlog(now::get);
 
   private static Mismatch mismatch(int errno, boolean reachedPatch) {
     Answer success = new Answer(CallResult.State.FINISHED, 0, null);
@@ -29,6 +33,46 @@ class BacklogTest {
   }
 
   @Test
+  void aFullBacklogStillNamesEveryGroup() {
+    for (int errno = 1; errno <= 2 * Backlog.CAPACITY; errno++) {
+      backlog.offer(mismatch(errno, true));
+    }
+    assertThat(backlog.open()).hasSize(2 * Backlog.CAPACITY).allMatch(OpenMismatch::inChangedCode);
+  }
+
+  @Test
+  void neitherNoiseNorAMismatchAwayFromThePatchGetsTheGrace() throws Exception {
+    backlog.offer(mismatch(1, true));
+    backlog.take();
+    backlog.done(Backlog.Ending.FLAKY);
+    Fakes.await(() -> backlog.offer(mismatch(1, true)));
+    backlog.offer(mismatch(2, false));
+
+    backlog.drain(Duration.ofDays(1));
+    assertThat(backlog.open()).map(OpenMismatch::inChangedCode).containsExactly(false);
+  }
+
+  @Test
+  void aCheckAwayFromThePatchStopsWhenItsTimeIsUsedUpOrAnUrgentOneWaits() throws Exception {
+    backlog.offer(mismatch(1, false));
+    now.set(100);
+    backlog.take();
+    now.set(104);
+    assertThat(backlog.isOutOfTime()).isFalse();
+    now.set(106);
+    assertThat(backlog.isOutOfTime()).isTrue();
+
+    assertThat(backlog.mustYield()).isFalse();
+    backlog.offer(mismatch(2, true));
+    assertThat(backlog.mustYield()).isTrue();
+
+    backlog.holds(true);
+    assertThat(backlog.mustYield() || backlog.isOutOfTime())
+        .as("once it reaches the patch")
+        .isFalse();
+  }
+
+  @Test
   void aFlakyGroupIsPassedOverForEverLongerButNotForGood() throws Exception {
     List<Integer> skips = new ArrayList<>();
     for (int round = 0; round < 4; round++) {
@@ -37,8 +81,9 @@ class BacklogTest {
         skipped++;
       }
       skips.add(skipped);
+      now.addAndGet(100);
       backlog.take();
-      backlog.done(true, 0, 0);
+      backlog.done(Backlog.Ending.FLAKY);
     }
     assertThat(skips).containsExactly(0, 1, 4, 16);
     assertThat(backlog.offer(mismatch(1, true))).as("the same group near the patch").isTrue();

@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import syzdiff.executor.request.CallResult;
@@ -51,6 +52,15 @@ public final class FakeKernel implements MachinePool, ProgramExecutor {
   /** A report waits for a trial that lingers, or for the next one. */
   public volatile boolean late;
 
+  /** It has no VM to spare, so a reservation stops its fuzzing. */
+  public volatile boolean sharesVm;
+
+  /** Runs during each new boot. */
+  public volatile Runnable booting = () -> {};
+
+  /** Says how a run on the VM that fuzzes ends. */
+  public volatile Supplier<Result.Outcome> fuzzingOutcome = () -> Result.Outcome.COMPLETED;
+
   public final AtomicInteger crashes = new AtomicInteger();
   public final AtomicInteger trials = new AtomicInteger();
   private final AtomicInteger boot = new AtomicInteger();
@@ -68,17 +78,24 @@ public final class FakeKernel implements MachinePool, ProgramExecutor {
     bug = run -> run.has(calls) ? report : null;
   }
 
+  public int boots() {
+    return boot.get();
+  }
+
   public boolean isFree() {
     return vm.availablePermits() == 1;
   }
 
   Kernel kernel() {
-    return new Kernel(this, this, report -> report, () -> new Exposure(1000, 10), false);
+    return new Kernel(this, this, report -> report, () -> new Exposure(1000, 10), sharesVm);
   }
 
   @Override
   public Result run(Program program, RunOptions options) {
-    return result(new Run(program, List.of(), options, boot.get(), false));
+    Result.Outcome outcome = fuzzingOutcome.get();
+    return outcome == Result.Outcome.COMPLETED
+        ? result(new Run(program, List.of(), options, boot.get(), false))
+        : Result.unanswered(outcome);
   }
 
   private Result result(Run run) {
@@ -141,6 +158,7 @@ public final class FakeKernel implements MachinePool, ProgramExecutor {
     @Override
     public void reboot() {
       restore();
+      booting.run();
       boot.incrementAndGet();
     }
 

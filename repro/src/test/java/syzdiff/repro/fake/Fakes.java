@@ -1,6 +1,7 @@
 package syzdiff.repro.fake;
 
 import com.google.common.collect.Iterables;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import syzdiff.executor.guest.Environment;
@@ -87,6 +89,16 @@ public final class Fakes {
         ExecutionLog.format(
             programs.stream().map(p -> new ExecutionLog.Entry(Duration.ZERO, 0, 0, p)).toList());
     return new Crash(report, programs, log, Instant.ofEpochSecond(1_700_000_000));
+  }
+
+  /** Waits until the condition holds. The test's own time limit is the deadline. */
+  public static void await(BooleanSupplier condition) {
+    while (!condition.getAsBoolean()) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5));
+      if (Thread.currentThread().isInterrupted()) {
+        throw new AssertionError("the condition never held");
+      }
+    }
   }
 
   public Finding only() {

@@ -17,6 +17,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import syzdiff.executor.request.CallResult;
 import syzdiff.kernel.context.Machine;
 import syzdiff.kernel.crash.CrashKind;
@@ -26,6 +30,7 @@ import syzdiff.prog.text.ProgramText;
 import syzdiff.repro.fake.FakeKernel;
 import syzdiff.repro.fake.Fakes;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
 import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Side;
@@ -43,6 +48,8 @@ class ReproLoopTest {
   private static final Report OTHER = warning("elsewhere", "stranger");
   private static final Report LOST =
       Report.synthetic(CrashKind.LOST_CONNECTION, "lost connection", "");
+  private static final Report AGENT =
+      Report.synthetic(CrashKind.AGENT_FAILURE, "agent failure", "");
 
   private final Fakes fakes = new Fakes();
   private final FakeKernel patched = fakes.patched;
@@ -289,14 +296,153 @@ class ReproLoopTest {
   }
 
   @Test
-  void aFailureOfTheAgentIsNoFindingUnlessOnlyThePatchedKernelRepeatsIt() throws Exception {
-    Report failure = Report.synthetic(CrashKind.AGENT_FAILURE, "agent failure", "");
-    hit(Side.PATCHED, failure, program("read"));
+  void aFailureOfTheAgentIsSuspectedWhetherOrNotItRepeats() throws Exception {
+    hit(Side.BASE, AGENT, program("write"));
     assertThat(fakes.findings.all()).isEmpty();
 
-    patched.crashOn(failure, "read");
-    hit(Side.PATCHED, failure, program("read"));
+    hit(Side.PATCHED, AGENT, program("read"));
     assertThat(fakes.only().status()).isEqualTo(Status.SUSPECTED);
+    assertThat(fakes.only().kind()).isEqualTo(FindingKind.AGENT_FAILURE);
+
+    patched.crashOn(AGENT, "read");
+    hit(Side.PATCHED, AGENT, program("read"));
+    assertThat(fakes.only().status()).isEqualTo(Status.SUSPECTED);
+    assertThat(fakes.only().base().reproducer().runs()).isEqualTo(51);
+  }
+
+  @Test
+  void aFailureOfTheAgentIsNoFindingIfTheSameProgramsGiveItOnBase() throws Exception {
+    base.crashOn(AGENT, "close");
+    hit(Side.PATCHED, AGENT, program("close"), program("read"));
+
+    assertThat(fakes.findings.all()).isEmpty();
+  }
+
+  @Test
+  void anotherCrashOfBaseDoesNotExplainAFailureOfTheAgent() throws Exception {
+    base.crashOn(OTHER, "read");
+    hit(Side.PATCHED, AGENT, program("read"));
+
+    assertThat(fakes.finding(AGENT).status()).isEqualTo(Status.SUSPECTED);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"LOST_CONNECTION", "NO_OUTPUT"})
+  void aLostBaseDoesNotClearALostPatchedKernel(CrashKind kind) throws Exception {
+    Report lost = Report.synthetic(kind, "gone", "");
+    hit(Side.BASE, lost, program("write"));
+    hit(Side.PATCHED, lost, program("read"));
+    hit(Side.BASE, lost, program("write"));
+
+    assertThat(fakes.only().status()).isEqualTo(Status.SUSPECTED);
+    assertThat(fakes.only().kind()).isEqualTo(FindingKind.LOST_MACHINE);
+    assertThat(fakes.only().base().crashes()).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"close, read", "read, close"})
+  void eachLostConnectionNeedsItsOwnCrashOfBase(String first, String second) throws Exception {
+    base.crashOn(LOST, "close");
+    run(loop -> {
+      loop.crashed(Side.PATCHED, crash(LOST, program(first)));
+      Fakes.await(() -> !loop.busy());
+      loop.crashed(Side.PATCHED, crash(LOST, program(second)));
+    });
+    assertThat(fakes.only().status()).isEqualTo(Status.SUSPECTED);
+
+    run(loop -> {});
+    assertThat(fakes.only().status()).as("in a later run").isEqualTo(Status.SUSPECTED);
+  }
+
+  @Test
+  void lostConnectionsThatBaseAllShowsAffectBoth() throws Exception {
+    base.crashOn(LOST, "close");
+    run(loop -> {
+      for (String other : List.of("read", "write", "pipe")) {
+        loop.crashed(Side.PATCHED, crash(LOST, program(other, "close")));
+      }
+    });
+
+    assertThat(fakes.only().status()).isEqualTo(Status.AFFECTS_BOTH);
+    assertThat(fakes.only().base().crashes()).isPositive();
+  }
+
+  @Test
+  void aSharedStackDoesNotClearACrashInChangedCodeThatDoesNotComeBack() throws Exception {
+    hit(Side.BASE, IN_PATCH, program("write"));
+    hit(Side.PATCHED, IN_PATCH, program("read"));
+
+    assertThat(fakes.only().status()).isEqualTo(Status.SUSPECTED);
+  }
+
+  @Test
+  void aSharedTitleDoesNotClearACrashWhoseProgramNobodyHasLookedAt() throws Exception {
+    hit(Side.BASE, BUG, program("write"));
+    try (Machine unused = patched.reserve();
+        ReproLoop loop = ReproLoop.start(fakes.lab(), true)) {
+      loop.crashed(Side.PATCHED, crash(BUG, program("read")));
+    }
+
+    assertThat(fakes.only().status()).isEqualTo(Status.SUSPECTED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aBugOfBaseDoesNotHideALaterCrashOfItsTitleThatRunsThePatch(boolean baseReproduces)
+      throws Exception {
+    patched.sharesVm = true;
+    fakes.patch =
+        new PatchFacts(
+            Set.of(),
+            Map.of(),
+            (program, result) -> program.syscalls().toString().contains("pipe"));
+    patched.bug = run -> run.has("pipe", "read") || run.has("write") ? BUG : null;
+    base.bug = run -> baseReproduces && run.has("write") ? BUG : null;
+    run(loop -> {
+      loop.crashed(baseReproduces ? Side.PATCHED : Side.BASE, crash(BUG, program("write")));
+      loop.crashed(Side.PATCHED, crash(BUG, program("write")));
+      Fakes.await(
+          () -> fakes.findings.all().stream().anyMatch(f -> f.status() == Status.AFFECTS_BOTH));
+      loop.crashed(Side.PATCHED, crash(BUG, program("pipe", "read")));
+      loop.crashed(Side.PATCHED, crash(BUG, program("write")));
+    });
+
+    assertThat(fakes.only().status()).isEqualTo(Status.SUSPECTED);
+    assertThat(reproducerCalls()).containsExactly("pipe", "read");
+  }
+
+  @Test
+  void aBugOfBaseInChangedCodeCostsNoBootAndNoSearchHoweverOftenItComes() throws Exception {
+    patched.sharesVm = true;
+    patched.crashOn(IN_PATCH, "read");
+    base.crashOn(IN_PATCH, "read");
+    run(loop -> {
+      for (int i = 0; i < 100; i++) {
+        loop.crashed(Side.PATCHED, crash(IN_PATCH, program("close(" + i + ")", "read")));
+      }
+    });
+
+    assertThat(fakes.only().status()).isEqualTo(Status.AFFECTS_BOTH);
+    assertThat(patched.trials.get() + base.boots()).isZero();
+    assertThat(base.trials).hasValueLessThan(6);
+  }
+
+  @Test
+  void theEarlierProgramsOfACrashInChangedCodeCanClearIt() throws Exception {
+    base.bug = run -> run.has("read") && run.earlier().contains("pipe") ? IN_PATCH : null;
+    hit(Side.PATCHED, IN_PATCH, program("pipe"), program("read"));
+
+    assertThat(fakes.only().status()).isEqualTo(Status.AFFECTS_BOTH);
+  }
+
+  @Test
+  void thePatchedVmGoesBackToFuzzingWhileBaseBoots() throws Exception {
+    patched.crashOn(BUG, "read");
+    base.booting = () -> Fakes.await(patched::isFree);
+    hit(Side.PATCHED, BUG, padded("read"));
+
+    assertThat(fakes.only().status()).isEqualTo(Status.PATCHED_ONLY);
+    assertThat(fakes.only().base().reproducer()).isEqualTo(new Tally(0, 51, 2));
   }
 
   @Test

@@ -4,9 +4,11 @@ import com.google.common.base.Splitter;
 import com.google.re2j.Pattern;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import syzdiff.app.text.UserFiles;
+import syzdiff.prog.api.Internal;
 import syzdiff.repro.finding.Finding;
 
 /**
@@ -40,8 +42,40 @@ public final class Dismissals {
         Splitter.on('*').splitToStream(line).map(Pattern::quote).collect(Collectors.joining(".*")));
   }
 
+  /**
+   * Whether a finding is kept out of the verdict. One that speaks against the patch may hold
+   * several bugs, so each of its titles must be listed.
+   */
   public boolean dismisses(Finding finding) {
-    return Stream.concat(Stream.of(finding.title()), finding.otherTitles().stream())
-        .anyMatch(title -> patterns.stream().anyMatch(pattern -> pattern.matches(title)));
+    return switch (finding.status()) {
+      case AFFECTS_BOTH, BASE_ONLY -> titles(finding).anyMatch(this::lists);
+      case PATCHED_ONLY, SUSPECTED, BEHAVIOUR_CHANGE, IN_PROGRESS ->
+          titles(finding).allMatch(this::lists);
+    };
+  }
+
+  /** For a finding that counts although some of its titles are listed, says which ones remain. */
+  @Internal
+  public Optional<String> notice(Finding finding) {
+    if (dismisses(finding) || titles(finding).noneMatch(this::lists)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "-dismiss lists %s, but the finding still counts for %s. List that too if it is known."
+            .formatted(
+                quoted(titles(finding).filter(this::lists)),
+                quoted(titles(finding).filter(title -> !lists(title)))));
+  }
+
+  private boolean lists(String title) {
+    return patterns.stream().anyMatch(pattern -> pattern.matches(title));
+  }
+
+  private static Stream<String> titles(Finding finding) {
+    return Stream.concat(Stream.of(finding.title()), finding.otherTitles().stream());
+  }
+
+  private static String quoted(Stream<String> titles) {
+    return titles.collect(Collectors.joining("\", \"", "\"", "\""));
   }
 }

@@ -3,17 +3,23 @@ package syzdiff.app.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import syzdiff.prog.error.UserException;
 import syzdiff.repro.finding.CallRow;
 import syzdiff.repro.finding.Evidence;
 import syzdiff.repro.finding.Exposure;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.StackFrame;
@@ -113,6 +119,57 @@ class WorkdirTest {
     assertThatThrownBy(() -> load("pair"))
         .isInstanceOf(UserException.class)
         .hasMessageContaining("finding.json is damaged");
+  }
+
+  @Test
+  void aDamagedFindingIsAnErrorEveryTimeAndReportingItArchivesNothing() throws Exception {
+    Path file = store("pair").resolve("finding.json");
+    String whole = Files.readString(file);
+    for (String damaged : List.of("", "null", "{}", whole.replace("\"status\"", "\"x\""))) {
+      Files.writeString(file, damaged);
+      assertThatThrownBy(() -> load("pair")).hasMessageContaining("finding.json is damaged");
+      try (Workdir workdir = Workdir.openForError(root)) {
+        assertThat(workdir.load()).isEmpty();
+        assertThatThrownBy(() -> load("pair")).hasMessageContaining("in use");
+      }
+    }
+
+    Files.writeString(file, whole);
+    assertThat(load("pair")).containsExactly(FINDING);
+    assertThat(root.resolve("archive")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          WARNING in boot_failure|CRASH
+          INFO: task hung in pipe_write|HANG
+          INFO: rcu detected stall in sys_read|HANG
+          BUG: soft lockup in sys_read|HANG
+          memory leak in sk_alloc|LEAK
+          no output from test machine|LOST_MACHINE
+          lost connection to test machine|LOST_MACHINE
+          agent failure|AGENT_FAILURE
+          behaviour change in read: another return value|BEHAVIOUR_CHANGE
+          behaviour change: calls that only base supports|SUPPORT_CHANGE
+          build failure: fs/pipe.c:1: error|BUILD_FAILURE
+          boot failure|BOOT_FAILURE
+          boot failure: INFO: task hung in init|BOOT_FAILURE
+          """)
+  void aStoredKindIsKeptAndAMissingOneFollowsFromTheTitle(String title, FindingKind kind)
+      throws Exception {
+    Finding finding = Finding.builder(FindingKind.LEAK, title, 1).build();
+    try (Workdir workdir = Workdir.open(root, "pair")) {
+      workdir.save(finding);
+    }
+    assertThat(load("pair")).containsExactly(finding);
+
+    File file = CrashFolders.locate(root, finding.id(), "finding.json").orElseThrow().toFile();
+    JsonMapper json = new JsonMapper();
+    json.writeValue(file, json.readValue(file, ObjectNode.class).without("kind"));
+    assertThat(load("pair")).containsExactly(Finding.builder(kind, title, 1).build());
   }
 
   @Test
