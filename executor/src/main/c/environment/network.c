@@ -7,11 +7,13 @@
 
 #include "environment/links.h"
 #include "environment/netdevices.h"
+#include "environment/state.h"
 #include "environment/tap.h"
 #include "runtime/system.h"
 
 #define LOOPBACK_INDEX 1
 #define LOOPBACK_MTU 65536
+#define TIME_WAIT_LIMIT "/proc/sys/net/ipv4/tcp_max_tw_buckets"
 
 // Bounds the work when something in the background keeps changing the devices.
 #define MAX_CHANGE_NOTICES 1000
@@ -42,13 +44,24 @@ static void configure_loopback(int fd)
 	links_assign_ipv4(fd, LOOPBACK_INDEX, (const uint8_t[]){127, 0, 0, 1}, 8);
 }
 
+// Programs use few ports, and one connection in TIME_WAIT would take a port from all for a minute.
+static void forbid_time_wait(void)
+{
+	write_text(TIME_WAIT_LIMIT, "0");
+}
+
+void network_allow_time_wait(void)
+{
+	environment_state->time_wait_allowed = true;
+	write_text(TIME_WAIT_LIMIT, "4096");
+}
+
 void network_populate(void)
 {
 	// ICMP sockets are off by default. A user namespace that maps one group refuses the wide range.
 	if (!write_text("/proc/sys/net/ipv4/ping_group_range", "0 65535"))
 		write_text("/proc/sys/net/ipv4/ping_group_range", "0 0");
-	// Programs use few ports, and one connection in TIME_WAIT would take a port from all for a minute.
-	write_text("/proc/sys/net/ipv4/tcp_max_tw_buckets", "0");
+	forbid_time_wait();
 	int fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
 	if (fd < 0)
 		return;
@@ -61,6 +74,10 @@ void network_populate(void)
 
 void network_repair(void)
 {
+	if (environment_state->time_wait_allowed) {
+		environment_state->time_wait_allowed = false;
+		forbid_time_wait();
+	}
 	bool tap_deleted = !tap_drain();
 	if (!take_change_notices() && !tap_deleted)
 		return;

@@ -11,6 +11,8 @@ struct environment_state {
 	unsigned hierarchies;
 	// Some loop device may have a file attached.
 	bool loops_in_use;
+	// A program has let TCP connections enter TIME_WAIT.
+	bool time_wait_allowed;
 };
 
 extern struct environment_state *environment_state;

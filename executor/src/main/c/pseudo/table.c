@@ -3,12 +3,17 @@
 #include <string.h>
 
 #include "pseudo/btf.h"
+#include "pseudo/cgroup.h"
+#include "pseudo/connection.h"
 #include "pseudo/ethernet.h"
 #include "pseudo/fuse.h"
+#include "pseudo/fuse_server.h"
+#include "pseudo/hid.h"
 #include "pseudo/images.h"
 #include "pseudo/open.h"
 #include "pseudo/process.h"
 #include "pseudo/sockets.h"
+#include "pseudo/tree.h"
 #include "pseudo/uring.h"
 #include "pseudo/values.h"
 #include "runtime/system.h"
@@ -23,17 +28,23 @@ static const struct {
 	ENTRY(syz_btf_id_by_name),
 	ENTRY(syz_clone),
 	ENTRY(syz_clone3),
+	ENTRY(syz_connect_pair),
 	ENTRY(syz_create_resource),
 	ENTRY(syz_emit_ethernet),
 	ENTRY(syz_extract_tcp_res),
+	ENTRY(syz_fuse_answer),
 	ENTRY(syz_fuse_handle_req),
+	ENTRY(syz_fuse_mount),
 	ENTRY(syz_genetlink_get_family_id),
+	ENTRY(syz_hid_create),
 	ENTRY(syz_init_net_socket),
 	ENTRY(syz_io_uring_complete),
 	ENTRY(syz_io_uring_modify_offsets),
 	ENTRY(syz_io_uring_setup),
 	ENTRY(syz_io_uring_submit),
+	ENTRY(syz_join_cgroup),
 	ENTRY(syz_memcpy_off),
+	ENTRY(syz_mount_again),
 	ENTRY(syz_mount_image),
 	ENTRY(syz_open_dev),
 	ENTRY(syz_open_procfs),
@@ -41,6 +52,8 @@ static const struct {
 	ENTRY(syz_pidfd_open),
 	ENTRY(syz_pkey_set),
 	ENTRY(syz_read_part_table),
+	ENTRY(syz_read_tree),
+	ENTRY(syz_sctp_inject),
 };
 
 pseudo_call pseudo_call_find(const char *name)

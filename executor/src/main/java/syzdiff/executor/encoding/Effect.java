@@ -35,7 +35,7 @@ public enum Effect {
       setrlimit prlimit64 sched_setaffinity sched_setattr sched_setparam sched_setscheduler
       setuid setgid setreuid setregid setresuid setresgid setfsuid setfsgid setgroups capset
       setsid setpgid umask chdir fchdir chroot unshare setns
-      execve execveat exit exit_group syz_pkey_set\
+      execve execveat exit exit_group syz_pkey_set syz_join_cgroup\
       """),
 
   /** State of the address space, so that it cannot serve another process. */
@@ -46,7 +46,7 @@ public enum Effect {
       process_madvise process_vm_writev ptrace modify_ldt io_setup io_uring_setup
       fork vfork clone clone3
       syz_clone syz_clone3 syz_open_procfs syz_io_uring_setup syz_execute_func syz_mount_image
-      syz_read_part_table\
+      syz_read_part_table syz_mount_again syz_fuse_mount\
       """),
 
   /** Other processes in the sandbox. */
@@ -71,7 +71,7 @@ public enum Effect {
       16,
       """
       mount umount2 pivot_root move_mount mount_setattr fspick syz_mount_image
-      syz_read_part_table\
+      syz_read_part_table syz_mount_again syz_fuse_mount\
       """),
 
   HOST_NAME(32, "sethostname setdomainname"),
@@ -89,7 +89,8 @@ public enum Effect {
   NETWORK(
       256,
       """
-      syz_emit_ethernet syz_extract_tcp_res syz_genetlink_get_family_id syz_io_uring_submit\
+      syz_emit_ethernet syz_extract_tcp_res syz_genetlink_get_family_id syz_io_uring_submit
+      syz_connect_pair syz_sctp_inject\
       """);
 
   /** PR_SET_MM, PR_SET_THP_DISABLE, PR_SET_MDWE and PR_SET_MEMORY_MERGE. */

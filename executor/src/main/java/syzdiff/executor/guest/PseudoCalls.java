@@ -14,24 +14,32 @@ public final class PseudoCalls {
           entry("syz_btf_id_by_name", "pseudo/btf.h"),
           entry("syz_clone", "pseudo/process.h"),
           entry("syz_clone3", "pseudo/process.h"),
+          entry("syz_connect_pair", "pseudo/connection.h"),
           entry("syz_create_resource", "pseudo/values.h"),
           entry("syz_emit_ethernet", "pseudo/ethernet.h"),
           entry("syz_extract_tcp_res", "pseudo/ethernet.h"),
+          entry("syz_fuse_answer", "pseudo/fuse_server.h"),
           entry("syz_fuse_handle_req", "pseudo/fuse.h"),
+          entry("syz_fuse_mount", "pseudo/fuse_server.h"),
           entry("syz_genetlink_get_family_id", "pseudo/sockets.h"),
+          entry("syz_hid_create", "pseudo/hid.h"),
           entry("syz_init_net_socket", "pseudo/sockets.h"),
           entry("syz_io_uring_complete", "pseudo/uring.h"),
           entry("syz_io_uring_modify_offsets", "pseudo/uring.h"),
           entry("syz_io_uring_setup", "pseudo/uring.h"),
           entry("syz_io_uring_submit", "pseudo/uring.h"),
+          entry("syz_join_cgroup", "pseudo/cgroup.h"),
           entry("syz_memcpy_off", "pseudo/values.h"),
+          entry("syz_mount_again", "pseudo/images.h"),
           entry("syz_mount_image", "pseudo/images.h"),
           entry("syz_open_dev", "pseudo/open.h"),
           entry("syz_open_procfs", "pseudo/open.h"),
           entry("syz_open_pts", "pseudo/open.h"),
           entry("syz_pidfd_open", "pseudo/process.h"),
           entry("syz_pkey_set", "pseudo/values.h"),
-          entry("syz_read_part_table", "pseudo/images.h"));
+          entry("syz_read_part_table", "pseudo/images.h"),
+          entry("syz_read_tree", "pseudo/tree.h"),
+          entry("syz_sctp_inject", "pseudo/connection.h"));
 
   /** What the other calls would need, by the start of their names. */
   private static final Map<String, String> LACKING =
@@ -66,8 +74,9 @@ public final class PseudoCalls {
   public static Optional<Feature> requiredFeature(Syscall call) {
     return switch (call.callName()) {
       case "syz_emit_ethernet", "syz_extract_tcp_res" -> Optional.of(Feature.TUN);
-      case "syz_read_part_table" -> Optional.of(Feature.LOOP_DEVICES);
-      case "syz_fuse_handle_req" -> Optional.of(Feature.FUSE);
+      case "syz_join_cgroup" -> Optional.of(Feature.CGROUPS);
+      case "syz_read_part_table", "syz_mount_again" -> Optional.of(Feature.LOOP_DEVICES);
+      case "syz_fuse_handle_req", "syz_fuse_mount" -> Optional.of(Feature.FUSE);
       case "syz_btf_id_by_name" -> Optional.of(Feature.BTF);
       default -> Optional.empty();
     };
