@@ -45,7 +45,8 @@ final class Needs {
       case "syz_pidfd_open" -> needs.add(implemented("pidfd_open", 434));
       case "syz_clone3" -> needs.add(implemented("clone3", 435));
       case "syz_hid_create" -> needs.add(exists("/dev/uhid"));
-      case "socket", "syz_init_net_socket", "syz_connect_pair" -> socket(call).ifPresent(needs::add);
+      case "socket", "syz_init_net_socket", "syz_connect_pair" ->
+          socket(call).ifPresent(needs::add);
       case "open", "syz_open_dev" -> file(call, 0).ifPresent(needs::add);
       case "openat" -> file(call, 1).ifPresent(needs::add);
       default -> {}
@@ -121,7 +122,8 @@ final class Needs {
   }
 
   private static Need exists(String path) {
-    return new Need(List.of(Probe.exists(path)), Set.of(ENOENT, ENOTDIR), "the guest has no " + path);
+    return new Need(
+        List.of(Probe.exists(path)), Set.of(ENOENT, ENOTDIR), "the guest has no " + path);
   }
 
   /** In a device's path, each {@code #} stands for a digit. */

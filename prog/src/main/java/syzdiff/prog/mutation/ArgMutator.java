@@ -57,7 +57,10 @@ final class ArgMutator {
     if (sites.isEmpty()) {
       return call;
     }
-    Site site = dice.pickWeighted(sites, ArgMutator::weight);
+    return change(dice.pickWeighted(sites, ArgMutator::weight));
+  }
+
+  Call change(Site site) {
     Arg changed = mutate(site);
     Call result = site.replace(changed);
     // Settling corrects every length, so it is left out when the shape is as it was.
@@ -152,7 +155,7 @@ final class ArgMutator {
     ByteMutator bytes = new ByteMutator(dice, maker.numbers());
     return switch (type.kind()) {
       case FILENAME, GLOB -> maker.remake(site);
-      case COMPRESSED_IMAGE -> arg.withData(bytes.mutateImage(arg.data()));
+      case COMPRESSED_IMAGE -> arg.withData(ImageMutator.mutate(dice, bytes, arg.data()));
       case BLOB, STRING, TEXT ->
           dice.oneIn(3)
               ? maker.remake(site)

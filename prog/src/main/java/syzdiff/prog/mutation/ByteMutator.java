@@ -4,10 +4,9 @@ import java.util.Arrays;
 import java.util.List;
 import syzdiff.prog.generation.NumberMaker;
 import syzdiff.prog.program.Bytes;
-import syzdiff.prog.program.Images;
 import syzdiff.prog.random.Dice;
 
-/** Changes raw bytes. The given arrays are left alone. */
+/** Changes raw bytes. */
 final class ByteMutator {
   /** Twice the default capacity of a pipe, the largest bound that buffers are aimed at. */
   private static final int MAX_GROWN_SIZE = 128 << 10;
@@ -16,7 +15,6 @@ final class ByteMutator {
   private static final int HEAD = 128;
 
   private static final List<Integer> WIDTHS = List.of(1, 2, 4, 4, 8);
-  private static final int IMAGE_PROBES = 4096;
 
   private final Dice dice;
   private final NumberMaker numbers;
@@ -39,23 +37,8 @@ final class ByteMutator {
     return Arrays.copyOf(result, (int) Math.max(minSize, Math.min(result.length, limit)));
   }
 
-  /** Changes a few places where a file system image is not blank, as its metadata is not. */
-  byte[] mutateImage(byte[] stream) {
-    byte[] image = Images.inflate(stream).orElse(new byte[0]);
-    if (image.length == 0) {
-      return stream;
-    }
-    for (int changes = dice.between(1, 4); changes > 0; changes--) {
-      int offset = dice.below(image.length);
-      for (int probe = 0; probe < IMAGE_PROBES && image[offset] == 0; probe++) {
-        offset = dice.below(image.length);
-      }
-      overwrite(image, offset);
-    }
-    return Images.deflate(image);
-  }
-
-  private void overwrite(byte[] data, int near) {
+  /** Changes, in place, an integer at or just before {@code near}. */
+  void overwrite(byte[] data, int near) {
     int wanted = dice.pick(WIDTHS);
     int offset = dice.oneIn(4) ? near : near - near % wanted;
     int width = Math.min(wanted, data.length - offset);

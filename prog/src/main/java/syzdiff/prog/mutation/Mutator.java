@@ -2,6 +2,7 @@ package syzdiff.prog.mutation;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -10,7 +11,10 @@ import syzdiff.prog.generation.Draft;
 import syzdiff.prog.generation.Generator;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Program;
+import syzdiff.prog.program.Site;
 import syzdiff.prog.random.Dice;
+import syzdiff.prog.types.BufferType;
+import syzdiff.prog.types.CallAttributes;
 import syzdiff.prog.types.Syscall;
 
 /** Makes variants of programs. It is thread-safe, and cheap to make. */
@@ -20,6 +24,9 @@ public final class Mutator {
 
   /** A change can come to nothing, such as a flag that is drawn again. */
   private static final int ATTEMPTS = 8;
+
+  /** Of the changes to a program that mounts an image. The operations on it come first. */
+  private static final double IMAGE_SHARE = 0.35;
 
   private final Generator generator;
   private final Set<Syscall> noMutate;
@@ -57,11 +64,34 @@ public final class Mutator {
         draft.pin(pinned);
       }
       do {
-        change.accept(draft);
+        if (!changeImage(dice, draft)) {
+          change.accept(draft);
+        }
       } while (dice.oneIn(2));
       result = draft.finish();
     }
     return result;
+  }
+
+  /** An image is one argument of one call, but holds more to vary than all the others. */
+  private boolean changeImage(Dice dice, Draft draft) {
+    for (int index = 0; index < draft.size(); index++) {
+      Call call = draft.call(index);
+      if (call.syscall().attributes().has(CallAttributes.Flag.NO_GENERATE)
+          && !noMutate.contains(call.syscall())) {
+        Optional<Site> image = Site.all(call).stream().filter(Mutator::isImage).findFirst();
+        if (image.isPresent() && dice.chance(IMAGE_SHARE)) {
+          draft.change(index, maker -> new ArgMutator(dice, maker).change(image.get()));
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static boolean isImage(Site site) {
+    return site.arg().type() instanceof BufferType buffer
+        && buffer.kind() == BufferType.Kind.COMPRESSED_IMAGE;
   }
 
   private void changeAnywhere(Dice dice, Draft draft, Supplier<Program> splicePartner) {

@@ -97,7 +97,9 @@ class MutatorTest {
     draft.change(
         1,
         maker -> {
-          byte[] stream = new ByteMutator(dice, maker.numbers()).mutateImage(Images.deflate(image));
+          byte[] stream =
+              ImageMutator.mutate(
+                  dice, new ByteMutator(dice, maker.numbers()), Images.deflate(image));
           assertThat(Images.inflate(stream).orElseThrow()).hasSameSizeAs(image).isNotEqualTo(image);
           return draft.call(1);
         });
