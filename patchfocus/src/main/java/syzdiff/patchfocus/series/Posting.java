@@ -42,13 +42,20 @@ final class Posting {
   /** Sorts cover letters and patches into postings. */
   static List<Posting> group(List<SavedMail> mails, Threads threads) {
     List<Posting> postings = new ArrayList<>();
+    // The mails come by index, so only postings that began at a lower one can have room.
+    int begun = 0;
+    double index = -1;
     Comparator<SavedMail> order =
         Comparator.comparingDouble(SavedMail::index).thenComparingInt(threads::rank);
     for (SavedMail mail : mails.stream().sorted(order).toList()) {
+      if (mail.index() != index) {
+        index = mail.index();
+        begun = postings.size();
+      }
       Optional<Posting> home =
           !mail.numbered()
               ? Optional.empty()
-              : postings.stream()
+              : postings.subList(0, begun).stream()
                   .filter(posting -> posting.hasRoomFor(mail, threads))
                   .min(
                       Comparator.comparing((Posting posting) -> !posting.holdsParent(mail, threads))

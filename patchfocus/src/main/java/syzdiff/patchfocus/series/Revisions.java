@@ -27,13 +27,18 @@ final class Revisions {
   /** Titles with this share of their words in common may be one title, corrected. */
   private static final double SIMILAR_TITLES = 0.7;
 
+  /** Each posting with a number, a version or an RFC tag is compared with all the others. */
+  static final int MAX_COMPARED = 500;
+
   private final Threads threads;
   private final Selection selection;
   private final List<Posting> current = new ArrayList<>();
+  private final List<Posting> rfcs = new ArrayList<>();
 
   /** For each mail that was taken, even if it is replaced by now, the posting that it went into. */
   private final Map<SavedMail, Posting> homes = new HashMap<>();
 
+  private final ListMultimap<String, SavedMail> byTitle = ArrayListMultimap.create();
   private final Map<Posting, Posting> successors = new HashMap<>();
 
   private Revisions(Threads threads, Selection selection) {
@@ -43,9 +48,19 @@ final class Revisions {
 
   /** Returns one posting for each series, and tells the selection of every mail that is in none. */
   static List<Posting> newest(List<Posting> postings, Threads threads, Selection selection) {
+    if (postings.stream().filter(posting -> !isPlain(posting) || posting.lead.subject.rfc()).count()
+        > MAX_COMPARED) {
+      throw new UserException(
+          "%s: more than the limit of %d series and versions. Pass only the series under review, or list the patches in a quilt series file."
+              .formatted(postings.getFirst().lead.message.origin(), MAX_COMPARED));
+    }
     Revisions revisions = new Revisions(threads, selection);
     revisions.oldestFirst(postings).forEach(revisions::add);
     return revisions.current;
+  }
+
+  private static boolean isPlain(Posting posting) {
+    return !posting.lead.numbered() && posting.revision() == Subject.FIRST_REVISION;
   }
 
   private List<Posting> oldestFirst(List<Posting> postings) {
@@ -97,8 +112,12 @@ final class Revisions {
     SavedMail lead = posting.lead;
     SavedMail answered = threads.ancestor(lead, homes::containsKey).orElse(null);
     Posting above = answered == null ? null : homeOf(answered);
+    Stream<Posting> sameTitle =
+        posting.titles.stream()
+            .flatMap(title -> byTitle.get(title).reversed().stream().limit(MAX_COMPARED))
+            .map(this::homeOf);
     Posting namesake =
-        Stream.concat(Stream.ofNullable(above), current.reversed().stream())
+        Stream.concat(Stream.ofNullable(above), sameTitle)
             .filter(older -> sameByTitle(older, posting))
             .findFirst()
             .orElse(null);
@@ -126,13 +145,18 @@ final class Revisions {
   }
 
   private void addUnrelated(Posting posting) {
-    for (Posting older : current) {
+    // With no number and no version, it can only be the successor of an RFC.
+    List<Posting> others =
+        isPlain(posting)
+            ? rfcs.stream().filter(rfc -> !successors.containsKey(rfc)).toList()
+            : current;
+    for (Posting older : others) {
       if (fillsGaps(older, posting)) {
         revise(older, posting, null);
         return;
       }
     }
-    for (Posting older : current) {
+    for (Posting older : others) {
       if (mayRevise(older, posting)) {
         throw ambiguous(older, posting, "change the same file, and may be versions of one patch");
       }
@@ -142,7 +166,16 @@ final class Revisions {
       }
     }
     current.add(posting);
-    posting.places.values().forEach(mail -> homes.put(mail, posting));
+    if (posting.lead.subject.rfc()) {
+      rfcs.add(posting);
+    }
+    posting.places.values().forEach(mail -> settle(mail, posting));
+  }
+
+  private void settle(SavedMail mail, Posting home) {
+    if (homes.put(mail, home) == null) {
+      byTitle.put(mail.titleKey, mail);
+    }
   }
 
   private Posting homeOf(SavedMail mail) {
@@ -150,6 +183,7 @@ final class Revisions {
     while (successors.containsKey(home)) {
       home = successors.get(home);
     }
+    homes.put(mail, home);
     return home;
   }
 
@@ -345,7 +379,10 @@ final class Revisions {
     newer.titles.addAll(older.titles);
     current.set(current.indexOf(older), newer);
     successors.put(older, newer);
-    kept.forEach(mail -> homes.put(mail, newer));
+    if (newer.lead.subject.rfc()) {
+      rfcs.add(newer);
+    }
+    kept.forEach(mail -> settle(mail, newer));
   }
 
   private void replace(Posting series, double index, SavedMail patch) {
@@ -366,7 +403,7 @@ final class Revisions {
     }
     series.put(index, patch);
     series.standIns.remove(index);
-    homes.put(patch, series);
+    settle(patch, series);
   }
 
   private void leaveOut(Posting posting, String why) {

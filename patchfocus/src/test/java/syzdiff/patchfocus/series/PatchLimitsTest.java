@@ -40,6 +40,12 @@ class PatchLimitsTest {
   }
 
   @Test
+  void tooManySeriesAreRefused() {
+    String mail = "From git@z Thu Jan  1 00:00:00 1970\nSubject: [PATCH 1/2] x\n\n" + DIFF;
+    assertRefused(mail.repeat(Revisions.MAX_COMPARED + 1), "limit of 500 series");
+  }
+
+  @Test
   void anOverlongSubjectIsCut() {
     Series series = parse("Subject: " + "=?a?q?x".repeat(5000) + "\n\n" + DIFF);
     assertThat(series.subject()).hasSizeBetween(1000, MailDecoder.MAX_VALUE_LENGTH);
