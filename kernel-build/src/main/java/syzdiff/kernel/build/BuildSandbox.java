@@ -75,6 +75,14 @@ final class BuildSandbox {
         .toList();
   }
 
+  /** The same, with one more folder that every command may write. */
+  BuildSandbox sharing(Path folder) {
+    List<String> bind = List.of("--bind", folder.toString(), folder.toString());
+    return prefix.isEmpty()
+        ? this
+        : new BuildSandbox(Stream.concat(prefix.stream(), bind.stream()).toList());
+  }
+
   List<String> confine(List<String> command, Path readable, Path writable) {
     if (prefix.isEmpty()) {
       return command;

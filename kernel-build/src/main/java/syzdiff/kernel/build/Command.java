@@ -24,10 +24,12 @@ final class Command {
   private static final String WATCHDOG =
       "exec 3<&0; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & \"$@\" </dev/null 3<&-";
 
+  static final String PATH = System.getenv().getOrDefault("PATH", "/usr/bin:/bin");
+
   /** The user's environment stays out: it may hold tokens, and variables that Kbuild obeys. */
   private static final Map<String, String> ENVIRONMENT =
       Map.of(
-          "PATH", System.getenv().getOrDefault("PATH", "/usr/bin:/bin"),
+          "PATH", PATH,
           "LC_ALL", "C",
           "CCACHE_DISABLE", "1",
           // Two builds of the same code then have the same banner.

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import syzdiff.kernel.kconfig.KconfigRules;
 import syzdiff.kernel.kconfig.KernelConfiguration;
 import syzdiff.patchfocus.series.ChangedLine;
@@ -25,18 +26,21 @@ import syzdiff.patchfocus.source.Condition;
 import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.patchfocus.source.SourceTree;
 
-/** Extends a config until it builds the files that some patches change. */
+/** Extends a config until it builds the files that some patches change, and the ways to them. */
 final class ConfigFitter {
   private final KernelConfiguration start;
   private final Series series;
+
+  /** Base kernels of one source differ in their configs alone, so these are read once. */
+  private @Nullable KconfigRules rulesOfBase;
 
   ConfigFitter(KernelConfiguration start, List<Patch> patches) {
     this.start = start;
     series = Series.of(patches);
   }
 
-  /** Whether the base kernel in this entry of the cache shows that nothing needs turning on. */
-  boolean isSatisfiedBy(Path entry) {
+  /** Whether the base kernel in this entry of the cache shows that it needs nothing more. */
+  boolean isSatisfiedBy(Path entry) throws IOException {
     ListMultimap<String, Integer> oldLines = LinkedListMultimap.create();
     for (FileChange change : series.changes()) {
       if (change.path().matches("(.*/)?(Kconfig|Makefile|Kbuild)[^/]*")) {
@@ -50,51 +54,108 @@ final class ConfigFitter {
             .forEach(i -> oldLines.put(change.path(), hunk.oldStart() + i));
       }
     }
-    return needs(entry.resolve(Workshop.SOURCE), entry, oldLines.asMap()).isEmpty();
+    Path tree = entry.resolve(Workshop.SOURCE);
+    if (!needs(tree, entry, oldLines.asMap()).isEmpty()) {
+      return false;
+    }
+    KernelConfiguration built = KernelConfiguration.read(entry.resolve(".config"));
+    if (rulesOfBase == null) {
+      rulesOfBase = KconfigRules.of(tree);
+    }
+    return waysIn(tree, rulesOfBase, built).isEmpty();
   }
 
   FittedConfig fit(Kbuild kbuild) throws IOException, InterruptedException {
-    KernelConfiguration whole = kbuild.whole(start);
-    KernelConfiguration resolved = kbuild.configure(whole);
-    KconfigRules rules = KconfigRules.of(kbuild.tree());
-    Map<String, String> added = new LinkedHashMap<>();
+    Attempts config = new Attempts(kbuild);
     List<String> failures = new ArrayList<>();
     Map<String, Collection<Integer>> newLines =
         Maps.transformValues(
             series.changedLines(), lines -> lines.stream().map(ChangedLine::line).toList());
     for (Map.Entry<String, String> need : needs(kbuild.tree(), kbuild.obj(), newLines).entrySet()) {
-      String option = need.getKey();
-      if (resolved.isBuiltIn(option)) {
-        continue;
+      config
+          .enable(List.of(need.getKey()))
+          .ifPresent(why ->
+              failures.add(
+                  "CONFIG_%s, which %s needs, cannot be enabled: %s"
+                      .formatted(need.getKey(), need.getValue(), why)));
+    }
+    // These only help, so one that cannot be had is passed over.
+    List<String> waysIn = waysIn(kbuild.tree(), config.rules, config.resolved);
+    if (config.enable(waysIn).isPresent()) {
+      for (String option : waysIn) {
+        config.enable(List.of(option));
       }
-      Optional<Set<String>> proposal = rules.toEnable(option, resolved);
-      Optional<String> objection = Optional.of("its dependencies cannot be met on x86-64");
-      if (proposal.isPresent()) {
-        Map<String, String> more = new LinkedHashMap<>(added);
-        more.putAll(Maps.toMap(proposal.get(), name -> "y"));
-        KernelConfiguration outcome = kbuild.configure(whole.with(more));
-        objection = objection(option, start.with(added), resolved, outcome);
-        if (objection.isEmpty()) {
-          added = more;
-          resolved = outcome;
-        }
-      }
-      objection.ifPresent(why ->
-          failures.add(
-              "CONFIG_%s, which %s needs, cannot be enabled: %s"
-                  .formatted(option, need.getValue(), why)));
     }
     List<String> enabled =
-        added.keySet().stream().filter(resolved::isBuiltIn).map(name -> "CONFIG_" + name).toList();
-    return new FittedConfig(start.with(added), enabled, failures);
+        config.added.keySet().stream()
+            .filter(config.resolved::isBuiltIn)
+            .map(name -> "CONFIG_" + name)
+            .toList();
+    return new FittedConfig(start.with(config.added), enabled, failures);
+  }
+
+  /** The options that are off, and that would lead to the changed files. */
+  private List<String> waysIn(Path tree, KconfigRules rules, KernelConfiguration current)
+      throws IOException {
+    ReachOptions reach = new ReachOptions(new SourceTree(tree), rules, start);
+    return series.changes().stream()
+        .map(FileChange::path)
+        .filter(ConfigFitter::isCode)
+        .distinct()
+        .flatMap(file -> reach.of(file, current).stream())
+        .distinct()
+        .toList();
+  }
+
+  private static boolean isCode(String file) {
+    return file.matches(".*\\.[chS]");
+  }
+
+  /** A config that grows by the options that Kconfig accepts. */
+  private final class Attempts {
+    final Kbuild kbuild;
+    final KconfigRules rules;
+    final KernelConfiguration whole;
+    KernelConfiguration resolved;
+    Map<String, String> added = new LinkedHashMap<>();
+
+    Attempts(Kbuild kbuild) throws IOException, InterruptedException {
+      this.kbuild = kbuild;
+      ConfigResolver.Resolved first = new ConfigResolver(kbuild, start).resolve();
+      whole = first.input();
+      resolved = first.outcome();
+      rules = KconfigRules.of(kbuild.tree());
+    }
+
+    /** Turns on all of the options, or none and says why. */
+    Optional<String> enable(List<String> options) throws IOException, InterruptedException {
+      Map<String, String> more = new LinkedHashMap<>(added);
+      for (String option : options) {
+        Optional<Set<String>> proposal = rules.toEnable(option, resolved.with(more));
+        if (proposal.isEmpty()) {
+          return Optional.of("its dependencies cannot be met on x86-64");
+        }
+        more.putAll(Maps.toMap(proposal.get(), name -> "y"));
+      }
+      if (more.equals(added)) {
+        return Optional.empty();
+      }
+      KernelConfiguration outcome = kbuild.configure(whole.with(more));
+      Optional<String> objection = objection(options, start.with(added), resolved, outcome);
+      if (objection.isEmpty()) {
+        added = more;
+        resolved = outcome;
+      }
+      return objection;
+    }
   }
 
   private static Optional<String> objection(
-      String option,
+      List<String> options,
       KernelConfiguration asked,
       KernelConfiguration before,
       KernelConfiguration after) {
-    if (!after.isBuiltIn(option)) {
+    if (!options.stream().allMatch(after::isBuiltIn)) {
       return Optional.of("Kconfig leaves it off; it may need another compiler or tool");
     }
     return asked.options().keySet().stream()
@@ -110,7 +171,7 @@ final class ConfigFitter {
     Kconfig config = Kconfig.read(obj.resolve(".config"));
     Map<String, String> needs = new LinkedHashMap<>();
     lines.forEach((file, numbers) -> {
-      if (!file.matches(".*\\.[chS]") || numbers.isEmpty()) {
+      if (!isCode(file) || numbers.isEmpty()) {
         return;
       }
       Stream<String> guards =

@@ -3,19 +3,21 @@ package syzdiff.kernel.build;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import syzdiff.kernel.kconfig.KernelConfiguration;
 
 /** The kernel's own build system, for one tree and one object folder. */
 record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox) {
 
-  /** Writes .config, and returns it: what Kconfig makes of the wanted options. */
-  KernelConfiguration configure(KernelConfiguration wanted)
+  /** Writes .config, and returns it: what Kconfig makes of a whole config. */
+  KernelConfiguration configure(KernelConfiguration whole)
       throws IOException, InterruptedException {
-    String text = whole(wanted).text();
-    Files.writeString(withoutConfig(), text);
-    make("olddefconfig", line -> {});
+    Files.writeString(withoutConfig(), whole.text());
+    make(List.of(), List.of("olddefconfig"), line -> {});
     return configuration();
   }
 
@@ -25,7 +27,7 @@ record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox
       return wanted;
     }
     withoutConfig();
-    make("tinyconfig", line -> {});
+    make(List.of(), List.of("tinyconfig"), line -> {});
     return configuration().with(wanted.options());
   }
 
@@ -40,15 +42,29 @@ record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox
     return KernelConfiguration.read(product(".config"));
   }
 
-  /** Builds vmlinux and bzImage. */
-  void compile(Runnable onObject) throws IOException, InterruptedException {
-    make(
-        "bzImage",
+  /**
+   * Builds vmlinux and bzImage.
+   *
+   * @param stale all that needs compiling, if that is known
+   */
+  void compile(Optional<StaleObjects> stale, Optional<Path> ccache, Runnable onObject)
+      throws IOException, InterruptedException {
+    Path folder = obj.resolve(".syz-diff-tools");
+    ToolWrappers tools = new ToolWrappers(folder, compiler, ccache);
+    Consumer<String> onLine =
         line -> {
           if (line.startsWith("  CC ") || line.startsWith("  AS ")) {
             onObject.run();
           }
-        });
+        };
+    if (stale.isPresent()) {
+      FileTime start = Files.getLastModifiedTime(folder);
+      make(tools.environment(), List.of(tools.onlyInto(stale.get().folders()), "bzImage"), onLine);
+      if (stale.get().rebuiltSince(start)) {
+        return;
+      }
+    }
+    make(tools.environment(), List.of("bzImage"), onLine);
   }
 
   /** A file that make wrote, and not a link by which a Makefile points at one of the user's. */
@@ -60,9 +76,10 @@ record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox
     return file;
   }
 
-  private void make(String target, Consumer<String> onLine)
+  private void make(List<String> prefix, List<String> arguments, Consumer<String> onLine)
       throws IOException, InterruptedException {
-    List<String> command =
+    List<String> command = new ArrayList<>(prefix);
+    command.addAll(
         List.of(
             "make",
             "-C",
@@ -72,8 +89,8 @@ record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox
             "CC=" + compiler.program(),
             // Set, if empty, it keeps a repository that the cache lies in out of the version.
             "LOCALVERSION=",
-            "-j" + Runtime.getRuntime().availableProcessors(),
-            target);
+            "-j" + Runtime.getRuntime().availableProcessors()));
+    command.addAll(arguments);
     Command.Outcome outcome = Command.run(sandbox.confine(command, tree, obj), onLine);
     if (!outcome.succeeded()) {
       throw Toolchain.failure(outcome, outcome.output().replace(tree + "/", ""));

@@ -11,7 +11,9 @@ import syzdiff.kernel.build.BuildProgress.Stage;
 import syzdiff.kernel.cache.CacheLock;
 import syzdiff.kernel.cache.FileDigests;
 import syzdiff.kernel.cache.Shelf;
+import syzdiff.kernel.kconfig.KernelConfiguration;
 import syzdiff.patchfocus.series.Patch;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 
 /** Builds kernels, or finds them in a cache that threads and processes may share. */
@@ -27,6 +29,7 @@ public final class KernelBuilder {
 
   private final Path cacheDir;
   private final Consumer<BuildProgress> progress;
+  private final boolean ccache;
 
   /**
    * A builder that keeps its files in the subfolder {@code kernels} of {@code cacheDir}.
@@ -34,73 +37,129 @@ public final class KernelBuilder {
    * @param progress called from any thread, one call at a time
    */
   public KernelBuilder(Path cacheDir, Consumer<BuildProgress> progress) {
+    this(cacheDir, progress, false);
+  }
+
+  private KernelBuilder(Path cacheDir, Consumer<BuildProgress> progress, boolean ccache) {
     this.cacheDir = cacheDir;
     this.progress = progress;
+    this.ccache = ccache;
+  }
+
+  /** A builder of the same kernels that compiles through ccache. */
+  @Internal
+  public KernelBuilder withCcache() {
+    if (Toolchain.find("ccache", Toolchain.searchPath()).isEmpty()) {
+      throw new UserException("ccache is not installed. On Debian: apt-get install ccache");
+    }
+    return new KernelBuilder(cacheDir, progress, true);
   }
 
   /**
    * The kernel, from the cache if it is there.
    *
    * @throws BuildException if the kernel's build fails
-   * @throws UserException if a patch does not apply, a tool is missing or the disk is full
+   * @throws UserException if a patch does not apply, a detector cannot be had, a tool is missing or
+   *     the disk is full
    */
   public BuiltKernel build(BuildSpec spec) throws InterruptedException {
-    Toolchain.require(spec.compiler(), Toolchain.searchPath());
-    try {
-      String sourceId = Sources.identity(spec.source(), new FileDigests(cacheDir));
-      String compiler = Toolchain.version(spec.compiler());
-      String key = key(spec, sourceId, compiler);
-      Shelf kernels = kernels();
-      Optional<Path> cached = kernels.use(key);
-      Path entry =
-          cached.isPresent()
-              ? cached.get()
-              : inWorkshop(spec, sourceId, workshop -> buildOnce(workshop, kernels, key, compiler));
-      return new BuiltKernel(entry, entry.resolve(Workshop.SOURCE));
-    } catch (IOException | UncheckedIOException e) {
-      throw machineFault(spec, e);
-    }
+    return withCache(
+        spec,
+        cache -> {
+          Optional<Path> cached = cache.find(spec);
+          Path entry =
+              cached.isPresent()
+                  ? cached.get()
+                  : inWorkshop(
+                      spec, cache.sourceId(), workshop -> buildOnce(workshop, cache, spec));
+          return new BuiltKernel(entry, entry.resolve(Workshop.SOURCE));
+        });
   }
 
   /**
-   * Turns on the options that the files changed by {@code patches} need, with their dependencies.
-   * Build both kernels with the config that this returns. It compiles no kernel.
+   * Builds the kernel even if it is in the cache, to see that this machine still can.
+   *
+   * @throws BuildException if it cannot
+   */
+  @Internal
+  public void rebuild(BuildSpec spec) throws InterruptedException {
+    withCache(
+        spec,
+        cache -> inWorkshop(spec, cache.sourceId(), workshop -> workshop.build(cache.compiler())));
+  }
+
+  /**
+   * Throws a {@link UserException} if the patches do not apply to base, before base is built. With
+   * base in the cache it does nothing, since the patched build says the same as soon.
+   */
+  @Internal
+  public void requireApplies(BuildSpec base, List<Patch> patches) throws InterruptedException {
+    withCache(
+        base,
+        cache ->
+            cache.find(base).isPresent()
+                || inWorkshop(
+                    base.plus(patches),
+                    cache.sourceId(),
+                    workshop -> {
+                      workshop.tryPatches();
+                      return true;
+                    }));
+  }
+
+  /**
+   * Turns on the options that build the files changed by {@code patches} and those that lead there,
+   * with their dependencies. Build both kernels with the config that this returns. It compiles no
+   * kernel, and prefers a config with a few options too many if base is built with it already.
    *
    * @param patches at least one
    */
   public FittedConfig fit(BuildSpec base, List<Patch> patches) throws InterruptedException {
-    Toolchain.require(base.compiler(), Toolchain.searchPath());
-    try {
-      String sourceId = Sources.identity(base.source(), new FileDigests(cacheDir));
-      ConfigFitter fitter = new ConfigFitter(base.kconfig(), patches);
-      Optional<Path> built = kernels().use(key(base, sourceId, Toolchain.version(base.compiler())));
-      if (built.isPresent() && fitter.isSatisfiedBy(built.get())) {
-        return new FittedConfig(base.kconfig(), List.of(), List.of());
-      }
-      return inWorkshop(base.plus(patches), sourceId, workshop -> fitter.fit(workshop.trial()));
-    } catch (IOException | UncheckedIOException e) {
-      throw machineFault(base, e);
-    }
+    return withCache(
+        base,
+        cache -> {
+          ConfigFitter fitter = new ConfigFitter(base.kconfig(), patches);
+          for (KernelConfiguration wider : cache.configsThatExtend(base)) {
+            Optional<Path> built = cache.find(base.with(wider));
+            if (built.isPresent() && fitter.isSatisfiedBy(built.get())) {
+              List<String> enabled =
+                  wider.options().keySet().stream()
+                      .filter(
+                          option -> wider.isBuiltIn(option) && !base.kconfig().isBuiltIn(option))
+                      .map(option -> "CONFIG_" + option)
+                      .toList();
+              return new FittedConfig(wider, enabled, List.of());
+            }
+          }
+          return inWorkshop(
+              base.plus(patches), cache.sourceId(), workshop -> fitter.fit(workshop.trial()));
+        });
   }
 
-  private static String key(BuildSpec spec, String sourceId, String compiler) {
-    return Keys.of(spec.patches(), sourceId, spec.kconfig().text(), compiler);
-  }
-
-  private Shelf kernels() throws IOException {
-    return new Shelf(root().resolve("built"), KERNELS);
-  }
-
-  private static Path buildOnce(Workshop workshop, Shelf kernels, String key, String compiler)
+  private static Path buildOnce(Workshop workshop, BuiltKernels cache, BuildSpec spec)
       throws IOException, InterruptedException {
     // Whoever held the lock may have been building the same kernel.
-    Optional<Path> cached = kernels.use(key);
-    if (cached.isPresent()) {
-      return cached.get();
+    Optional<Path> cached = cache.find(spec);
+    return cached.isPresent()
+        ? cached.get()
+        : cache.put(spec, workshop.build(cache.compiler()), workshop.bin());
+  }
+
+  private interface Lookup<T> {
+    T run(BuiltKernels cache) throws IOException, InterruptedException;
+  }
+
+  private <T> T withCache(BuildSpec spec, Lookup<T> lookup) throws InterruptedException {
+    Toolchain.require(spec.compiler(), Toolchain.searchPath());
+    try {
+      return lookup.run(
+          new BuiltKernels(
+              new Shelf(root().resolve("built"), KERNELS),
+              Sources.identity(spec.source(), new FileDigests(cacheDir)),
+              Toolchain.version(spec.compiler())));
+    } catch (IOException | UncheckedIOException e) {
+      throw machineFault(spec, e);
     }
-    Path entry = kernels.put(key, workshop.build(compiler));
-    kernels.evict(workshop.bin());
-    return entry;
   }
 
   private interface Job<T> {
@@ -114,7 +173,7 @@ public final class KernelBuilder {
     Path home = Files.createDirectories(workshops.folder()).resolve(name);
     Runnable onWait = () -> progress.accept(BuildProgress.at(Stage.WAITING));
     try (CacheLock unused = CacheLock.acquire(lockOf(home), onWait);
-        Workshop workshop = new Workshop(home, spec, sourceId, progress)) {
+        Workshop workshop = new Workshop(home, spec, sourceId, ccacheFolder(), progress)) {
       T result = job.run(workshop);
       for (Path old : workshops.surplus()) {
         Optional<CacheLock> idle = CacheLock.tryAcquire(lockOf(old));
@@ -126,6 +185,12 @@ public final class KernelBuilder {
       }
       return result;
     }
+  }
+
+  private Optional<Path> ccacheFolder() throws IOException {
+    return ccache
+        ? Optional.of(Files.createDirectories(root().resolve("ccache")))
+        : Optional.empty();
   }
 
   private static Path lockOf(Path workshop) {

@@ -5,8 +5,11 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFileAttributes;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,37 +21,54 @@ import syzdiff.kernel.cache.Shelf;
  * also repairs whatever a killed one left.
  */
 final class TreeSync {
-  private TreeSync() {}
+  private final Path root;
+  private final FileTime since;
+  private final List<String> changed = new ArrayList<>();
 
-  /** Returns how many files it wrote. */
-  static int sync(Path wanted, Path work) throws IOException {
+  private TreeSync(Path root, FileTime since) {
+    this.root = root;
+    this.since = since;
+  }
+
+  /** Returns the paths that it wrote or deleted, and the files that were written since a time. */
+  static List<String> sync(Path wanted, Path work, FileTime since) throws IOException {
+    TreeSync sync = new TreeSync(work, since);
+    sync.folder(wanted, work);
+    return sync.changed;
+  }
+
+  private void folder(Path wanted, Path work) throws IOException {
     Files.createDirectories(work);
     Set<Path> present = names(work);
-    int written = 0;
     for (Path name : names(wanted)) {
       Path from = wanted.resolve(name);
       Path to = work.resolve(name);
       PosixFileAttributes stat = stat(from);
-      boolean current = present.remove(name) && isCurrent(from, stat, to);
-      if (!current) {
+      PosixFileAttributes found = present.remove(name) ? stat(to) : null;
+      if (found == null || !isCurrent(from, stat, to, found)) {
         Shelf.delete(to);
+        Files.copy(from, to, NOFOLLOW_LINKS);
+        note(to);
+      } else if (!found.isDirectory() && found.lastModifiedTime().compareTo(since) >= 0) {
+        note(to);
       }
       if (stat.isDirectory()) {
-        written += sync(from, to);
-      } else if (!current) {
-        Files.copy(from, to, NOFOLLOW_LINKS);
-        written++;
+        folder(from, to);
       }
     }
     for (Path stale : present) {
       Shelf.delete(work.resolve(stale));
+      note(work.resolve(stale));
     }
-    return written;
   }
 
-  private static boolean isCurrent(Path from, PosixFileAttributes wanted, Path to)
+  private void note(Path file) {
+    changed.add(root.relativize(file).toString());
+  }
+
+  private static boolean isCurrent(
+      Path from, PosixFileAttributes wanted, Path to, PosixFileAttributes found)
       throws IOException {
-    PosixFileAttributes found = stat(to);
     if (wanted.isDirectory()) {
       return found.isDirectory();
     }

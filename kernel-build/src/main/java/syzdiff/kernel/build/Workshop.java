@@ -1,16 +1,20 @@
 package syzdiff.kernel.build;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import syzdiff.kernel.build.BuildProgress.Stage;
 import syzdiff.kernel.cache.Shelf;
 import syzdiff.kernel.kconfig.KernelConfiguration;
+import syzdiff.kernel.kconfig.RequestedOptions;
 import syzdiff.patchfocus.series.Patch;
 
 /**
@@ -26,8 +30,13 @@ import syzdiff.patchfocus.series.Patch;
 final class Workshop implements AutoCloseable {
   static final String SOURCE = "source";
 
-  private static final List<String> PRODUCTS =
-      List.of("vmlinux", "System.map", ".config", "arch/x86/boot/bzImage");
+  /** In a built kernel's folder: the config as it was asked for. */
+  static final String REQUESTED = "requested.config";
+
+  /** The last file that a build writes. */
+  private static final String IMAGE = "arch/x86/boot/bzImage";
+
+  private static final List<String> PRODUCTS = List.of("vmlinux", "System.map", ".config", IMAGE);
 
   /** Revisions of the source that stay unpacked, at 1.7 GB each. */
   private static final int PRISTINE = 2;
@@ -43,15 +52,23 @@ final class Workshop implements AutoCloseable {
   private final BuildSpec spec;
   private final String sourceId;
   private final BuildSandbox sandbox;
+  private final Optional<Path> ccache;
   private final Consumer<BuildProgress> progress;
 
-  Workshop(Path home, BuildSpec spec, String sourceId, Consumer<BuildProgress> progress)
+  Workshop(
+      Path home,
+      BuildSpec spec,
+      String sourceId,
+      Optional<Path> ccache,
+      Consumer<BuildProgress> progress)
       throws IOException, InterruptedException {
     this.home = home;
     this.spec = spec;
     this.sourceId = sourceId;
     this.progress = progress;
-    sandbox = BuildSandbox.probe(spec.compiler());
+    this.ccache = ccache;
+    BuildSandbox plain = BuildSandbox.probe(spec.compiler());
+    sandbox = ccache.map(plain::sharing).orElse(plain);
     scratch = home.resolve("scratch");
     Shelf.delete(scratch);
     Files.createDirectories(scratch);
@@ -60,6 +77,11 @@ final class Workshop implements AutoCloseable {
   /** A path for {@link Shelf#evict}. */
   Path bin() {
     return scratch.resolve("bin");
+  }
+
+  /** Throws a UserException if a patch does not apply. */
+  void tryPatches() throws IOException, InterruptedException {
+    patchedSource(scratch);
   }
 
   /** Kbuild on the patched source with an empty object folder, for trying out configs. */
@@ -77,18 +99,27 @@ final class Workshop implements AutoCloseable {
     if (!Files.exists(tree)) {
       Files.move(link(pristine(), scratch.resolve("tree")), tree);
     }
-    int changedFiles = TreeSync.sync(source, tree);
-
-    progress.accept(BuildProgress.at(Stage.CONFIGURING));
     Path notes = new ObjectFolders(home, scratch).activate(spec.kconfig(), compilerVersion);
     Kbuild kbuild = new Kbuild(tree, notes.resolve("obj"), spec.compiler(), sandbox);
     Path running = notes.resolve("running");
+    FileTime lastBuild = date(kbuild.obj().resolve(IMAGE));
+    boolean upToDate =
+        !Files.exists(running) && date(kbuild.obj().resolve(".config")).compareTo(lastBuild) < 0;
     if (Files.exists(running)) {
       ObjectFolders.repair(kbuild.obj());
     }
     Files.writeString(running, "");
-    configure(kbuild, notes.resolve("configured"));
-    compile(kbuild, changedFiles);
+    List<String> changed = TreeSync.sync(source, tree, lastBuild);
+
+    progress.accept(BuildProgress.at(Stage.CONFIGURING));
+    boolean sameConfig = !configure(kbuild, notes.resolve("configured"));
+    Optional<StaleObjects> stale =
+        upToDate && sameConfig ? StaleObjects.of(tree, kbuild.obj(), changed) : Optional.empty();
+    compile(
+        kbuild,
+        stale,
+        stale.map(known -> known.objects().size()).orElse(changed.size()),
+        notes.resolve("small-build"));
     Files.delete(running);
 
     progress.accept(BuildProgress.at(Stage.STORING));
@@ -96,7 +127,12 @@ final class Workshop implements AutoCloseable {
       Files.createDirectories(Objects.requireNonNull(entry.resolve(name).getParent()));
       Files.copy(kbuild.product(name), entry.resolve(name));
     }
+    Files.writeString(entry.resolve(REQUESTED), spec.kconfig().text());
     return entry;
+  }
+
+  private static FileTime date(Path file) throws IOException {
+    return Files.exists(file) ? Files.getLastModifiedTime(file) : FileTime.fromMillis(0);
   }
 
   private Path pristine() throws IOException, InterruptedException {
@@ -129,15 +165,23 @@ final class Workshop implements AutoCloseable {
     return copy;
   }
 
-  /** Configuring takes seconds, and most patches cannot change its outcome. */
-  private void configure(Kbuild kbuild, Path stamp) throws IOException, InterruptedException {
+  /**
+   * Configuring takes seconds, and most patches cannot change its outcome.
+   *
+   * @return whether it had to be done
+   */
+  private boolean configure(Kbuild kbuild, Path stamp) throws IOException, InterruptedException {
     List<Patch> relevant = spec.patches().stream().filter(Workshop::changesKconfig).toList();
     String inputs = Keys.of(relevant, sourceId, spec.kconfig().text());
-    if (!Files.exists(stamp) || !Files.readString(stamp).equals(inputs)) {
-      Files.deleteIfExists(stamp);
-      kbuild.configure(spec.kconfig());
-      Files.writeString(stamp, inputs);
+    if (Files.exists(stamp)
+        && Files.readString(stamp).equals(inputs)
+        && !new RequestedOptions(spec.kconfig()).isUnfit(kbuild.configuration())) {
+      return false;
     }
+    Files.deleteIfExists(stamp);
+    new ConfigResolver(kbuild, spec.kconfig()).resolve();
+    Files.writeString(stamp, inputs);
+    return true;
   }
 
   private static boolean changesKconfig(Patch patch) {
@@ -145,20 +189,37 @@ final class Workshop implements AutoCloseable {
         .anyMatch(change -> change.path().matches(".*Kconfig.*|.*\\.config|scripts/.*|Makefile"));
   }
 
-  private void compile(Kbuild kbuild, int changedFiles) throws IOException, InterruptedException {
+  /**
+   * @param changes about how many objects are stale, if there are any objects
+   * @param note where the length of the last small build is kept
+   */
+  private void compile(Kbuild kbuild, Optional<StaleObjects> stale, int changes, Path note)
+      throws IOException, InterruptedException {
     KernelConfiguration config = kbuild.configuration();
     long optionsOn = config.options().keySet().stream().filter(config::isBuiltIn).count();
     int all = (int) (optionsOn * OBJECTS_PER_OPTION);
     boolean incremental = Files.exists(kbuild.obj().resolve("vmlinux"));
-    int few = incremental ? changedFiles + OBJECTS_PER_LINK : all;
-    progress.accept(new BuildProgress(Stage.COMPILING, 0, few));
-    AtomicInteger objects = new AtomicInteger();
-    kbuild.compile(() -> {
-      int done = objects.incrementAndGet();
-      // Well past the guess, a header or an option has changed that most files depend on.
-      int estimate = Math.max(done + 1, done > 3 * few ? all : few);
-      progress.accept(new BuildProgress(Stage.COMPILING, done, estimate));
-    });
+    Optional<Duration> usual =
+        Optional.ofNullable(Files.exists(note) ? Longs.tryParse(Files.readString(note)) : null)
+            .map(Duration::ofMillis);
+    Stopwatch clock = Stopwatch.createStarted();
+    CompileProgress counter =
+        new CompileProgress(
+            incremental ? Math.min(changes, all) + OBJECTS_PER_LINK : all,
+            all,
+            usual,
+            clock::elapsed);
+    progress.accept(counter.now());
+    kbuild.compile(
+        stale,
+        ccache,
+        () -> {
+          counter.objectDone();
+          progress.accept(counter.now());
+        });
+    if (incremental && counter.isSmall()) {
+      Files.writeString(note, Long.toString(clock.elapsed().toMillis()));
+    }
   }
 
   @Override

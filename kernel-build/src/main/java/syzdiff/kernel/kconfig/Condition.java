@@ -1,9 +1,13 @@
 package syzdiff.kernel.kconfig;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A Kconfig expression, as far as turning options on needs it. Modules play no part, so it is true
@@ -20,6 +24,38 @@ sealed interface Condition {
   record All(List<Condition> parts) implements Condition {}
 
   record Any(List<Condition> parts) implements Condition {}
+
+  default boolean holds(Predicate<String> isOn) {
+    return switch (this) {
+      case On(String option) -> isOn.test(option);
+      case Off(String option) -> !isOn.test(option);
+      case Any(List<Condition> parts) -> parts.stream().anyMatch(part -> part.holds(isOn));
+      case All(List<Condition> parts) -> parts.stream().allMatch(part -> part.holds(isOn));
+    };
+  }
+
+  /** The conditions that must all hold. */
+  default Stream<Condition> terms() {
+    return this instanceof All(List<Condition> parts)
+        ? parts.stream().flatMap(Condition::terms)
+        : Stream.of(this);
+  }
+
+  /** What does not hold yet, as Kconfig would write it. */
+  default String unmet(Predicate<String> isOn) {
+    return terms()
+        .filter(term -> !term.holds(isOn))
+        .map(term ->
+            switch (term) {
+              case On(String option) -> option;
+              case Off(String option) -> "!" + option;
+              case All all -> all.unmet(isOn);
+              case Any(List<Condition> parts) ->
+                  parts.stream().map(part -> part.unmet(isOn)).collect(joining(" || ", "(", ")"));
+            })
+        .distinct()
+        .collect(joining(" && "));
+  }
 
   static Condition parse(String text) {
     return new Parser(text).any(false, 0);

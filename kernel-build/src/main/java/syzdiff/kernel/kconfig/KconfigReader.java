@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,7 +38,7 @@ final class KconfigReader {
   }
 
   /** The option is on, or for a prompt may be set, when the condition holds. */
-  record Way(Means means, Condition condition) {}
+  record Way(Means means, Condition condition, Optional<String> selector) {}
 
   private final Path tree;
   private final ListMultimap<String, Way> ways = ArrayListMultimap.create();
@@ -151,6 +152,9 @@ final class KconfigReader {
     blocks.descendingIterator().forEachRemaining(block -> parts.add(new All(block)));
     parts.add(new All(dependencies));
     parts.add(when);
-    ways.put(target, new Way(means, new All(parts)));
+    ways.put(
+        target,
+        new Way(
+            means, new All(parts), means == Means.SELECT ? Optional.of(option) : Optional.empty()));
   }
 }

@@ -1,7 +1,9 @@
 package syzdiff.kernel.kconfig;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -9,8 +11,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import syzdiff.kernel.kconfig.KconfigReader.Means;
 import syzdiff.kernel.kconfig.KconfigReader.Way;
+import syzdiff.prog.api.Internal;
 
 /**
  * Proposes the options to set so that a wanted one is on. It never turns one off. A proposal is a
@@ -26,14 +31,27 @@ public final class KconfigRules {
   /** The longest chain of options that is followed. */
   private static final int MAX_CHAIN = 16;
 
-  private final ListMultimap<String, Way> ways;
+  /** An option that makes most of the tree compile again counts as this many others. */
+  private static final int COST_OF_A_REBUILD = 20;
 
-  private KconfigRules(ListMultimap<String, Way> ways) {
+  /** An option, its menu, and a library or two. */
+  private static final int CHEAP = 4;
+
+  private final ListMultimap<String, Way> ways;
+  private final Set<String> inCoreHeaders;
+
+  /** For each option, those of the core headers that it selects. */
+  private final ListMultimap<String, String> coreSelections = ArrayListMultimap.create();
+
+  private KconfigRules(ListMultimap<String, Way> ways, Set<String> inCoreHeaders) {
     this.ways = ways;
+    this.inCoreHeaders = inCoreHeaders;
+    inCoreHeaders.forEach(
+        option -> selectors(option).forEach(by -> coreSelections.put(by, option)));
   }
 
   public static KconfigRules of(Path tree) throws IOException {
-    return new KconfigRules(KconfigReader.read(tree));
+    return new KconfigRules(KconfigReader.read(tree), CoreHeaders.options(tree));
   }
 
   /**
@@ -43,6 +61,76 @@ public final class KconfigRules {
    */
   public Optional<Set<String>> toEnable(String option, KernelConfiguration current) {
     return new Search(current).enable(option, Set.of());
+  }
+
+  /** Whether the tree has this boolean or tristate option. */
+  @Internal
+  public boolean knows(String option) {
+    return ways.containsKey(option);
+  }
+
+  @Internal
+  public boolean hasPrompt(String option) {
+    return ways.get(option).stream().anyMatch(way -> way.means() == Means.PROMPT);
+  }
+
+  /** Why an option is off in a whole config, such as "it depends on NET && !SLOB". */
+  @Internal
+  public String whyOff(String option, KernelConfiguration current) {
+    if (!knows(option)) {
+      return "this kernel has no such option for x86";
+    }
+    return ways.get(option).stream()
+        .min(Comparator.comparing(Way::means))
+        .map(way -> way.condition().unmet(current::isBuiltIn))
+        .filter(unmet -> !unmet.isEmpty())
+        .map(unmet -> "it depends on " + unmet)
+        .orElse("Kconfig leaves it off; it may need another compiler or tool, or lose a choice");
+  }
+
+  /** The options whose prompts depend on this one. */
+  @Internal
+  public SortedSet<String> dependents(String option) {
+    SortedSet<String> dependents = new TreeSet<>();
+    ways.forEach((name, way) -> {
+      if (way.means() == Means.PROMPT
+          && way.condition().terms().anyMatch(new Condition.On(option)::equals)) {
+        dependents.add(name);
+      }
+    });
+    return dependents;
+  }
+
+  /** The options that select this one. */
+  @Internal
+  public List<String> selectors(String option) {
+    return ways.get(option).stream().map(Way::selector).flatMap(Optional::stream).toList();
+  }
+
+  /** How much there is to compile in order to have an option, in options. */
+  @Internal
+  public int cost(String option, KernelConfiguration current) {
+    return toEnable(option, current).map(set -> cost(set, current)).orElse(Integer.MAX_VALUE);
+  }
+
+  /** Whether, once some others are on, an option needs little else and leaves the core alone. */
+  @Internal
+  public boolean isCheap(String option, List<String> others, KernelConfiguration current) {
+    Set<String> given = new HashSet<>();
+    others.forEach(other -> toEnable(other, current).ifPresent(given::addAll));
+    return cost(option, current.with(Maps.toMap(given, name -> "y"))) <= CHEAP;
+  }
+
+  private int cost(Set<String> options, KernelConfiguration current) {
+    return options.stream()
+        .mapToInt(option -> touchesCore(option, current) ? COST_OF_A_REBUILD : 1)
+        .sum();
+  }
+
+  /** By itself, or by what it selects. */
+  private boolean touchesCore(String option, KernelConfiguration current) {
+    return inCoreHeaders.contains(option)
+        || coreSelections.get(option).stream().anyMatch(selected -> !current.isBuiltIn(selected));
   }
 
   /** Each method takes the options chosen so far, and returns them with its own. */
@@ -100,16 +188,11 @@ public final class KconfigRules {
       }
       return alternatives.stream()
           .flatMap(alternative -> satisfy(alternative, chosen).stream())
-          .min(Comparator.comparingInt(Set::size));
+          .min(Comparator.comparingInt(set -> cost(set, current)));
     }
 
     private boolean holds(Condition condition, Set<String> chosen) {
-      return switch (condition) {
-        case Condition.On(String option) -> current.isBuiltIn(option) || chosen.contains(option);
-        case Condition.Off(String option) -> !current.isBuiltIn(option) && !chosen.contains(option);
-        case Condition.Any(List<Condition> parts) -> parts.stream().anyMatch(p -> holds(p, chosen));
-        case Condition.All(List<Condition> parts) -> parts.stream().allMatch(p -> holds(p, chosen));
-      };
+      return condition.holds(option -> current.isBuiltIn(option) || chosen.contains(option));
     }
   }
 }

@@ -44,6 +44,10 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
     return lean().with(bundled("review.config").options());
   }
 
+  static KernelConfiguration forFuzzing() {
+    return bundled("fuzzing.config");
+  }
+
   /** This configuration with kmemleak. */
   public KernelConfiguration withLeakChecks() {
     return with(bundled("leaks.config").options());
@@ -51,7 +55,7 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
 
   /** The options that must change before this kernel can be fuzzed; pass them to {@link #with}. */
   public Map<String, String> missingForFuzzing() {
-    Map<String, String> missing = new LinkedHashMap<>(bundled("fuzzing.config").options());
+    Map<String, String> missing = new LinkedHashMap<>(forFuzzing().options());
     missing.entrySet().removeIf(needed -> value(needed.getKey()).equals(needed.getValue()));
     if (options.keySet().stream()
         .noneMatch(o -> o.startsWith("DEBUG_INFO_DWARF") && isBuiltIn(o))) {

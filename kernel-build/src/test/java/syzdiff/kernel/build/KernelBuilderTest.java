@@ -19,6 +19,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,9 +36,10 @@ class KernelBuilderTest {
       # As Kbuild does, distrust an object that has no record.
       $(if $(O),$(shell cd $(O) && for o in a.o b.o; do test -e .$$o.cmd || rm -f $$o; done))
       tinyconfig:
-      \t@echo CONFIG_X86=y > $(O)/.config
+      \t@echo CONFIG_X86=y | cat - $(wildcard tiny.config) > $(O)/.config
       olddefconfig:
       \t@sed -i /CONFIG_PICKY=/d $(O)/.config
+      \t@test ! -e drop.sh || sh drop.sh $(O)/.config
       mrproper:
       \t@rm .config
       bzImage: $(O)/a.o $(O)/b.o
@@ -162,6 +165,157 @@ class KernelBuilderTest {
         .satisfiesExactly(
             why -> assertThat(why).contains("CONFIG_FOREIGN", "drivers/FOREIGN.c", "dependencies"),
             why -> assertThat(why).contains("CONFIG_PICKY", "leaves it off"));
+  }
+
+  @Test
+  void whatLeadsToTheChangedFilesIsEnabledTooAndTheNextSeriesFindsThatBase() throws Exception {
+    write(
+        "Kconfig",
+        Stream.of(
+                "LAMP",
+                "LAMP_SYSFS",
+                "LAMP_DEBUG",
+                "LAMP_CORE_HOOK",
+                "LAMP_DUMMY",
+                "LAMP_PCI",
+                "DUMMY")
+            .map(name ->
+                "config %s\n  bool \"x\"\n%s"
+                    .formatted(name, name.startsWith("LAMP_") ? "  depends on LAMP\n" : ""))
+            .collect(Collectors.joining()));
+    write("include/linux/fs.h", "#ifdef CONFIG_LAMP_CORE_HOOK\n#endif\n");
+    write(
+        "net/lamp/Makefile",
+        """
+        obj-$(CONFIG_LAMP) += lamp.o
+        lamp-y := core.o glow.o
+        lamp-$(CONFIG_LAMP_SYSFS) += sysfs.o
+        lamp-$(CONFIG_LAMP_DEBUG) += debug.o
+        lamp-$(CONFIG_LAMP_CORE_HOOK) += hook.o
+        obj-$(CONFIG_LAMP_PCI) += pci.o
+        """);
+    write("net/lamp/core.c", "int old;\n");
+    write("net/lamp/glow.c", "int old;\n");
+
+    FittedConfig fitted = builder.fit(base, patch("net/lamp/core.c", "int old;", "int a;"));
+    assertThat(fitted.enabled())
+        .containsExactly("CONFIG_LAMP", "CONFIG_DUMMY", "CONFIG_LAMP_SYSFS", "CONFIG_LAMP_DUMMY");
+    assertThat(fitted.failures()).isEmpty();
+
+    builder.build(base.with(fitted.kconfig()));
+    progress.clear();
+    assertThat(builder.fit(base, patch("net/lamp/glow.c", "int old;", "int b;"))).isEqualTo(fitted);
+    assertThat(builder.fit(base, patch("a.c", "echo a", "echo A"))).isEqualTo(fitted);
+    assertThat(progress).isEmpty();
+  }
+
+  @Test
+  void aBaseWithAnotherDetectorIsNotTakenInPlaceOfTheOneAskedFor() throws Exception {
+    builder.build(base.with(base.kconfig().with(Map.of("DEBUG_KMEMLEAK", "y"))));
+
+    assertThat(builder.fit(base, patch("a.c", "echo a", "echo A")).kconfig())
+        .isEqualTo(base.kconfig());
+  }
+
+  @Test
+  void aDetectorThatTheSmallestAllocatorDropsIsMended() throws Exception {
+    withKasanOnlyOnSlub();
+
+    assertThat(builder.build(asking("CONFIG_KASAN=y")).obj().resolve(".config"))
+        .content()
+        .contains("CONFIG_KASAN=y", "CONFIG_SLUB=y", "CONFIG_SYSFS=y")
+        .doesNotContain("CONFIG_SLOB=y");
+  }
+
+  @Test
+  void aDetectorThatTheConfigRulesOutIsAnErrorBeforeAnythingIsCompiled() throws Exception {
+    withKasanOnlyOnSlub();
+
+    assertThatThrownBy(() -> builder.build(asking("CONFIG_KASAN=y\n# CONFIG_SLUB is not set")))
+        .isExactlyInstanceOf(UserException.class)
+        .hasMessageContaining("CONFIG_KASAN cannot be enabled: it depends on SLUB && SYSFS");
+    assertThat(compiled()).isZero();
+  }
+
+  @Test
+  void aCachedKernelThatLacksItsDetectorIsBuiltAgain() throws Exception {
+    BuildSpec spec = asking("CONFIG_KASAN=y");
+    Path config = builder.build(spec).obj().resolve(".config");
+    Files.writeString(config, "CONFIG_X86=y\n");
+
+    assertThat(builder.build(spec).obj().resolve(".config")).content().contains("CONFIG_KASAN=y");
+  }
+
+  @Test
+  void anOlderKernelGetsDebugInformationByItsOwnOption() throws Exception {
+    write("Kconfig", "config DEBUG_INFO\n  bool \"x\"\n");
+    write("drop.sh", "sed -i '/DWARF/d;/PRINTK_CALLER/d' $1");
+    BuildSpec spec = asking("CONFIG_DEBUG_INFO_DWARF_TOOLCHAIN_DEFAULT=y\nCONFIG_PRINTK_CALLER=y");
+
+    BuiltKernel kernel = builder.build(spec);
+
+    assertThat(kernel.obj().resolve(".config")).content().contains("CONFIG_DEBUG_INFO=y");
+    assertThat(OverruledOptions.notice(spec.kconfig(), kernel)).isEmpty();
+  }
+
+  @Test
+  void anotherOptionThatIsDroppedIsNamedWithItsDependency() throws Exception {
+    write("Kconfig", "config PICKY\n  bool \"x\"\n  depends on A && (BUS || !X86)\n");
+    BuildSpec spec = asking("CONFIG_A=y\nCONFIG_PICKY=y");
+
+    assertThat(OverruledOptions.notice(spec.kconfig(), builder.build(spec)))
+        .contains(
+            "Kconfig overruled the config: CONFIG_PICKY is off (it depends on (BUS || !X86)).");
+  }
+
+  @Test
+  void aSeriesIsTriedOnTopOfTheBasePatchesBeforeBaseIsBuilt() throws Exception {
+    BuildSpec patchedBase = base.plus(patch("a.c", "echo a", "echo 1"));
+    List<Patch> series = new ArrayList<>(patch("a.c", "echo 1", "echo 2"));
+    builder.requireApplies(patchedBase, series);
+    series.addAll(patch("b.c", "echo x", "echo y"));
+
+    assertThatThrownBy(() -> builder.requireApplies(patchedBase, series))
+        .hasMessageContaining("hunk 1 of b.c");
+    assertThat(compiled()).isZero();
+  }
+
+  @Test
+  void aRebuildNoticesThatACachedKernelNoLongerBuilds() throws Exception {
+    write("a.c", "test ! -e " + "../active/obj/spoilt && echo a\n");
+    builder.build(base);
+    builder.build(
+        base.plus(
+            patch(
+                "a.c", "test ! -e ../active/obj/spoilt && echo a", "touch ../active/obj/spoilt")));
+
+    assertThat(vmlinux(base)).isEqualTo("ab");
+    assertThatThrownBy(() -> builder.rebuild(base)).isInstanceOf(BuildException.class);
+  }
+
+  private void withKasanOnlyOnSlub() throws IOException {
+    write("tiny.config", "CONFIG_SLOB=y\n# CONFIG_SLUB is not set\n");
+    write(
+        "Kconfig",
+        """
+        config SLUB
+          bool "x"
+        config SYSFS
+          bool "x"
+        config KASAN
+          bool "x"
+          depends on SLUB && SYSFS
+        """);
+    write("drop.sh", "grep -q SLUB=y $1 && grep -q SYSFS=y $1 || sed -i /KASAN/d $1");
+  }
+
+  private BuildSpec asking(String options) {
+    return base.with(KernelConfiguration.parse("c", options));
+  }
+
+  private void write(String file, String text) throws IOException {
+    Files.createDirectories(tree.resolve(file).getParent());
+    Files.writeString(tree.resolve(file), text);
   }
 
   @Test

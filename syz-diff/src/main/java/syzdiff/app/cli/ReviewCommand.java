@@ -40,9 +40,6 @@ import syzdiff.prog.syzlang.DescriptionSet;
 final class ReviewCommand implements Callable<Integer> {
   static final Duration DEFAULT_TIME = Duration.ofMinutes(10);
 
-  /** Two VMs with two vCPUs each need four cores. */
-  private static final int CORES_FOR_TWO_VCPUS = 4;
-
   @Spec CommandSpec spec;
   @Mixin JobOptions options;
 
@@ -95,7 +92,17 @@ final class ReviewCommand implements Callable<Integer> {
       names = "-cpus",
       paramLabel = "N",
       description = "vCPUs of each VM: 2 with four cores or more, else 1.")
-  int cpus = Runtime.getRuntime().availableProcessors() >= CORES_FOR_TWO_VCPUS ? 2 : 1;
+  int cpus = HostSize.here().cpusPerVm();
+
+  @Option(
+      names = "-vms",
+      paramLabel = "N",
+      description =
+          "VMs of each kernel. The default is as many as the host's cores and memory allow.")
+  @Nullable Integer vms;
+
+  @Option(names = "-ccache", description = "Compile through ccache.")
+  boolean ccache;
 
   private record Subject(KernelSource base, Series series) {}
 
@@ -103,6 +110,10 @@ final class ReviewCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     options.verbosity.apply();
     options.time = Objects.requireNonNullElse(options.time, DEFAULT_TIME);
+    if (cpus < 1 || (vms != null && vms < 1)) {
+      throw new UserException("-cpus and -vms must be at least 1");
+    }
+    int vmCount = vms == null ? HostSize.here().vmsPerKernel(cpus) : vms;
     Subject subject = subject();
     List<Patch> common =
         basePatches.isEmpty() ? List.of() : PatchReader.read(basePatches).patches();
@@ -123,14 +134,16 @@ final class ReviewCommand implements Callable<Integer> {
     }
     BuildSpec given = new BuildSpec(subject.base(), configuration(recorder), compiler, common);
     Job job = new Job(recorder, options);
-    KernelBuilder builder = new KernelBuilder(Caches.root(), job.progress()::building);
+    KernelBuilder plain = new KernelBuilder(Caches.root(), job.progress()::building);
+    KernelBuilder builder = ccache ? plain.withCcache() : plain;
     return job.run(
         spec.commandLine(),
         ledger -> {
           BuildSpec fitted =
               kconfig == null ? fit(builder, given, subject.series(), recorder) : given;
           new Review(
-                  new SeriesKernels(builder, fitted, subject.series(), recorder.plan(), cpus),
+                  new SeriesKernels(
+                      builder, fitted, subject.series(), recorder.plan(), cpus, vmCount),
                   recorder)
               .run(ledger);
         });
@@ -166,7 +179,8 @@ final class ReviewCommand implements Callable<Integer> {
       throws InterruptedException {
     FittedConfig fitted = builder.fit(base, series.patches());
     if (!fitted.enabled().isEmpty()) {
-      recorder.notice("Enabled for the changed files: " + String.join(", ", fitted.enabled()));
+      recorder.notice(
+          "Enabled to build and reach the changed files: " + String.join(", ", fitted.enabled()));
     }
     fitted.failures().forEach(recorder::notice);
     return base.with(fitted.kconfig());

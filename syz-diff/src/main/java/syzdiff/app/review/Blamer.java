@@ -49,7 +49,7 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
     boolean failsToBoot = finding.reproducer() == null;
     try (KernelContext context =
         KernelContext.start(
-            name, kernels.config(name, kernel.get()), target, options, crash -> {})) {
+            name, kernels.config(name, kernel.get(), 1), target, options, crash -> {})) {
       context.awaitReady();
       if (failsToBoot) {
         return Bisection.Answer.GOOD;

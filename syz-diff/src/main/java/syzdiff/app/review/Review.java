@@ -12,8 +12,10 @@ import syzdiff.app.evidence.Stop;
 import syzdiff.app.result.Blame;
 import syzdiff.kernel.build.BuildException;
 import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.kernel.build.OverruledOptions;
 import syzdiff.prog.error.UserException;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
 import syzdiff.repro.finding.Status;
 
@@ -33,7 +35,9 @@ public final class Review {
    * @param ledger opens the workdir for a pair of kernels
    */
   public void run(Function<String, Findings> ledger) throws InterruptedException {
+    kernels.builder().requireApplies(kernels.base(), kernels.series().patches());
     BuiltKernel base = buildBase();
+    OverruledOptions.notice(kernels.base().kconfig(), base).ifPresent(recorder::notice);
     // The cache names a kernel's folder after all that it was built from.
     Findings findings = ledger.apply(base.obj().getFileName() + "-" + kernels.seriesHash());
     Blamer blamer = new Blamer(kernels, findings, recorder.plan());
@@ -42,15 +46,26 @@ public final class Review {
       log.info("building the patched kernel");
       patched = kernels.build(kernels.steps());
     } catch (BuildException e) {
+      requireBaseStillBuilds();
+      Breakage.withdraw(findings, FindingKind.BUILD_FAILURE);
       String title = "build failure: " + e.firstError();
       Breakage.record(
-          findings, title, "The base kernel builds, and the patched kernel does not.", e.log(), 0);
+          findings,
+          FindingKind.BUILD_FAILURE,
+          title,
+          "The base kernel builds, and the patched kernel does not.",
+          e.log(),
+          0);
       recorder.stopped(Stop.BROKEN_KERNEL);
       recorder.blame(List.of(blamer.ofBuildFailure(Finding.idOf(title))));
       return;
     }
+    Breakage.withdraw(findings, FindingKind.BUILD_FAILURE);
     Campaign campaign =
-        new Campaign(kernels.config("base", base), kernels.config("patched", patched), recorder);
+        new Campaign(
+            kernels.config("base", base, kernels.vms()),
+            kernels.config("patched", patched, kernels.vms()),
+            recorder);
     campaign.run(findings);
     List<Blame> blame = new ArrayList<>();
     for (Finding finding : recorder.snapshot().result().findings()) {
@@ -66,7 +81,23 @@ public final class Review {
     try {
       return kernels.build(0);
     } catch (BuildException e) {
-      throw new UserException("the base kernel does not build: " + e.getMessage(), e);
+      throw baseFailure(e);
     }
+  }
+
+  /**
+   * A base from the cache shows only that it built once, before whatever has changed here since.
+   */
+  private void requireBaseStillBuilds() throws InterruptedException {
+    log.info("the patched kernel does not build; checking that base still does");
+    try {
+      kernels.builder().rebuild(kernels.base());
+    } catch (BuildException e) {
+      throw baseFailure(e);
+    }
+  }
+
+  private static UserException baseFailure(BuildException e) {
+    return new UserException("the base kernel does not build: " + e.firstError(), e);
   }
 }

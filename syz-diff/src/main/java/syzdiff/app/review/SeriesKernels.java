@@ -1,5 +1,6 @@
 package syzdiff.app.review;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,9 +21,14 @@ import syzdiff.prog.error.UserException;
  * The kernels of a series. Step 0 is base, and step N has the first N patches.
  *
  * @param cpus of each VM
+ * @param vms of base, and of the patched kernel
  */
 public record SeriesKernels(
-    KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus) {
+    KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus, int vms) {
+  public SeriesKernels(KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus) {
+    this(builder, base, series, plan, cpus, 1);
+  }
+
   int steps() {
     return series.patches().size();
   }
@@ -38,12 +44,12 @@ public record SeriesKernels(
   }
 
   /** The config is a real file in the workdir, so that a reproducer can be run again with it. */
-  KernelConfig config(String name, BuiltKernel kernel) {
+  KernelConfig config(String name, BuiltKernel kernel, int count) {
     Map<String, Object> keys = new LinkedHashMap<>();
     keys.put("kernel_obj", kernel.obj().toString());
     keys.put("kernel_src", kernel.src().toString());
     keys.put("workdir", plan.workdir().toString());
-    keys.put("vm", Map.of("cpu", cpus));
+    keys.put("vm", ImmutableMap.of("count", count, "cpu", cpus));
     Path syzkaller = plan.descriptions().syzkaller();
     if (syzkaller != null) {
       keys.put("syzkaller", syzkaller.toAbsolutePath().toString());
