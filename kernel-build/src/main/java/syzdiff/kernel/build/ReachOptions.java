@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -36,9 +38,10 @@ final class ReachOptions {
 
   private static final int MAX_DEVICES = 2;
 
-  private record Subsystem(Pattern paths, List<String> options) {}
+  /** Starts a key of the table that names an option, and not paths. */
+  private static final String BUS = "@";
 
-  private final List<Subsystem> table = new ArrayList<>();
+  private final Map<String, List<String>> table = new LinkedHashMap<>();
   private final SourceTree source;
   private final KconfigRules rules;
   private final KernelConfiguration start;
@@ -55,7 +58,7 @@ final class ReachOptions {
         Resources.readLines(Resources.getResource(ReachOptions.class, "reach.txt"), UTF_8)) {
       List<String> words = Splitter.on(' ').omitEmptyStrings().splitToList(line);
       if (!words.isEmpty() && !line.startsWith("#")) {
-        table.add(new Subsystem(Pattern.compile(words.getFirst()), words.subList(1, words.size())));
+        table.put(words.getFirst(), words.subList(1, words.size()));
       }
     }
   }
@@ -63,14 +66,20 @@ final class ReachOptions {
   /** Those that are off in {@code current}, a whole config, and that could be turned on. */
   Set<String> of(String file, KernelConfiguration current) {
     Set<String> options = new LinkedHashSet<>();
-    table.stream()
-        .filter(subsystem -> subsystem.paths().matcher(file).lookingAt())
-        .forEach(subsystem -> options.addAll(subsystem.options()));
-    List<String> own =
+    List<String> all =
         source.buildOptions(file, Kconfig.EMPTY).stream()
             .map(option -> option.substring("CONFIG_".length()))
-            .filter(option -> !start.isBuiltIn(option))
             .toList();
+    table.forEach((key, wanted) -> {
+      boolean matches =
+          key.startsWith(BUS)
+              ? !Collections.disjoint(rules.dependents(key.substring(BUS.length())), all)
+              : Pattern.compile(key).matcher(file).lookingAt();
+      if (matches) {
+        options.addAll(wanted);
+      }
+    });
+    List<String> own = all.stream().filter(option -> !start.isBuiltIn(option)).toList();
     if (!own.isEmpty()) {
       // These are guesses, and not worth compiling the whole tree again.
       Stream.of(

@@ -14,16 +14,17 @@ import java.util.stream.Stream;
  * or false. What only Kconfig can judge, such as a compiler test, counts as true.
  */
 sealed interface Condition {
-  Condition TRUE = new All(List.of());
-  Condition FALSE = new Any(List.of());
-
   record On(String option) implements Condition {}
 
   record Off(String option) implements Condition {}
 
-  record All(List<Condition> parts) implements Condition {}
+  record All(List<Condition> parts) implements Condition {
+    static final All TRUE = new All(List.of());
+  }
 
-  record Any(List<Condition> parts) implements Condition {}
+  record Any(List<Condition> parts) implements Condition {
+    static final Any FALSE = new Any(List.of());
+  }
 
   default boolean holds(Predicate<String> isOn) {
     return switch (this) {
@@ -96,7 +97,7 @@ sealed interface Condition {
     private Condition term(boolean negated, int depth) {
       if (depth > MAX_DEPTH) {
         next = tokens.size();
-        return TRUE;
+        return All.TRUE;
       }
       if (take("!")) {
         return term(!negated, depth + 1);
@@ -114,21 +115,21 @@ sealed interface Condition {
       boolean equal = operator.equals("=") != negated;
       String value = word();
       if (!operator.equals("=") && !operator.equals("!=")) {
-        return TRUE;
+        return All.TRUE;
       }
       return switch (value) {
         case "y" -> literal(name, equal);
         case "n" -> literal(name, !equal);
-        case "m" -> equal ? FALSE : TRUE;
-        default -> TRUE;
+        case "m" -> equal ? Any.FALSE : All.TRUE;
+        default -> All.TRUE;
       };
     }
 
     private static Condition literal(String name, boolean on) {
       return switch (name) {
-        case "y" -> on ? TRUE : FALSE;
-        case "n", "m" -> on ? FALSE : TRUE;
-        default -> !name.matches("\\w++") ? TRUE : on ? new On(name) : new Off(name);
+        case "y" -> on ? All.TRUE : Any.FALSE;
+        case "n", "m" -> on ? Any.FALSE : All.TRUE;
+        default -> !name.matches("\\w++") ? All.TRUE : on ? new On(name) : new Off(name);
       };
     }
 

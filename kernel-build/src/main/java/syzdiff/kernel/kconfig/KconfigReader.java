@@ -110,7 +110,7 @@ final class KconfigReader {
     Matcher guard = IF.matcher(rest);
     boolean guarded = guard.find();
     String value = guarded ? rest.substring(0, guard.start()).strip() : rest;
-    Condition when = guarded ? Condition.parse(rest.substring(guard.end() - 1)) : Condition.TRUE;
+    Condition when = guarded ? Condition.parse(rest.substring(guard.end() - 1)) : All.TRUE;
     switch (keyword) {
       case "config", "menuconfig" -> begin(rest);
       case "comment" -> begin("");

@@ -210,6 +210,26 @@ class KernelBuilderTest {
   }
 
   @Test
+  void aDriverGetsTheVirtualHostOfItsBusWhereverItLies() throws Exception {
+    write(
+        "Kconfig",
+        """
+        config USB
+          bool "x"
+        config USB_DUMMY_HCD
+          bool "x"
+        config LAMP
+          bool "x"
+          depends on USB
+        """);
+    write("drivers/leds/Makefile", "obj-$(CONFIG_LAMP) += lamp.o\n");
+    write("drivers/leds/lamp.c", "int old;\n");
+
+    assertThat(builder.fit(base, patch("drivers/leds/lamp.c", "int old;", "int a;")).enabled())
+        .containsExactly("CONFIG_USB", "CONFIG_LAMP", "CONFIG_USB_DUMMY_HCD");
+  }
+
+  @Test
   void aBaseWithAnotherDetectorIsNotTakenInPlaceOfTheOneAskedFor() throws Exception {
     builder.build(base.with(base.kconfig().with(Map.of("DEBUG_KMEMLEAK", "y"))));
 
