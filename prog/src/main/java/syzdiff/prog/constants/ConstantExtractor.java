@@ -37,9 +37,12 @@ public final class ConstantExtractor {
     SortedMap<String, Long> values = new TreeMap<>();
     SortedSet<String> undefined = new TreeSet<>();
     Map<String, String> origins = new HashMap<>();
+    TreeMap<String, String> reasons = new TreeMap<>();
     for (ConstantUses uses : ConstantUses.in(folder)) {
       undefined.addAll(uses.names());
-      for (Map.Entry<String, Long> found : probe.evaluate(uses).entrySet()) {
+      HeaderProbe.Outcome outcome = probe.evaluate(uses);
+      outcome.refusals().forEach(reasons::putIfAbsent);
+      for (Map.Entry<String, Long> found : outcome.values().entrySet()) {
         String name = found.getKey();
         Long earlier = values.put(name, found.getValue());
         String origin = origins.put(name, uses.file());
@@ -51,6 +54,7 @@ public final class ConstantExtractor {
       }
     }
     undefined.removeAll(values.keySet());
-    return new ConstantTable(values, undefined);
+    reasons.keySet().retainAll(undefined);
+    return new ConstantTable(values, undefined, reasons);
   }
 }

@@ -6,19 +6,23 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.ConstantUses;
 
 /** Reads the values of C constants out of the compiler's assembly text, so that nothing is run. */
 final class HeaderProbe {
   /** Each name has a line of its own under a made-up file name, so errors say which is missing. */
-  private static final Pattern REJECTED = Pattern.compile("(?m)^probed:(\\d{1,9}):\\d+: error");
+  private static final Pattern REJECTED =
+      Pattern.compile("(?m)^probed:(\\d{1,9}):\\d+: error: (.*)");
+
+  /** The names that are left out, each with the first of the compiler's errors about it. */
+  record Outcome(Map<String, Long> values, Map<String, String> refusals) {}
 
   private static final Pattern VALUE =
       Pattern.compile("(?m)^value_of_(\\w+):\\s+\\.(quad|zero)\\s+(-?\\d+)$");
@@ -34,21 +38,21 @@ final class HeaderProbe {
   }
 
   /** The values of those names that the file's headers and defines make integer constants. */
-  Map<String, Long> evaluate(ConstantUses uses) throws InterruptedException {
+  Outcome evaluate(ConstantUses uses) throws InterruptedException {
     List<String> names = new ArrayList<>(uses.names());
+    Map<String, String> refusals = new TreeMap<>();
     while (true) {
       Compilation compilation = compile(source(uses, names));
       if (compilation.succeeded()) {
-        return values(compilation.output());
+        return new Outcome(values(compilation.output()), refusals);
       }
-      Set<String> rejected = new HashSet<>();
-      REJECTED
-          .matcher(compilation.output())
-          .results()
-          .mapToInt(match -> Integer.parseInt(match.group(1)) - 1)
-          .filter(line -> line >= 0 && line < names.size())
-          .forEach(line -> rejected.add(names.get(line)));
-      if (!names.removeAll(rejected)) {
+      for (MatchResult error : REJECTED.matcher(compilation.output()).results().toList()) {
+        int line = Integer.parseInt(error.group(1)) - 1;
+        if (line >= 0 && line < names.size()) {
+          refusals.putIfAbsent(names.get(line), error.group(2));
+        }
+      }
+      if (!names.removeAll(refusals.keySet())) {
         throw new UserException(
             "the headers of %s do not compile; check its include lines and -headers:\n%s"
                 .formatted(uses.file(), compilation.output().strip()));
@@ -59,7 +63,9 @@ final class HeaderProbe {
   private static String source(ConstantUses uses, List<String> names) {
     List<String> lines = new ArrayList<>();
     lines.add("#define _GNU_SOURCE");
-    lines.add("#include <stddef.h>");
+    // A header that programs share with the kernel may count on them to include these.
+    Stream.of("stddef.h", "stdint.h", "stdbool.h")
+        .forEach(name -> lines.add("#include <" + name + ">"));
     lines.add("#include <asm/unistd.h>");
     // Installed headers have lost the uapi/ that they have in the kernel's tree.
     uses.headers().forEach(path -> lines.add("#include <" + path.replaceFirst("^uapi/", "") + ">"));

@@ -45,8 +45,9 @@ final class ExtractConstantsCommand implements Callable<Integer> {
     }
     PrintWriter out = spec.commandLine().getOut();
     out.println("wrote " + table.values().size() + " constants to " + file);
-    if (!table.undefined().isEmpty()) {
-      out.println("no included header defines: " + String.join(", ", table.undefined()));
+    for (String name : table.undefined()) {
+      out.println(
+          name + " has no value: " + table.reasons().getOrDefault(name, "it is not an integer"));
     }
     return 0;
   }
