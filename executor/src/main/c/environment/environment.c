@@ -4,6 +4,7 @@
 #include "environment/filesystems.h"
 #include "environment/loop.h"
 #include "environment/network.h"
+#include "environment/settings.h"
 #include "environment/state.h"
 #include "environment/tap.h"
 #include "runtime/effects.h"
@@ -11,6 +12,7 @@
 void environment_set_up_machine(feature_report report)
 {
 	environment_share_state();
+	settings_set_up();
 	report("TUN", tap_set_up());
 	report("LOOP_DEVICES", loop_set_up());
 	report("CGROUPS", cgroups_set_up());
@@ -31,6 +33,7 @@ void environment_set_up_directory(void)
 
 void environment_reset(unsigned effects)
 {
+	settings_restore();
 	loop_reset();
 	if (effects & EFFECT_NETWORK)
 		network_repair();

@@ -11,6 +11,7 @@
 #include "pseudo/hid.h"
 #include "pseudo/images.h"
 #include "pseudo/open.h"
+#include "pseudo/pattern.h"
 #include "pseudo/process.h"
 #include "pseudo/sockets.h"
 #include "pseudo/tree.h"
@@ -47,6 +48,7 @@ static const struct {
 	ENTRY(syz_mount_again),
 	ENTRY(syz_mount_image),
 	ENTRY(syz_open_dev),
+	ENTRY(syz_open_glob),
 	ENTRY(syz_open_procfs),
 	ENTRY(syz_open_pts),
 	ENTRY(syz_pidfd_open),

@@ -147,10 +147,13 @@ public final class CReproducer {
     function("int main(void)", main);
   }
 
-  /** Whether the program can reach network devices, loop devices, cgroups or binfmt_misc. */
+  /**
+   * Whether the program can reach network devices, loop devices, cgroups, binfmt_misc or settings.
+   */
   private boolean needsEnvironment(Set<Effect> effects) {
     return effects.contains(Effect.NETWORK)
         || effects.contains(Effect.MOUNTS)
+        || steps.stream().anyMatch(step -> step instanceof Step.Invoke invoke && invoke.opensGlob())
         || program.calls().stream()
             .flatMap(call -> call.find(DataArg.class).stream())
             .anyMatch(data -> data.text().contains("cgroup") || data.text().startsWith("/dev/loop"))

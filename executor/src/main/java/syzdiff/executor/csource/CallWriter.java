@@ -182,20 +182,21 @@ final class CallWriter {
     Syscall syscall = invoke.call().syscall();
     List<String> args = new ArrayList<>();
     invoke.args().forEach(arg -> args.add(value(arg, true)));
-    if (!syscall.isPseudo()) {
+    String pseudoCall = invoke.pseudoCall().orElse(null);
+    if (pseudoCall == null) {
       // By number, since the compiler's headers may be older than the kernel.
       args.addFirst("/* " + syscall.callName() + " */ " + syscall.number());
       padWithZeros(args, 7);
       return call("syscall", args.toArray());
     }
     bundle.require(
-        PseudoCalls.header(syscall.callName())
+        PseudoCalls.header(pseudoCall)
             .orElseThrow(
                 () -> new UserException("no C reproducer can make the call " + syscall.name())));
     // Variants of one pseudo-call differ in their number of arguments.
     bundle.require("repro/pseudo.h");
     padWithZeros(args, 9);
-    args.addFirst(syscall.callName());
+    args.addFirst(pseudoCall);
     return call("PSEUDO_CALL", args.toArray());
   }
 

@@ -8,7 +8,6 @@ import java.util.Arrays;
 import java.util.List;
 import syzdiff.prog.program.CallProperties;
 import syzdiff.prog.types.IntFormat;
-import syzdiff.prog.types.Syscall;
 
 /** Packs steps into the 64-bit words that the agent's interpreter.c reads, and describes. */
 public final class Bytecode {
@@ -52,12 +51,12 @@ public final class Bytecode {
   }
 
   private void invoke(Step.Invoke invoke) {
-    Syscall syscall = invoke.call().syscall();
-    if (syscall.isPseudo()) {
+    String pseudoCall = invoke.pseudoCall().orElse(null);
+    if (pseudoCall != null) {
       words(OP_PSEUDO_CALL);
-      bytes((syscall.callName() + '\0').getBytes(US_ASCII));
+      bytes((pseudoCall + '\0').getBytes(US_ASCII));
     } else {
-      words(OP_SYSCALL, syscall.number());
+      words(OP_SYSCALL, invoke.call().syscall().number());
     }
     CallProperties properties = invoke.call().properties();
     words(properties.async() ? 1 : 0, properties.failNth(), properties.rerun());

@@ -33,6 +33,7 @@ public final class PseudoCalls {
           entry("syz_mount_again", "pseudo/images.h"),
           entry("syz_mount_image", "pseudo/images.h"),
           entry("syz_open_dev", "pseudo/open.h"),
+          entry("syz_open_glob", "pseudo/pattern.h"),
           entry("syz_open_procfs", "pseudo/open.h"),
           entry("syz_open_pts", "pseudo/open.h"),
           entry("syz_pidfd_open", "pseudo/process.h"),

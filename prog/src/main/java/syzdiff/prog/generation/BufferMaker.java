@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.prog.linux.FileCalls;
 import syzdiff.prog.program.Bytes;
@@ -28,6 +27,11 @@ final class BufferMaker {
   private static final List<String> WORDS = List.of("syz0", "syz0", "syz1", "a", "0", "1", "");
   private static final List<String> FILES = List.of("./file0", "./file1", "./file2");
   private static final int NAME_MAX = 255;
+
+  /** The choices among the files of a whole tree, and among those of one name. */
+  private static final int MAX_MATCHES = 1 << 30;
+
+  private static final int MAX_NAMESAKES = 64;
 
   private final Dice dice;
   private final Dictionary dictionary;
@@ -102,7 +106,7 @@ final class BufferMaker {
       return listed(type.values());
     }
     if (type.kind() == BufferType.Kind.GLOB) {
-      return terminate(type, fixedPrefix(type.detail()));
+      return terminate(type, anyMatch(type.detail()));
     }
     List<String> earlier = owner.scope().strings();
     if (!earlier.isEmpty() && dice.oneIn(2)) {
@@ -118,15 +122,12 @@ final class BufferMaker {
         type, dice.oneIn(20) ? "a".repeat(dice.pick(List.of(15, 16, 32, 256))) : dice.pick(WORDS));
   }
 
-  /**
-   * The host cannot list the guest's files, so a pattern stands for the path before its wildcard.
-   */
-  private String fixedPrefix(String patterns) {
-    List<String> included =
-        Stream.of(patterns.split(":")).filter(pattern -> !pattern.startsWith("-")).toList();
-    String pattern = included.isEmpty() ? "." : dice.pick(included);
-    int wildcard = pattern.indexOf('*');
-    return wildcard < 0 ? pattern : pattern.substring(0, pattern.lastIndexOf('/', wildcard) + 1);
+  /** The agent expands a pattern. A number after it chooses another match than the first. */
+  private String anyMatch(String patterns) {
+    boolean anyFile = patterns.contains("**/*");
+    return anyFile || (patterns.contains("*") && dice.oneIn(3))
+        ? patterns + "#" + dice.below(anyFile ? MAX_MATCHES : MAX_NAMESAKES)
+        : patterns;
   }
 
   private String listed(List<String> values) {
