@@ -5,14 +5,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.LoggerFactory;
+import syzdiff.describe.devices.Devices;
 import syzdiff.describe.kernel.Description;
 import syzdiff.describe.kernel.Family;
 import syzdiff.describe.kernel.PatchedKernel;
+import syzdiff.describe.settings.Settings;
+import syzdiff.describe.sockets.Sockets;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.text.ProgramSyntaxException;
+import syzdiff.prog.text.ProgramText;
+import syzdiff.prog.text.Strictness;
+import syzdiff.prog.types.Target;
 
 /** Runs every family of interfaces. One that fails costs a notice, never the run. */
 @Internal
@@ -21,6 +28,9 @@ public final class Describer {
 
   private static List<Family> families() {
     List<Family> families = new ArrayList<>();
+    families.add(new Devices());
+    families.add(new Sockets());
+    families.add(new Settings());
     return families;
   }
 
@@ -43,28 +53,25 @@ public final class Describer {
       }
     }
     // A compilation is the costliest step, so the families are tried apart only after a failure.
+    Target target = kernel.given();
     try {
-      compile(given, found);
+      target = files(found).isEmpty() ? target : Descriptions.load(given, files(found));
     } catch (RuntimeException together) {
       Map<String, Description> kept = new LinkedHashMap<>();
-      found.forEach((name, description) -> {
-        kept.put(name, description);
+      for (Map.Entry<String, Description> family : found.entrySet()) {
+        kept.put(family.getKey(), family.getValue());
         try {
-          compile(given, kept);
+          target = Descriptions.load(given, files(kept));
         } catch (RuntimeException e) {
-          kept.remove(name);
-          notices.add(failure(name, e));
+          kept.remove(family.getKey());
+          notices.add(failure(family.getKey(), e));
+          LoggerFactory.getLogger(Describer.class)
+              .debug("left out:\n{}", family.getValue().syzlang());
         }
-      });
+      }
       found = kept;
     }
-    return new Inferred(files(found), seeds(found), notices);
-  }
-
-  private static void compile(DescriptionSet given, Map<String, Description> found) {
-    if (!files(found).isEmpty()) {
-      Descriptions.load(given, files(found));
-    }
+    return new Inferred(files(found), seeds(found, target, notices), notices);
   }
 
   private static Map<String, String> files(Map<String, Description> found) {
@@ -74,15 +81,18 @@ public final class Describer {
     return files;
   }
 
-  /** The families take turns, so that the best seed of each comes early. */
-  private static List<String> seeds(Map<String, Description> found) {
+  /** A seed may use a call of the given descriptions that they lack, or have in another form. */
+  private static List<String> seeds(
+      Map<String, Description> found, Target target, List<String> notices) {
     List<String> seeds = new ArrayList<>();
-    int most = found.values().stream().mapToInt(each -> each.seeds().size()).max().orElse(0);
-    for (int i = 0; i < most; i++) {
-      for (Description each : found.values()) {
-        if (i < each.seeds().size()) {
-          seeds.add(each.seeds().get(i));
-        }
+    for (String seed :
+        Description.inTurn(found.values().stream().map(Description::seeds).toList())) {
+      try {
+        ProgramText.parse(target, seed, Strictness.STRICT);
+        seeds.add(seed);
+      } catch (ProgramSyntaxException e) {
+        notices.add("an inferred program was left out: " + e.getMessage());
+        LoggerFactory.getLogger(Describer.class).debug("left out:\n{}", seed);
       }
     }
     return seeds;

@@ -1,6 +1,7 @@
 package syzdiff.describe.kernel;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import syzdiff.prog.api.Internal;
 
 /**
@@ -17,5 +18,15 @@ public record Description(String syzlang, List<String> seeds, List<String> notic
   public Description {
     seeds = List.copyOf(seeds);
     notices = List.copyOf(notices);
+  }
+
+  /** The first seed of each list, then the second of each, so that the best of each comes early. */
+  public static List<String> inTurn(List<List<String>> lists) {
+    int most = lists.stream().mapToInt(List::size).max().orElse(0);
+    return IntStream.range(0, most)
+        .boxed()
+        .flatMap(i -> lists.stream().filter(list -> i < list.size()).map(list -> list.get(i)))
+        .distinct()
+        .toList();
   }
 }

@@ -1,11 +1,14 @@
 package syzdiff.describe.kernel;
 
+import com.google.common.base.Suppliers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import syzdiff.describe.c.CUnits;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.CType;
@@ -13,6 +16,7 @@ import syzdiff.patchfocus.dwarf.DebugTypes;
 import syzdiff.patchfocus.dwarf.UnitTypes;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.types.Target;
@@ -29,6 +33,9 @@ public final class PatchedKernel {
   private final DebugTypes types;
   private final SourceTree source;
   private final List<Symbol> variables;
+  private final CUnits units;
+  private final Supplier<Leads> leads = Suppliers.memoize(() -> new Leads(this));
+  private final Supplier<Tables> tables = Suppliers.memoize(() -> new Tables(this));
 
   public PatchedKernel(KernelFiles files, PatchFocus focus, Target given) {
     this.files = files;
@@ -38,6 +45,7 @@ public final class PatchedKernel {
     variables = focus.binary().symbols().variables();
     Path linked = files.src().resolve("source"); // A build made with O= links to its tree.
     source = new SourceTree(Files.exists(linked.resolve("Kconfig")) ? linked : files.src());
+    units = new CUnits(source, Kconfig.read(files.obj().resolve(".config")), focus.binary(), types);
   }
 
   public KernelFiles files() {
@@ -63,6 +71,18 @@ public final class PatchedKernel {
 
   public SourceTree source() {
     return source;
+  }
+
+  public CUnits units() {
+    return units;
+  }
+
+  public Leads leads() {
+    return leads.get();
+  }
+
+  public Tables tables() {
+    return tables.get();
   }
 
   public Value value(CType type, long address) {

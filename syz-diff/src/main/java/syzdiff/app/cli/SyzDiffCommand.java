@@ -43,6 +43,7 @@ import syzdiff.patchfocus.series.Series;
       CorpusCommand.class,
       ExtractConstantsCommand.class,
       FocusCommand.class,
+      DescribeCommand.class,
       TitleCommand.class
     })
 final class SyzDiffCommand implements Callable<Integer> {

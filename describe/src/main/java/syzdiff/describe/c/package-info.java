@@ -1,0 +1,8 @@
+/**
+ * Reads kernel C without a compiler: functions as trees, and the values of macros. Code that it
+ * cannot parse is skipped. Start at {@link CUnit}.
+ */
+@NullMarked
+package syzdiff.describe.c;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,264 @@
+package syzdiff.describe.shapes;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import syzdiff.describe.handlers.Input;
+import syzdiff.describe.handlers.Input.Use;
+import syzdiff.describe.shapes.Shape.Part;
+import syzdiff.patchfocus.dwarf.CType;
+import syzdiff.prog.api.Internal;
+
+/** Gives a C type its shape, refined by what a handler does with each member. */
+@Internal
+public final class Layouts {
+  private static final int MAX_DEPTH = 6;
+
+  /** Longer arrays are bytes, which are cheaper to generate and to mutate. */
+  private static final int MAX_ELEMENTS = 16;
+
+  private static final Pattern RESERVED =
+      Pattern.compile("_*(pad|padding|reserved|resv|rsvd|unused|spare)_?\\d*");
+  private static final Pattern DESCRIPTOR = Pattern.compile("(.*_)?fd");
+  private static final Pattern POINTER = Pattern.compile("(.*_)?(u?ptr|pointer)");
+  private static final List<String> NAMES = List.of("syz0", "syz1", "lo");
+
+  /** The resources of one interface. */
+  public interface Resources {
+    /** The resource of an integer, or of a descriptor that the kernel stores. */
+    Optional<Shape.Handle> of(String name, long size, Input input);
+  }
+
+  private final Resources resources;
+  private final int addressFamily;
+  private int depth;
+
+  /** {@code addressFamily} is that of the socket, or 0. */
+  public Layouts(Resources resources, int addressFamily) {
+    this.resources = resources;
+    this.addressFamily = addressFamily;
+  }
+
+  /**
+   * The memory behind a pointer.
+   *
+   * @param declared the type to assume if the handler is not seen to copy any
+   */
+  public Shape pointee(String name, CType declared, Input pointer) {
+    Input input = pointer.pointee().orElseGet(Input::untouched);
+    CType type = input.type().size() >= declared.size() ? input.type() : declared;
+    if (input.is(Use.STRING)) {
+      return new Shape.Strings("names", NAMES, 0, true);
+    }
+    if (type.size() <= 1
+        && !(type instanceof CType.Int && input.isTouched() && input.is(Use.READ))) {
+      return Shape.Blob.ANY;
+    }
+    if (type instanceof CType.Struct struct && struct.name().equals("sockaddr")) {
+      return Addresses.either(addressFamily, 0);
+    }
+    Shape shape = of(type instanceof CType.Struct ? name : name + "_value", type, input);
+    return pointer.is(Use.EXTENDED)
+            && declared.size() <= input.type().size()
+            && !(shape instanceof Shape.Handle)
+            && !endsOpen(type)
+        ? new Shape.Structure(
+            name + "_with_data", List.of(new Part("head", shape), new Part("data", Shape.Blob.ANY)))
+        : shape;
+  }
+
+  /** "in", "out" or "inout", by the copies that the handler makes; else {@code otherwise}. */
+  public static String direction(Input pointer, String otherwise) {
+    boolean in = pointer.pointeeIs(Use.COPIED_IN);
+    boolean out = pointer.pointeeIs(Use.COPIED_OUT);
+    return out ? (in || otherwise.startsWith("in") ? "inout" : "out") : in ? "in" : otherwise;
+  }
+
+  public Shape of(String name, CType type, Input input) {
+    if (depth >= MAX_DEPTH) {
+      return Shape.Blob.of(Math.max(1, type.size()));
+    }
+    depth++;
+    Shape shape =
+        switch (type) {
+          case CType.Struct struct ->
+              Addresses.ofStruct(struct, addressFamily)
+                  .orElseGet(() -> aggregate(name, struct, input));
+          case CType.Array array -> array(name, array, input);
+          case CType.Pointer pointer -> pointer(name, pointer.target(), input);
+          default -> integer(name, type, input);
+        };
+    depth--;
+    return shape;
+  }
+
+  private Shape pointer(String name, CType target, Input input) {
+    String direction = direction(input, input.pointee().isPresent() ? "out" : "inout");
+    // A struct that points to its own kind would never end.
+    CType declared = depth > 3 ? new CType.Opaque() : target;
+    return new Shape.Reference(direction, pointee(name, declared, input));
+  }
+
+  private Shape integer(String name, CType type, Input input) {
+    long size = type.size();
+    if (Long.bitCount(size) != 1 || size > Long.BYTES) {
+      return Shape.Blob.of(Math.max(1, size));
+    }
+    if (size == Long.BYTES
+        && (input.pointee().isPresent()
+            || (POINTER.matcher(name).matches() && !input.isArgument()))) {
+      return pointer(name, new CType.Opaque(), input);
+    }
+    Optional<Shape.Handle> handle = resources.of(name, size, input);
+    if (handle.isPresent()) {
+      return handle.get();
+    }
+    if (RESERVED.matcher(name).matches()) {
+      return new Shape.Constant(size, 0);
+    }
+    return Integers.of(name, type, input);
+  }
+
+  /** Whether an integer is a descriptor that the program provides. */
+  public static boolean takesDescriptor(String name, Input input) {
+    return input.is(Use.DESCRIPTOR)
+        || input.is(Use.EVENT_DESCRIPTOR)
+        || (DESCRIPTOR.matcher(name).matches() && !input.is(Use.ASSIGNED) && !input.isArgument());
+  }
+
+  private Shape array(String name, CType.Array array, Input input) {
+    if (array.size() > 0 && RESERVED.matcher(name).matches()) {
+      return new Shape.Padding(array.size());
+    }
+    if (array.element().size() <= 1 || array.count() > MAX_ELEMENTS) {
+      if (array.element().size() == 1 && name.endsWith("name") && array.count() >= 8) {
+        return new Shape.Strings("names", NAMES, array.count(), true);
+      }
+      return array.size() == 0 ? Shape.Blob.ANY : Shape.Blob.of(array.size());
+    }
+    return new Shape.Repetition(of(name, array.element(), input.member("[]")), array.count());
+  }
+
+  private Shape aggregate(String place, CType.Struct struct, Input input) {
+    String name = struct.name().isEmpty() ? place : struct.name();
+    List<CType.Member> members =
+        struct.members().stream()
+            .filter(member -> member.bits() == 0)
+            .filter(
+                m -> m.type().size() > 0 || (!struct.isUnion() && depth <= 2 && endsOpen(m.type())))
+            .toList();
+    if (members.isEmpty()) {
+      return Shape.Blob.of(Math.max(1, struct.size()));
+    }
+    if (struct.isUnion()) {
+      List<CType.Member> used = members.stream().filter(m -> isUsed(m, input)).toList();
+      List<Part> options =
+          (used.isEmpty() ? members : used).stream().map(m -> part(m, members, input)).toList();
+      return new Shape.Alternatives(name, options, struct.size());
+    }
+    List<Part> parts = new ArrayList<>();
+    long end = 0;
+    for (CType.Member member : members) {
+      boolean flexible = member.type().size() == 0;
+      if (flexible && !member.equals(members.getLast())) {
+        continue;
+      }
+      gap(struct, end, member.offset()).ifPresent(parts::add);
+      Part part = part(member, members, input);
+      parts.add(
+          length(member, members, input).map(each -> new Part(part.name(), each)).orElse(part));
+      end = flexible ? struct.size() : member.offset() + member.type().size();
+    }
+    gap(struct, end, struct.size()).ifPresent(parts::add);
+    parts.replaceAll(part -> isMeasured(part, parts) ? several(part) : part);
+    return new Shape.Structure(name, parts);
+  }
+
+  private static boolean isMeasured(Part part, List<Part> siblings) {
+    return siblings.stream()
+        .anyMatch(each ->
+            each.shape() instanceof Shape.Length length && length.sibling().equals(part.name()));
+  }
+
+  /** A pointer with a length beside it points to an array. */
+  private static Part several(Part part) {
+    return part.shape() instanceof Shape.Reference(String direction, Shape target)
+            && (target instanceof Shape.Scalar || target instanceof Shape.Structure)
+        ? new Part(part.name(), new Shape.Reference(direction, new Shape.Repetition(target, 0)))
+        : part;
+  }
+
+  private Part part(CType.Member member, List<CType.Member> siblings, Input owner) {
+    boolean anonymous = member.name().isEmpty();
+    String name =
+        anonymous ? "part" + siblings.indexOf(member) : SyzlangFile.partName(member.name());
+    // What is nested has a fixed size, so its flexible array is left out.
+    int outer = depth;
+    depth =
+        member.type() instanceof CType.Struct && endsOpen(member.type())
+            ? Math.max(depth, 2)
+            : depth;
+    Shape shape = of(name, member.type(), anonymous ? owner : owner.member(member.name()));
+    depth = outer;
+    return new Part(name, shape);
+  }
+
+  private static boolean isUsed(CType.Member member, Input owner) {
+    return (member.name().isEmpty() && member.type() instanceof CType.Struct inner)
+        ? inner.members().stream().anyMatch(each -> isUsed(each, owner))
+        : owner.member(member.name()).isTouched();
+  }
+
+  /** The bytes between two members are padding, unless bit fields lie there. */
+  private static Optional<Part> gap(CType.Struct struct, long from, long to) {
+    boolean bitFields =
+        struct.members().stream()
+            .anyMatch(m -> m.bits() > 0 && m.offset() >= from && m.offset() < to);
+    Shape shape = bitFields ? Shape.Blob.of(to - from) : new Shape.Padding(to - from);
+    return to > from ? Optional.of(new Part("at_" + from, shape)) : Optional.empty();
+  }
+
+  /** By the copy that the member sizes or, where only one sibling has no size, by its name. */
+  private static Optional<Shape> length(
+      CType.Member member, List<CType.Member> siblings, Input owner) {
+    if (!(member.type() instanceof CType.Int)) {
+      return Optional.empty();
+    }
+    Input input = owner.member(member.name());
+    List<CType.Member> unsized =
+        siblings.stream()
+            .filter(each ->
+                each.type() instanceof CType.Pointer
+                    || (each.type().size() == 0 && each.equals(siblings.getLast()))
+                    || (each.type().size() == Long.BYTES
+                        && owner.member(each.name()).pointee().isPresent()))
+            .toList();
+    boolean byName =
+        unsized.size() == 1
+            && siblings.stream()
+                .filter(each -> Integers.isAmount(each.name()))
+                .toList()
+                .equals(List.of(member));
+    return unsized.stream()
+        .filter(
+            each -> !each.equals(member) && (byName || input.measures(owner.member(each.name()))))
+        .findFirst()
+        .map(each ->
+            new Shape.Length(
+                SyzlangFile.partName(each.name()),
+                input.measures(owner.member(each.name()))
+                    ? input.measuresBytes()
+                    : member.name().contains("size"),
+                member.type().size()));
+  }
+
+  private static boolean endsOpen(CType type) {
+    return switch (type) {
+      case CType.Array array -> array.count() == 0 && array.element().size() > 0;
+      case CType.Struct struct ->
+          !struct.members().isEmpty() && endsOpen(struct.members().getLast().type());
+      default -> false;
+    };
+  }
+}

@@ -1,0 +1,171 @@
+package syzdiff.describe.sockets;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import syzdiff.describe.handlers.Handler;
+import syzdiff.describe.handlers.Input;
+import syzdiff.describe.kernel.PatchedKernel;
+import syzdiff.describe.shapes.Addresses;
+import syzdiff.describe.shapes.InferredCall;
+import syzdiff.describe.shapes.Layouts;
+import syzdiff.describe.shapes.Seed;
+import syzdiff.describe.shapes.Shape;
+import syzdiff.describe.shapes.Shape.Part;
+import syzdiff.describe.shapes.SyzlangFile;
+import syzdiff.patchfocus.binary.Symbol;
+import syzdiff.prog.api.Internal;
+import syzdiff.prog.types.Target;
+
+/** Declares the calls that make a protocol's sockets and send data between them. */
+@Internal
+public final class Traffic {
+  private static final long MSG_DONTWAIT = 0x40;
+
+  /** MSG_DONTWAIT alone; then MSG_OOB, MSG_PEEK, MSG_TRUNC, MSG_EOR, MSG_ERRQUEUE and MSG_MORE. */
+  private static final List<Long> FLAGS =
+      List.of(MSG_DONTWAIT, 1L, 2L, 0x20L, 0x80L, 0x2000L, 0x8000L);
+
+  /** Several segments, so that a stream gets acknowledgements while it still has data. */
+  private static final long STREAM_BYTES = 0x20000;
+
+  private final Protocol protocol;
+  private final SyzlangFile file;
+  private final String name;
+  private final String resource;
+  private final Part socket;
+  private final InferredCall create;
+  private final List<InferredCall> binding = new ArrayList<>();
+  private final List<InferredCall> connection = new ArrayList<>();
+  private final InferredCall send;
+  private final InferredCall receive;
+
+  public Traffic(PatchedKernel kernel, SyzlangFile file, Protocol protocol) {
+    this.protocol = protocol;
+    this.file = file;
+    name =
+        protocol.name()
+            + (protocol.type() == Protocol.SEQPACKET && Protocol.isInternet(protocol.family())
+                ? "_seqpacket"
+                : "");
+    file.heading("Sockets of " + name);
+    resource =
+        commonResource(kernel.given()).orElseGet(() -> file.resource("sock_" + name, parent()));
+    socket = new Part("fd", new Shape.Handle(resource, false));
+    List<Long> numbers = protocol.numbers();
+    create =
+        file.call(
+            "socket",
+            name,
+            resource,
+            new Part("family", Shape.constant(protocol.family())),
+            new Part("type", Shape.constant(protocol.type())),
+            new Part(
+                "protocol",
+                numbers.size() == 1
+                    ? Shape.constant(numbers.getFirst())
+                    : Shape.Scalar.oneOf(name + "_protocol", Integer.BYTES, numbers)));
+    Part address = new Part("address", new Shape.Reference("in", address(kernel)));
+    Part size = new Part("address_size", new Shape.Length("address", true, Integer.BYTES));
+    Part flags = new Part("flags", Shape.Scalar.oneOf("message_flags", Integer.BYTES, FLAGS));
+    Part count = new Part("size", new Shape.Length("data", true, Long.BYTES));
+    Part noAddress = new Part("peer", Shape.constant(0));
+    Part noSize = new Part("peer_size", Shape.constant(0));
+    declare(binding, "bind", "", socket, address, size);
+    declare(binding, "listen", "", socket, new Part("backlog", Shape.Scalar.any(4, 4)));
+    declare(connection, "connect", "", socket, address, size);
+    if (protocol.type() == Protocol.STREAM || !Protocol.isInternet(protocol.family())) {
+      declare(connection, "accept", resource, socket, noAddress, noSize);
+    }
+    Shape data = new Shape.Blob(0, 0, protocol.type() == Protocol.STREAM ? STREAM_BYTES : 64);
+    Part payload = new Part("data", new Shape.Reference("in", data));
+    send =
+        connection.isEmpty()
+            ? file.call("sendto", name, "", socket, payload, count, flags, address, size)
+            : file.call("sendto", name, "", socket, payload, count, flags, noAddress, noSize);
+    Part room = new Part("data", new Shape.Reference("out", data));
+    receive = file.call("recvfrom", name, "", socket, room, count, flags, noAddress, noSize);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String resource() {
+    return resource;
+  }
+
+  public void open(Seed seed) {
+    seed.add(create);
+  }
+
+  /** Gives the newest socket a peer, and sends data both ways. */
+  public void exchange(Seed seed) {
+    String client = seed.variable(resource);
+    open(seed);
+    binding.forEach(seed::add);
+    String server = seed.variable(resource);
+    for (InferredCall call : connection) {
+      boolean accepts = !call.result().isEmpty();
+      seed.use(resource, accepts ? server : client).add(call);
+      server = accepts ? seed.variable(resource) : server;
+    }
+    seed.use(resource, client).add(send).use(resource, server).add(receive).add(send);
+    seed.use(resource, client).add(receive).add(send);
+  }
+
+  private void declare(
+      List<InferredCall> calls, String operation, String result, Part... arguments) {
+    Optional<Symbol> handler = protocol.operations().field(operation).symbol();
+    if (handler.isPresent() && !handler.get().name().startsWith("sock_no_")) {
+      calls.add(file.call(operation, name, result, arguments));
+    }
+  }
+
+  private Shape address(PatchedKernel kernel) {
+    Part family = new Part("family", new Shape.Constant(2, protocol.family()));
+    if (Protocol.isInternet(protocol.family())) {
+      return Addresses.socket(protocol.family());
+    }
+    if (protocol.family() == Protocol.AF_UNIX) {
+      Shape abstractName = new Shape.Strings("unix_names", List.of("\0syz0", "\0syz1"), 0, false);
+      return new Shape.Structure("sockaddr_un", List.of(family, new Part("name", abstractName)));
+    }
+    Input address =
+        Handler.of(kernel, protocol.operations().field("bind"), "", "address")
+            .map(handler -> handler.walk().argument("address"))
+            .orElseGet(Input::untouched);
+    Layouts layouts = new Layouts((member, bytes, input) -> Optional.empty(), protocol.family());
+    List<Part> parts = new ArrayList<>(List.of(family, new Part("data", Shape.Blob.of(14))));
+    if (address.type().size() > 2
+        && layouts.of("sockaddr", address.type(), address) instanceof Shape.Structure whole) {
+      parts = new ArrayList<>(whole.parts());
+      parts.set(0, new Part(parts.getFirst().name(), family.shape()));
+    }
+    return new Shape.Structure("sockaddr_" + name, parts);
+  }
+
+  /** With the kind that the given descriptions use, their calls and these work together. */
+  private Optional<String> commonResource(Target given) {
+    String call =
+        switch (name) {
+          case "tcp" -> "sock_tcp";
+          case "udp" -> "sock_udp";
+          case "packet" -> "sock_packet";
+          default -> "";
+        };
+    return given.syscalls().stream()
+        .flatMap(each -> file.common(each.result()).stream())
+        .filter(call::equals)
+        .findFirst();
+  }
+
+  private String parent() {
+    return switch (protocol.family()) {
+      case Addresses.AF_INET -> "[sock_in]";
+      case Addresses.AF_INET6 -> "[sock_in6]";
+      case Protocol.AF_UNIX -> "[sock_unix]";
+      default -> "[sock]";
+    };
+  }
+}
