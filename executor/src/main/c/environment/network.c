@@ -9,6 +9,7 @@
 #include "environment/netdevices.h"
 #include "environment/state.h"
 #include "environment/tap.h"
+#include "environment/undo.h"
 #include "runtime/system.h"
 
 #define LOOPBACK_INDEX 1
@@ -78,6 +79,7 @@ void network_repair(void)
 		environment_state->time_wait_allowed = false;
 		forbid_time_wait();
 	}
+	undo_all();
 	bool tap_deleted = !tap_drain();
 	if (!take_change_notices() && !tap_deleted)
 		return;

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "environment/undo.h"
+
 struct environment_state {
 	// One bit for each virtual network device that the kernel turned out not to know.
 	uint64_t unknown_devices;
@@ -13,6 +15,7 @@ struct environment_state {
 	bool loops_in_use;
 	// A program has let TCP connections enter TIME_WAIT.
 	bool time_wait_allowed;
+	struct undo_list undo;
 };
 
 extern struct environment_state *environment_state;

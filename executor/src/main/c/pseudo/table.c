@@ -13,7 +13,9 @@
 #include "pseudo/open.h"
 #include "pseudo/pattern.h"
 #include "pseudo/process.h"
+#include "pseudo/requests.h"
 #include "pseudo/sockets.h"
+#include "pseudo/traffic.h"
 #include "pseudo/tree.h"
 #include "pseudo/uring.h"
 #include "pseudo/values.h"
@@ -47,6 +49,8 @@ static const struct {
 	ENTRY(syz_memcpy_off),
 	ENTRY(syz_mount_again),
 	ENTRY(syz_mount_image),
+	ENTRY(syz_net_traffic),
+	ENTRY(syz_netlink_send),
 	ENTRY(syz_open_dev),
 	ENTRY(syz_open_glob),
 	ENTRY(syz_open_procfs),

@@ -11,6 +11,7 @@ import syzdiff.describe.kernel.Family;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.settings.Settings;
 import syzdiff.describe.sockets.Sockets;
+import syzdiff.describe.netlink.NetlinkFamily;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.api.Internal;
@@ -31,6 +32,7 @@ public final class Describer {
     families.add(new Devices());
     families.add(new Sockets());
     families.add(new Settings());
+    families.add(new NetlinkFamily());
     return families;
   }
 

@@ -32,6 +32,8 @@ public final class PseudoCalls {
           entry("syz_memcpy_off", "pseudo/values.h"),
           entry("syz_mount_again", "pseudo/images.h"),
           entry("syz_mount_image", "pseudo/images.h"),
+          entry("syz_net_traffic", "pseudo/traffic.h"),
+          entry("syz_netlink_send", "pseudo/requests.h"),
           entry("syz_open_dev", "pseudo/open.h"),
           entry("syz_open_glob", "pseudo/pattern.h"),
           entry("syz_open_procfs", "pseudo/open.h"),

@@ -1,0 +1,44 @@
+package syzdiff.describe.netlink;
+
+import java.util.ArrayList;
+import java.util.List;
+import syzdiff.describe.kernel.Description;
+import syzdiff.describe.kernel.Family;
+import syzdiff.describe.kernel.PatchedKernel;
+import syzdiff.describe.netlink.code.KernelCode;
+import syzdiff.prog.api.Internal;
+
+/** Netlink: rtnetlink, links, traffic control, netfilter, IPsec and generic families. */
+@Internal
+public final class NetlinkFamily implements Family {
+  @Override
+  public String name() {
+    return "netlink";
+  }
+
+  @Override
+  public Description describe(PatchedKernel kernel) {
+    return describe(kernel, Change.of(kernel));
+  }
+
+  static Description describe(PatchedKernel kernel, Change change) {
+    KernelCode code = new KernelCode(kernel);
+    Registrations registrations = new Registrations(kernel, code);
+    NetlinkFile file = new NetlinkFile(kernel, code, change);
+    Relevance relevance = new Relevance(registrations, change);
+
+    Links links = new Links(file, relevance);
+    NfTables nfTables = new NfTables(file, registrations, relevance);
+    CommandSeeds commands = new CommandSeeds(file, relevance);
+    List<SeedPlan> plans =
+        new ArrayList<>(new TrafficControl(file, registrations, relevance).seeds());
+    plans.addAll(links.seeds());
+    plans.addAll(nfTables.seeds(commands.netfilterSetUp()));
+    plans.addAll(commands.seeds(links, nfTables));
+    if (plans.isEmpty()) {
+      return Description.NONE;
+    }
+    String syzlang = file.text();
+    return new Description(syzlang, SeedWriter.write(syzlang, plans), List.of());
+  }
+}

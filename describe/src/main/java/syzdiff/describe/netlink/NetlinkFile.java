@@ -1,0 +1,112 @@
+package syzdiff.describe.netlink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import syzdiff.describe.kernel.PatchedKernel;
+import syzdiff.describe.netlink.code.KernelCode;
+import syzdiff.describe.netlink.message.HandlerReading;
+import syzdiff.describe.netlink.message.MessageTypes;
+
+/** The file of descriptions that is being written. */
+final class NetlinkFile {
+  /** How many forms a message gets, if it concerns the change and if it only supports others. */
+  static final int MANY_FORMS = 8;
+
+  static final int FEW_FORMS = 2;
+
+  private final PatchedKernel kernel;
+  private final KernelCode code;
+  private final Change change;
+  private final MessageTypes types = new MessageTypes(resource("roles.txt"));
+  private final Set<String> envelopes = new LinkedHashSet<>(Set.of("common.txt"));
+  private final Set<String> names = new HashSet<>();
+  private final StringBuilder calls = new StringBuilder();
+  private final StringBuilder declarations = new StringBuilder();
+
+  NetlinkFile(PatchedKernel kernel, KernelCode code, Change change) {
+    this.kernel = kernel;
+    this.code = code;
+    this.change = change;
+  }
+
+  KernelCode code() {
+    return code;
+  }
+
+  boolean hasSymbol(String name) {
+    return kernel.binary().symbols().named(name).isPresent();
+  }
+
+  HandlerReading reading() {
+    return new HandlerReading(kernel, code, change.functions());
+  }
+
+  /** Declares the type of what a reading has found. */
+  String type(String name, HandlerReading reading, int family, boolean concernsChange) {
+    return types.declare(word(name), reading, family, concernsChange ? MANY_FORMS : FEW_FORMS);
+  }
+
+  /** Adds a resource file of hand-written descriptions, and tells if it is new. */
+  boolean include(String envelope) {
+    return envelopes.add(envelope);
+  }
+
+  void declare(String line) {
+    declarations.append('\n').append(line).append('\n');
+  }
+
+  String union(String name, Map<String, String> options) {
+    declarations.append('\n').append(MessageTypes.members("[", options, "] [varlen]").apply(name));
+    return name;
+  }
+
+  /**
+   * Adds a call that sends messages, and returns its name. {@code socket} ends a resource's name.
+   */
+  String send(String wanted, String socket, String messages) {
+    String name = "inl_" + word(wanted);
+    for (int i = 2; !names.add(name); i++) {
+      name = "inl_" + word(wanted) + "_" + i;
+    }
+    String call = "syz_netlink_send$" + name;
+    call(
+        "%s(fd inl_sock_%s, messages ptr[in, %s], size bytesize[messages])"
+            .formatted(call, socket, messages));
+    return call;
+  }
+
+  void call(String line) {
+    calls.append(line).append('\n');
+  }
+
+  String text() {
+    return "# Netlink calls, inferred from the patched kernel.\n\n"
+        + calls
+        + declarations
+        + types.text()
+        + "\n"
+        + envelopes.stream().map(NetlinkFile::resource).collect(Collectors.joining());
+  }
+
+  /** A name from the kernel as a part of one in syzlang. */
+  static String word(String name) {
+    return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
+  }
+
+  private static String resource(String name) {
+    try {
+      return Resources.toString(Resources.getResource(NetlinkFile.class, name), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package syzdiff.describe.netlink;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import syzdiff.prog.program.Allocator;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.Lengths;
+import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
+import syzdiff.prog.syzlang.DescriptionSet;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.text.ProgramText;
+import syzdiff.prog.types.Resource;
+import syzdiff.prog.types.Syscall;
+import syzdiff.prog.types.Target;
+
+/** Turns a plan's calls into a program, with the sockets and families that they need. */
+final class SeedWriter {
+  /** The real kernel runs a few such programs a second, and the fuzzer must start soon. */
+  private static final int MAX_SEEDS = 160;
+
+  private final Target target;
+  private final Dice dice;
+  private final Allocator memory = new Allocator();
+  private final List<Call> calls = new ArrayList<>();
+  private final Map<Resource, Integer> variables = new HashMap<>();
+
+  private SeedWriter(Target target, Dice dice) {
+    this.target = target;
+    this.dice = dice;
+  }
+
+  /** The plans take turns. */
+  static List<String> write(String syzlang, List<SeedPlan> plans) {
+    // The seeds use only these calls, so they suit any set that the file is added to.
+    Target target =
+        Descriptions.load(DescriptionSet.BUNDLED, Map.of("inferred_netlink.txt", syzlang));
+    Dice dice = Dice.seeded(0);
+    Set<String> seeds = new LinkedHashSet<>();
+    int most = plans.stream().mapToInt(SeedPlan::variants).max().orElse(0);
+    for (int variant = 0; variant < most; variant++) {
+      for (SeedPlan plan : plans) {
+        if (variant < plan.variants() && seeds.size() < MAX_SEEDS) {
+          SeedWriter writer = new SeedWriter(target, dice);
+          plan.variant(variant).forEach(writer::add);
+          seeds.add(ProgramText.format(new Program(writer.calls)));
+        }
+      }
+    }
+    return List.copyOf(seeds);
+  }
+
+  private void add(PlannedCall planned) {
+    Syscall syscall =
+        target
+            .syscall(planned.name())
+            .orElseThrow(() -> new IllegalStateException(planned.name() + " is not described"));
+    Call call = new SeedArguments(planned, dice, this::variable).of(syscall);
+    calls.add(memory.place(Lengths.assign(call)));
+  }
+
+  private int variable(Resource kind) {
+    if (!variables.containsKey(kind)) {
+      add(PlannedCall.of(target.creators(kind).getFirst().name()));
+      int number = calls.size();
+      calls.add(calls.removeLast().withResult(number));
+      kind.lineage().forEach(each -> variables.put(each, number));
+    }
+    return variables.getOrDefault(kind, Call.NONE);
+  }
+}

@@ -1,0 +1,338 @@
+package syzdiff.describe.netlink.message;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import syzdiff.describe.netlink.code.CExpr;
+import syzdiff.describe.netlink.code.CFunction;
+import syzdiff.describe.netlink.code.CStmt;
+import syzdiff.describe.netlink.message.Symbolic.AttributePointer;
+import syzdiff.describe.netlink.message.Symbolic.Known;
+import syzdiff.describe.netlink.message.Symbolic.Place;
+
+/** Walks once through all branches of one function's statements, for one call of it. */
+final class FunctionWalk {
+  private static final Set<String> ERROR_VARIABLES = Set.of("err", "ret", "rc", "error", "res");
+
+  /** A label with no more statements after it only cleans up, and is walked for each goto. */
+  private static final int MAX_CLEAN_UP = 24;
+
+  /** A struct's array gets this many elements. */
+  static final int ELEMENTS = 2;
+
+  private enum Ending {
+    GOES_ON,
+    BREAKS,
+    RETURNS,
+    REFUSES
+  }
+
+  record Returned(Symbolic value, PathCondition guard) {}
+
+  private final CFunction function;
+  private final Trail trail;
+  private final Evaluator evaluator;
+  private final List<Returned> outcomes = new ArrayList<>();
+  private final Map<String, PathCondition> jumps = new HashMap<>();
+  private int breaks;
+  private int exits;
+  private boolean cleaningUp;
+
+  /** The bounds of the refusals that the last expression statement has added. */
+  private int refusalsBeforeCall;
+
+  private int refusalsAfterCall;
+
+  FunctionWalk(CFunction function, Trail trail, Evaluator evaluator) {
+    this.function = function;
+    this.trail = trail;
+    this.evaluator = evaluator;
+  }
+
+  /** The returns that are no plain errors. */
+  List<Returned> run() {
+    PathCondition entry = trail.guard;
+    trail.enter(function.name());
+    sequence(function.body());
+    trail.guard = entry;
+    return outcomes;
+  }
+
+  private Ending sequence(List<CStmt> statements) {
+    Ending ending = Ending.GOES_ON;
+    for (CStmt statement : statements) {
+      if (ending != Ending.GOES_ON && !cleaningUp && statement instanceof CStmt.GotoLabel label) {
+        PathCondition jump = jumps.get(label.name());
+        trail.guard = jump == null ? trail.guard : jump;
+        ending = jump == null ? ending : Ending.GOES_ON;
+      }
+      ending = ending == Ending.GOES_ON ? walk(statement) : ending;
+    }
+    return ending;
+  }
+
+  private Ending walk(CStmt statement) {
+    return switch (statement) {
+      case CStmt.Compound compound -> sequence(compound.statements());
+      case CStmt.Evaluate evaluate -> {
+        refusalsBeforeCall = trail.refusals.size();
+        evaluator.value(evaluate.expression());
+        refusalsAfterCall = trail.refusals.size();
+        yield Ending.GOES_ON;
+      }
+      case CStmt.If branch -> branch(branch);
+      case CStmt.Switch choice -> choose(choice);
+      case CStmt.Loop loop -> repeat(loop);
+      case CStmt.MacroLoop loop -> repeat(loop);
+      case CStmt.Return exit -> leave(exit.value());
+      case CStmt.Goto jump -> jump(jump.label());
+      case CStmt.Break exit -> {
+        breaks++;
+        yield Ending.BREAKS;
+      }
+      case CStmt.CaseLabel label -> Ending.GOES_ON;
+      case CStmt.DefaultLabel label -> Ending.GOES_ON;
+      case CStmt.GotoLabel label -> Ending.GOES_ON;
+    };
+  }
+
+  private Ending branch(CStmt.If branch) {
+    if (testsForError(branch.condition())
+        && branch.then() instanceof CStmt.Evaluate(CExpr.Assignment fallBack)
+        && refusalsAfterCall == trail.refusals.size()) {
+      // The function puts up with its callee's error.
+      trail.refusals.subList(refusalsBeforeCall, refusalsAfterCall).clear();
+      refusalsAfterCall = refusalsBeforeCall;
+    }
+    Symbolic condition = evaluator.condition(branch.condition());
+    if (testsForError(branch.condition()) && endsInJump(branch.then())) {
+      trail.refuseIf(condition);
+      return walk(branch.otherwise());
+    } else if (condition instanceof Known known) {
+      return walk(known.value() != 0 ? branch.then() : branch.otherwise());
+    }
+    PathCondition before = trail.guard;
+    int exitsBefore = exits;
+    PathCondition taken = before.and(condition);
+    trail.guard = taken;
+    Ending first = walk(branch.then());
+    PathCondition afterFirst = trail.guard;
+    PathCondition passed = before.and(Symbolic.not(condition));
+    trail.guard = passed;
+    Ending second = walk(branch.otherwise());
+    if (first != Ending.REFUSES) {
+      trail.noteFork(taken, function.name(), false);
+    }
+    if (first != Ending.GOES_ON && second != Ending.GOES_ON) {
+      return first == Ending.REFUSES ? second : first;
+    } else if (first == second) {
+      resume(before, exitsBefore);
+    } else {
+      PathCondition survivor = first == Ending.GOES_ON ? taken : passed;
+      trail.guard = first == Ending.GOES_ON ? afterFirst : trail.guard;
+      if (first == Ending.REFUSES || second == Ending.REFUSES) {
+        survivor.settle();
+      } else {
+        survivor.outliveExit();
+      }
+    }
+    return Ending.GOES_ON;
+  }
+
+  private void resume(PathCondition before, int exitsBefore) {
+    trail.guard = exits == exitsBefore ? before : before.afterPossibleExit();
+  }
+
+  private static boolean testsForError(CExpr condition) {
+    return switch (condition) {
+      case CExpr.Identifier(String name) -> ERROR_VARIABLES.contains(name);
+      case CExpr.Infix(String operator, CExpr left, CExpr.Integral(long right)) ->
+          right == 0 && (operator.equals("<") || operator.equals("!=")) && testsForError(left);
+      case CExpr.Assignment assignment -> testsForError(assignment.target());
+      case CExpr.Invocation(String name, List<CExpr> arguments) ->
+          name.equals("IS_ERR")
+              || (name.equals("unlikely") && arguments.stream().anyMatch(a -> testsForError(a)));
+      default -> false;
+    };
+  }
+
+  private static boolean endsInJump(CStmt statement) {
+    return statement instanceof CStmt.Compound(List<CStmt> all)
+        ? !all.isEmpty() && endsInJump(all.getLast())
+        : statement instanceof CStmt.Return
+            || statement instanceof CStmt.Goto
+            || statement instanceof CStmt.Break;
+  }
+
+  private Ending choose(CStmt.Switch choice) {
+    Symbolic subject = evaluator.value(choice.subject());
+    List<CStmt> body = choice.body();
+    // The condition of each run of labels, by the position of its last one.
+    Map<Integer, Symbolic> cases = new HashMap<>();
+    Symbolic run = Known.ZERO;
+    Symbolic any = Known.ZERO;
+    int fallback = -1;
+    for (int i = 0; i < body.size(); i++) {
+      if (body.get(i) instanceof CStmt.CaseLabel label) {
+        Symbolic match = matches(subject, label);
+        run = or(run, match);
+        any = or(any, match);
+      } else if (body.get(i) instanceof CStmt.DefaultLabel) {
+        fallback = i;
+      } else if (i > 0 && isLabel(body.get(i - 1))) {
+        cases.put(i - 1, run);
+        fallback = fallback >= 0 && !cases.containsKey(fallback) ? i - 1 : fallback;
+        run = Known.ZERO;
+      }
+    }
+    cases.merge(fallback, Symbolic.not(any), FunctionWalk::or);
+    PathCondition before = trail.guard;
+    int exitsBefore = exits;
+    int breaksBefore = breaks;
+    boolean goesOn = fallback < 0;
+    for (int start : cases.keySet().stream().filter(i -> i >= 0).sorted().toList()) {
+      Symbolic condition = cases.getOrDefault(start, Known.ZERO);
+      if (!condition.equals(Known.ZERO)) {
+        PathCondition taken = before.and(condition);
+        trail.guard = taken;
+        Ending ending = sequence(body.subList(start, body.size()));
+        goesOn |= ending == Ending.GOES_ON;
+        if (ending != Ending.REFUSES) {
+          trail.noteFork(taken, function.name(), true);
+        }
+      }
+    }
+    goesOn |= breaks > breaksBefore;
+    breaks = breaksBefore;
+    resume(before, exitsBefore);
+    return goesOn ? Ending.GOES_ON : exits > exitsBefore ? Ending.RETURNS : Ending.REFUSES;
+  }
+
+  private static boolean isLabel(CStmt statement) {
+    return statement instanceof CStmt.CaseLabel || statement instanceof CStmt.DefaultLabel;
+  }
+
+  private static Symbolic or(Symbolic left, Symbolic right) {
+    return left.equals(Known.ZERO) ? right : Symbolic.apply("||", left, right);
+  }
+
+  private Symbolic matches(Symbolic subject, CStmt.CaseLabel label) {
+    Symbolic low = evaluator.value(label.low());
+    return label.low().equals(label.high())
+        ? Evaluator.combine("==", subject, low)
+        : Symbolic.apply(
+            "&&",
+            Evaluator.combine(">=", subject, low),
+            Evaluator.combine("<=", subject, evaluator.value(label.high())));
+  }
+
+  private Ending repeat(CStmt.Loop loop) {
+    walk(loop.start());
+    boolean again = true;
+    for (int round = 0; round < ELEMENTS && again; round++) {
+      Symbolic condition = evaluator.condition(loop.condition());
+      again = condition.dependsOnMessage() && round + 1 < ELEMENTS;
+      if (!condition.equals(Known.ZERO)) {
+        within(condition, loop.body());
+      }
+      if (loop.step() instanceof CExpr.Assignment step) {
+        evaluator.value(again ? step : new CExpr.Assignment(step.target(), CExpr.UNREAD));
+      }
+    }
+    return Ending.GOES_ON;
+  }
+
+  private Ending repeat(CStmt.MacroLoop loop) {
+    String macro = loop.head().function();
+    List<CExpr> arguments = loop.head().arguments();
+    boolean typed = macro.endsWith("_type");
+    if (!macro.matches("(nla|nlmsg)_for_each_\\w+") || arguments.size() < 3) {
+      within(Place.UNKNOWN, loop.body());
+      return Ending.GOES_ON;
+    }
+    Attribute nest = Helpers.attributeOf(evaluator.value(arguments.get(typed ? 2 : 1)));
+    if (nest == null) {
+      return Ending.GOES_ON;
+    }
+    Set<Known> types = new LinkedHashSet<>();
+    if (!typed) {
+      // A first round only learns which types the body tells apart.
+      Attribute any = new Attribute(null, -1, "");
+      int refusals = trail.refusals.size();
+      int forks = trail.forks.size();
+      evaluator.watchTypes(any, types);
+      evaluator.assign(arguments.getFirst(), new AttributePointer(any));
+      within(Place.UNKNOWN, loop.body());
+      trail.refusals.subList(refusals, trail.refusals.size()).clear();
+      trail.forks.subList(forks, trail.forks.size()).clear();
+    } else if (evaluator.value(arguments.get(1)) instanceof Known type) {
+      types.add(type);
+    }
+    types.removeIf(type -> type.value() < 0);
+    for (Known type : types.isEmpty() ? Set.of(new Known(1, "")) : types) {
+      Attribute element = nest.child(type.value(), type.name());
+      element.repeated = true;
+      element.mentioned = true;
+      element.tested = true;
+      evaluator.assign(arguments.getFirst(), new AttributePointer(element));
+      within(new AttributePointer(element), loop.body());
+    }
+    return Ending.GOES_ON;
+  }
+
+  private void within(Symbolic condition, CStmt body) {
+    PathCondition before = trail.guard;
+    int exitsBefore = exits;
+    int breaksBefore = breaks;
+    trail.guard = before.and(condition);
+    trail.noteFork(trail.guard, function.name(), false);
+    walk(body);
+    breaks = breaksBefore;
+    resume(before, exitsBefore);
+  }
+
+  private Ending leave(CExpr expression) {
+    Symbolic value = evaluator.value(expression);
+    boolean error =
+        value instanceof Known known
+            ? known.value() < 0 && known.name().equals(Evaluator.ERRNO)
+            : expression instanceof CExpr.Invocation call
+                && call.function().matches("PTR_ERR|ERR_CAST");
+    if (error) {
+      trail.refuseIf(Known.ONE);
+      return Ending.REFUSES;
+    }
+    if (expression instanceof CExpr.Identifier(String name) && ERROR_VARIABLES.contains(name)) {
+      trail.refuseIf(Symbolic.apply("<", value, Known.ZERO));
+    }
+    outcomes.add(new Returned(value, trail.guard));
+    exits++;
+    return Ending.RETURNS;
+  }
+
+  private Ending jump(String label) {
+    List<CStmt> body = function.body();
+    int at = body.indexOf(new CStmt.GotoLabel(label));
+    if (at < 0 || body.size() - at > MAX_CLEAN_UP || cleaningUp) {
+      jumps.putIfAbsent(label, trail.guard);
+      exits++;
+      return Ending.RETURNS;
+    }
+    // Only the value that is returned matters here.
+    List<CStmt> rest =
+        body.subList(at, body.size()).stream()
+            .filter(each -> !(each instanceof CStmt.Evaluate(CExpr.Invocation call)))
+            .filter(each -> each instanceof CStmt.Evaluate || each instanceof CStmt.Return)
+            .toList();
+    cleaningUp = true;
+    Ending ending = sequence(rest);
+    cleaningUp = false;
+    if (ending != Ending.REFUSES) {
+      jumps.putIfAbsent(label, trail.guard);
+    }
+    return ending == Ending.GOES_ON ? Ending.RETURNS : ending;
+  }
+}
