@@ -76,7 +76,8 @@ final class Totals {
         first.rerun(),
         first.debug(),
         first.verbosity(),
-        all.stream().mapToInt(Options::minPrograms).max().orElseThrow());
+        all.stream().mapToInt(Options::minPrograms).max().orElseThrow(),
+        first.noTrim());
   }
 
   /** Work adds up. Shards run side by side and overlap, so the time and the sizes do not. */

@@ -10,6 +10,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import syzdiff.kernel.hooks.CheckLevel;
 import syzdiff.prog.error.UserException;
 
 /** Shares the VMs between fuzzing and those who reserve them. Knows nothing of what either does. */
@@ -65,6 +66,7 @@ final class Dispatcher implements MachinePool {
         loan = waiting.poll(RETURN_GRACE.toMillis(), TimeUnit.MILLISECONDS)) {
       ReservedMachine machine = new ReservedMachine(instance, onFailure);
       instance.discardIfUsed();
+      instance.check(CheckLevel.FULL);
       instance.show(VmStatus.State.RESERVED);
       if (loan.complete(machine)) {
         try {

@@ -5,19 +5,23 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.guest.Feature;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Source;
 import syzdiff.kernel.crash.CrashKind;
+import syzdiff.kernel.hooks.CheckLevel;
 
 /** The life of one VM: it runs what the source gives, except while it is lent out. */
 final class FuzzingLoop {
   private static final Logger log = LoggerFactory.getLogger(FuzzingLoop.class);
 
-  /** Damage must not pile up, but a hung task needs most of a minute to be reported. */
-  private static final Duration RESTORE_PERIOD = Duration.ofMinutes(2);
+  /**
+   * Damage must not pile up, but a restore throws away QEMU's translated code and lockdep's cache.
+   */
+  private static final Duration RESTORE_PERIOD = Duration.ofMinutes(5);
 
   /** The same, where a clean state costs a boot. */
   private static final Duration REBOOT_PERIOD = Duration.ofHours(1);
@@ -27,8 +31,16 @@ final class FuzzingLoop {
 
   private final Instance instance;
   private final Dispatcher dispatcher;
-  private final Source source;
+  private final Supplier<Assignment> assignment;
   private final Consumer<Crash> onCrash;
+
+  /**
+   * What a VM is to do.
+   *
+   * @param lends whether it takes reservations
+   * @param light its work while its guest really is light; else it has {@code full}
+   */
+  record Assignment(CheckLevel level, boolean lends, Source full, Source light) {}
 
   /** Pending while the guest has run programs of the source that no leak scan has covered. */
   private volatile CompletableFuture<Void> scanned = CompletableFuture.completedFuture(null);
@@ -36,10 +48,14 @@ final class FuzzingLoop {
   /** Pending while somebody waits for {@link #scanned}. */
   private volatile CompletableFuture<Void> awaited = scanned;
 
-  FuzzingLoop(Instance instance, Dispatcher dispatcher, Source source, Consumer<Crash> onCrash) {
+  FuzzingLoop(
+      Instance instance,
+      Dispatcher dispatcher,
+      Supplier<Assignment> assignment,
+      Consumer<Crash> onCrash) {
     this.instance = instance;
     this.dispatcher = dispatcher;
-    this.source = source;
+    this.assignment = assignment;
     this.onCrash = onCrash;
   }
 
@@ -47,8 +63,9 @@ final class FuzzingLoop {
   void run() throws BootException, InterruptedException {
     try {
       while (true) {
-        Optional<CompletableFuture<ReservedMachine>> loan = dispatcher.claim();
+        Optional<CompletableFuture<ReservedMachine>> loan = claim();
         if (loan.isEmpty()) {
+          instance.check(assignment.get().level());
           loan = fuzz(instance.guest());
         }
         if (loan.isPresent()) {
@@ -79,7 +96,10 @@ final class FuzzingLoop {
       do {
         for (Stopwatch period = Stopwatch.createStarted();
             period.elapsed().compareTo(RESTORE_PERIOD) < 0 || !guest.used(); ) {
-          Optional<CompletableFuture<ReservedMachine>> loan = dispatcher.claim();
+          if (!instance.isAt(assignment.get().level())) {
+            break;
+          }
+          Optional<CompletableFuture<ReservedMachine>> loan = claim();
           if (loan.isPresent()) {
             return loan;
           }
@@ -99,7 +119,12 @@ final class FuzzingLoop {
     return Optional.empty();
   }
 
+  private Optional<CompletableFuture<ReservedMachine>> claim() {
+    return assignment.get().lends() ? dispatcher.claim() : Optional.empty();
+  }
+
   private void feed(Guest guest) {
+    Source source = instance.isLight() ? assignment.get().light() : assignment.get().full();
     while (guest.hasRoom()) {
       Request request = source.next();
       if (request == null) {

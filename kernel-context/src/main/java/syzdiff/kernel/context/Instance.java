@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.kernel.context.VmState.Closed;
@@ -15,6 +16,8 @@ import syzdiff.kernel.context.VmState.Down;
 import syzdiff.kernel.context.VmState.Up;
 import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Report;
+import syzdiff.kernel.hooks.CheckLevel;
+import syzdiff.kernel.hooks.TextEdits;
 import syzdiff.kernel.vm.Vm;
 import syzdiff.prog.error.UserException;
 
@@ -41,6 +44,10 @@ final class Instance {
   private final AtomicReference<VmState> state = new AtomicReference<>(Down.MAY_RESTORE);
   private volatile Shown shown = new Shown(VmStatus.State.BOOTING, Instant.now());
   private int boot;
+  private CheckLevel level = CheckLevel.FULL;
+
+  /** What the living guest was asked to have. */
+  private @Nullable TextEdits edits;
 
   /** For display only. */
   private record Shown(VmStatus.State activity, Instant since) {}
@@ -63,6 +70,24 @@ final class Instance {
     }
     Optional<Guest> restored = now == Down.MUST_BOOT ? Optional.empty() : restore();
     return restored.isPresent() ? restored.get() : boot();
+  }
+
+  /** Sets the level of checks from now on. A guest that has another one ends. */
+  void check(CheckLevel wanted) {
+    level = wanted;
+    if (!isAt(wanted)) {
+      discard();
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The trimmer makes new edits when they change.
+  boolean isAt(CheckLevel wanted) {
+    return wiring.trimmer().map(trimmer -> trimmer.edits(wanted) == edits).orElse(true);
+  }
+
+  /** Whether the living guest does without some of the detectors. */
+  boolean isLight() {
+    return level == CheckLevel.LIGHT && vm.trimmed();
   }
 
   Optional<Guest> livingGuest() {
@@ -231,6 +256,13 @@ final class Instance {
     requireOpen();
     wiring.stamp().verify();
     show(activity);
+    wiring
+        .trimmer()
+        .ifPresent(trimmer -> {
+          TextEdits wanted = trimmer.edits(level);
+          edits = wanted;
+          vm.trim(trimmer.edits(CheckLevel.BOOT), wanted);
+        });
   }
 
   private Guest start(InputStream console, Duration limit) throws GuestLost, InterruptedException {

@@ -6,6 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -21,8 +22,11 @@ import syzdiff.executor.guest.Feature;
 import syzdiff.executor.request.Source;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
+import syzdiff.kernel.hooks.CheckLevel;
+import syzdiff.kernel.hooks.Trimmer;
 import syzdiff.kernel.rpc.RpcServer;
 import syzdiff.kernel.vm.Backend;
+import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.types.Target;
@@ -50,6 +54,11 @@ public final class KernelContext implements MachinePool, AutoCloseable {
   private final Incidents incidents = new Incidents();
   private volatile String accelerator = "";
   private volatile Source source = () -> null;
+  private volatile Source lightSource = () -> null;
+  private volatile int lightVms;
+  private volatile boolean trims;
+
+  private volatile long[] kept = new long[0];
   private volatile boolean closed;
 
   /** Opens a config's back end, which may block. */
@@ -69,6 +78,8 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     this.options = options;
     this.onCrash = onCrash;
     int maxLoans = Math.max(1, config.vmCount() - config.fuzzingVms());
+    // Until there is work, no VM should be restored for a level that it will not use.
+    this.lightVms = config.vmCount();
     this.dispatcher = new Dispatcher(maxLoans, this::fail);
   }
 
@@ -121,6 +132,28 @@ public final class KernelContext implements MachinePool, AutoCloseable {
   /** Sets where the VMs get their work from now on. */
   public void serve(Source work) {
     source = work;
+    lightVms = 0;
+  }
+
+  /**
+   * Has up to {@code vms} of the VMs fuzz with {@linkplain CheckLevel#LIGHT fewer checks}, on work
+   * of their own. Where that cannot be done they take from {@code full} too. Reserved VMs always
+   * have every check.
+   */
+  @Internal
+  public void serve(Source full, Source light, int vms) {
+    source = full;
+    lightSource = light;
+    lightVms = vms;
+  }
+
+  /**
+   * Names coverage points whose functions must not be trimmed. Call it before the descriptions are
+   * there.
+   */
+  @Internal
+  public void keepHooksAt(long[] points) {
+    kept = points.clone();
   }
 
   /** Sets the coverage points that results report as watched, for requests sent from now on. */
@@ -221,20 +254,37 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     KernelStamp stamp = KernelStamp.of(config);
     Backend backend = opener.open(rpc.join());
     accelerator = backend.accelerator();
+    trims = backend.trims() && !options.changedFiles().isEmpty();
     Wiring wiring = wire(backend, stamp, patience);
     for (int index = 0; index < config.vmCount(); index++) {
       instances.add(new Instance(backend.nameOf(name, index), backend.create(index), wiring));
     }
-    instances.getFirst().guest();
+    Instance first = instances.getFirst();
+    // Probes ask what the kernel has, which needs no detector.
+    first.check(CheckLevel.LIGHT);
+    first.guest();
+    Target described = await(target);
+    wiring.trimmer().ifPresent(trimmer -> trimmer.keep(kept));
     MachineReport report =
-        new MachineCheck(instances.getFirst(), config, onCrash)
-            .run(await(target), backend.factsFile(), options.cold());
+        new MachineCheck(first, config, onCrash)
+            .run(described, backend.factsFile(), options.cold());
     for (Instance instance : instances) {
-      FuzzingLoop loop = new FuzzingLoop(instance, dispatcher, () -> source.next(), onCrash);
+      int index = loops.size();
+      FuzzingLoop loop = new FuzzingLoop(instance, dispatcher, () -> assignment(index), onCrash);
       loops.add(loop);
       spawn(instance.name(), loop::run);
     }
     ready.complete(report);
+  }
+
+  /**
+   * The last VMs are the light ones. They lend only if no other can, since they do the most work.
+   */
+  private FuzzingLoop.Assignment assignment(int index) {
+    int fullVms = config.vmCount() - (trims ? lightVms : 0);
+    boolean full = index < fullVms;
+    return new FuzzingLoop.Assignment(
+        full ? CheckLevel.FULL : CheckLevel.LIGHT, full || fullVms <= 0, source, lightSource);
   }
 
   private static Target await(Future<Target> target) throws InterruptedException {
@@ -264,7 +314,10 @@ public final class KernelContext implements MachinePool, AutoCloseable {
         config.vm() instanceof VmConfig.External external && external.consoles().isEmpty(),
         watched,
         new AtomicInteger(),
-        incidents);
+        incidents,
+        trims
+            ? Trimmer.of(KernelBinary.open(config.vmlinux()), options.changedFiles())
+            : Optional.empty());
   }
 
   private void spawn(String threadName, Task task) {

@@ -1,9 +1,11 @@
 package syzdiff.kernel.context;
 
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import syzdiff.executor.guest.Environment;
+import syzdiff.kernel.hooks.Trimmer;
 import syzdiff.kernel.rpc.RpcServer;
 
 /**
@@ -13,6 +15,7 @@ import syzdiff.kernel.rpc.RpcServer;
  * @param anyRunner whether a VM takes whichever runner joins next, whatever its name
  * @param watched the coverage points that guests report
  * @param boots numbers the real boots
+ * @param trimmer empty if the kernel runs as built
  */
 record Wiring(
     RpcServer rpc,
@@ -25,4 +28,5 @@ record Wiring(
     boolean anyRunner,
     AtomicReference<long[]> watched,
     AtomicInteger boots,
-    Incidents incidents) {}
+    Incidents incidents,
+    Optional<Trimmer> trimmer) {}

@@ -26,6 +26,12 @@ public interface Backend {
     return "";
   }
 
+  /** Whether its VMs can edit their kernel's text, and gain by it. */
+  @Internal
+  default boolean trims() {
+    return false;
+  }
+
   /** Where to keep facts about the guest that hold for as long as its saved state does. */
   default Optional<Path> factsFile() {
     return Optional.empty();

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.ByteChannel;
 import java.util.Optional;
+import syzdiff.kernel.hooks.TextEdits;
 import syzdiff.prog.api.Internal;
 
 /**
@@ -20,6 +21,18 @@ public interface Vm {
     HALTED,
     /** The machinery around the guest died or froze, which is no fault of the kernel. */
     BROKEN
+  }
+
+  /**
+   * Sets the edits for the lives to come. Only for a VM of a back end that {@link Backend#trims}.
+   */
+  @Internal
+  default void trim(TextEdits inBoot, TextEdits afterwards) {}
+
+  /** Whether the guest that runs now has got its edits. */
+  @Internal
+  default boolean trimmed() {
+    return false;
   }
 
   /** Starts the kernel from scratch, and returns its console. */

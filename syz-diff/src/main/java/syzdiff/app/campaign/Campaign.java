@@ -30,6 +30,8 @@ import syzdiff.kernel.context.ContextOptions;
 import syzdiff.kernel.setup.SetupCheck;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.patchfocus.series.FileChange;
+import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
@@ -107,8 +109,7 @@ public final class Campaign {
       return;
     }
     CompletableFuture<Target> target = new CompletableFuture<>();
-    try (KernelPair kernels =
-        new KernelPair(configs, target, new ContextOptions(options.debug(), options.cold()))) {
+    try (KernelPair kernels = new KernelPair(configs, target, contextOptions())) {
       PatchFocus focus = analysis.get();
       if (nothingToFuzz(focus)) {
         return;
@@ -116,6 +117,8 @@ public final class Campaign {
       InferredDescriptions described = InferredDescriptions.of(plan, files(patched), focus);
       described.inferred().notices().forEach(recorder::notice);
       descriptions = described.all();
+      kernels.context(Side.PATCHED).keepHooksAt(focus.watchPoints());
+      kernels.context(Side.BASE).keepHooksAt(focus.removedCode().watchPoints());
       target.complete(described.target());
       Map<Path, List<Program>> known = new LinkedHashMap<>();
       plan.known()
@@ -136,6 +139,15 @@ public final class Campaign {
         save(fuzzing, true);
       }
     }
+  }
+
+  private ContextOptions contextOptions() {
+    Series series = plan.series();
+    List<String> changed =
+        series == null || options.noTrim() || options.noAim()
+            ? List.of()
+            : series.changes().stream().map(FileChange::path).toList();
+    return new ContextOptions(options.debug(), options.cold(), Caches.root(), changed);
   }
 
   private static KernelFiles files(KernelConfig config) {
@@ -182,6 +194,7 @@ public final class Campaign {
         throw e;
       }
       kernels.checkAlive();
+      fuzzing.serve();
       recorder.measured(fuzzing.measure());
       if (options.failFast() && recorder.snapshot().result().verdict() == Verdict.REGRESSION) {
         recorder.stopped(Stop.FAIL_FAST);

@@ -46,6 +46,8 @@ import syzdiff.repro.loop.KnownResult;
 final class Fuzzing implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Fuzzing.class);
 
+  private static final Source IDLE = () -> null;
+
   private final KernelPair kernels;
   private final Findings findings;
   private final Recorder recorder;
@@ -114,6 +116,9 @@ final class Fuzzing implements AutoCloseable {
               @Override
               public void admitted(Input input, long[] coverage) {
                 learning.remember(input, coverage);
+                if (reach.enters(coverage)) {
+                  runFull(input.program());
+                }
               }
             },
             dice.fork());
@@ -148,7 +153,11 @@ final class Fuzzing implements AutoCloseable {
     kernels.context(Side.BASE).watch(focus.removedCode().watchPoints());
     kernels.onCrash(this::crashed);
     judges.behaviour().onCrash(this::crashed);
-    serve(() -> null, () -> null);
+    serve();
+  }
+
+  private void runFull(Program program) {
+    mirror.runFull(program);
   }
 
   private void crashed(Side side, Crash crash) {
@@ -159,13 +168,26 @@ final class Fuzzing implements AutoCloseable {
     }
   }
 
-  private void serve(Source patched, Source base) {
+  /**
+   * Light VMs search. Once the patch is reached, half of the patched kernel's have every detector,
+   * so call this often.
+   */
+  void serve() {
+    Source work = startedAt == null || stoppedAt != null ? IDLE : fuzzer;
+    int vms = kernels.config(Side.PATCHED).vmCount();
+    boolean searching = reach.hasTargets() && reach.firstReachSeconds() == null;
     kernels
         .context(Side.PATCHED)
         .serve(
-            Sources.mapped(
-                Sources.ordered(judges.lane(Side.PATCHED), patched), reach::withInferred));
-    kernels.context(Side.BASE).serve(Sources.ordered(judges.lane(Side.BASE), base));
+            onPatched(stoppedAt == null ? mirror.full(work) : IDLE),
+            onPatched(mirror.light(work)),
+            searching ? vms : vms / 2);
+    Source base = Sources.ordered(judges.lane(Side.BASE), mirror.base());
+    kernels.context(Side.BASE).serve(base, base, kernels.config(Side.BASE).vmCount());
+  }
+
+  private Source onPatched(Source source) {
+    return Sources.mapped(Sources.ordered(judges.lane(Side.PATCHED), source), reach::withInferred);
   }
 
   /** Runs a user's reproducer on both kernels, and waits for the answer. */
@@ -178,12 +200,12 @@ final class Fuzzing implements AutoCloseable {
     startedAt = kernels.seconds();
     seeding.feedInferred(fuzzer, inferredSeeds);
     Thread.ofVirtual().name("seeding").start(() -> seeding.feed(fuzzer, learning));
-    serve(mirror.patched(fuzzer), mirror.base());
+    serve();
   }
 
   /** Ends the fuzzing, and gives what it has found the grace period to be decided. */
   void finish(Duration grace) throws InterruptedException {
-    stop(mirror.base());
+    stop();
     kernels.awaitRunningPrograms(Side.PATCHED, grace);
     scanForLeaks();
     judges.finish(grace);
@@ -191,25 +213,25 @@ final class Fuzzing implements AutoCloseable {
 
   /** Ends the fuzzing, and waits only for the investigation that is under way. */
   void finishCurrent(Duration grace) throws InterruptedException {
-    stop(() -> null);
+    stop();
     judges.loop().finishCurrent(grace);
   }
 
   /** Ends the fuzzing, and lets kmemleak look at what it left. */
   void scanForLeaks() throws InterruptedException {
     if (leakScan == LeakScan.OWED) {
-      stop(mirror.base());
+      stop();
       if (kernels.context(Side.PATCHED).scanForLeaks()) {
         leakScan = LeakScan.DONE;
       }
     }
   }
 
-  private void stop(Source base) {
+  private void stop() {
     if (stoppedAt == null) {
       stoppedAt = kernels.seconds();
     }
-    serve(() -> null, base);
+    serve();
   }
 
   Measurements measure() {

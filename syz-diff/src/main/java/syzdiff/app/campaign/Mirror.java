@@ -13,6 +13,7 @@ import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
 import syzdiff.executor.request.Source;
 import syzdiff.fuzzer.queue.PlainQueue;
 import syzdiff.fuzzer.queue.RandomQueue;
@@ -21,7 +22,10 @@ import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 
-/** Repeats on base what runs on the patched kernel, and pairs up the results. */
+/**
+ * Repeats on base what runs on the patched kernel, and pairs up the results. What reaches the patch
+ * in a light VM is repeated with every detector as well.
+ */
 final class Mirror {
   private static final Logger log = LoggerFactory.getLogger(Mirror.class);
 
@@ -46,6 +50,8 @@ final class Mirror {
   private final DoubleSupplier clock;
   private final RandomQueue sample;
   private final PlainQueue certain = new PlainQueue();
+  private final RandomQueue fullSample;
+  private final PlainQueue fullCertain = new PlainQueue();
   private final LongAdder programs = new LongAdder();
   private final LongAdder calls = new LongAdder();
   private final LongAdder compared = new LongAdder();
@@ -65,12 +71,58 @@ final class Mirror {
     this.listener = listener;
     this.baseCalls = baseCalls;
     this.clock = clock;
-    this.sample = new RandomQueue(BACKLOG, dice);
+    this.sample = new RandomQueue(BACKLOG, dice.fork());
+    this.fullSample = new RandomQueue(BACKLOG, dice);
   }
 
-  /** Wraps the patched kernel's source. */
-  Source patched(Source source) {
-    return Sources.tee(source, request -> request.whenDone(result -> repeat(request, result)));
+  /** The source of the patched kernel's light VMs. */
+  Source light(Source fuzzer) {
+    return Sources.tee(fuzzer, request -> request.whenDone(result -> ranLight(request, result)));
+  }
+
+  /** The source of the patched kernel's other VMs. */
+  Source full(Source fuzzer) {
+    return Sources.ordered(
+        Sources.tee(
+            Sources.ordered(fullCertain, fullSample),
+            request -> request.whenDone(result -> ranAgain(request.program(), result))),
+        Sources.tee(fuzzer, request -> request.whenDone(result -> ranFull(request, result))));
+  }
+
+  /** Has a program run with every detector, ahead of the sample. */
+  void runFull(Program program) {
+    fullCertain.submit(new Request(program, RunOptions.FUZZ));
+  }
+
+  private void ranLight(Request request, Result result) {
+    PatchReach.Contact contact = repeat(request, result);
+    if (contact == PatchReach.Contact.NEWLY_REACHED) {
+      runFull(request.program());
+    } else if (contact != PatchReach.Contact.NONE) {
+      fullSample.submit(new Request(request.program(), RunOptions.FUZZ));
+    }
+  }
+
+  private void ranFull(Request request, Result result) {
+    PatchReach.Contact contact = repeat(request, result);
+    if (result.answered()) {
+      exercised(result, contact);
+    }
+  }
+
+  private void ranAgain(Program program, Result result) {
+    if (result.answered()) {
+      count(result);
+      exercised(result, reach.observe(program, result));
+    }
+  }
+
+  /** Only a run with every detector speaks for the patch. */
+  private void exercised(Result result, PatchReach.Contact contact) {
+    reach.countEntries(result);
+    if (contact.reached() || !reach.hasTargets()) {
+      exercising.increment();
+    }
   }
 
   /** The base kernel's source. */
@@ -78,9 +130,9 @@ final class Mirror {
     return Sources.ordered(certain, sample);
   }
 
-  private void repeat(Request original, Result result) {
+  private PatchReach.Contact repeat(Request original, Result result) {
     if (result.outcome() == Result.Outcome.LOST) {
-      return;
+      return PatchReach.Contact.NONE;
     }
     count(result);
     if (log.isTraceEnabled()) {
@@ -93,17 +145,15 @@ final class Mirror {
     }
     Program program = original.program();
     PatchReach.Contact contact = reach.observe(program, result);
-    boolean exercises = contact.reached() || !reach.hasTargets();
-    if (exercises) {
-      exercising.increment();
-    }
+
     if (contact == PatchReach.Contact.NEWLY_REACHED || !result.answered()) {
       certain.submit(twin(original, result, contact));
-    } else if (exercises
-        || contact == PatchReach.Contact.ENTERED
+    } else if (contact != PatchReach.Contact.NONE
+        || !reach.hasTargets()
         || programs.sum() % FAR_SAMPLE == 0) {
       sample.submit(twin(original, result, contact));
     }
+    return contact;
   }
 
   private Request twin(Request original, Result result, PatchReach.Contact contact) {

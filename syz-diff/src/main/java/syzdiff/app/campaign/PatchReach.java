@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
@@ -103,13 +104,7 @@ final class PatchReach {
   Contact observe(Program program, Result result) {
     LongSet hit = Witnesses.hitBy(result);
     boolean fresh = intersect(witnesses.add(program, hit), targets);
-    Contact contact = Contact.NONE;
-    for (Map.Entry<String, LongSet> function : focus.functionPoints().entrySet()) {
-      if (intersect(hit, function.getValue())) {
-        entries.add(function.getKey());
-        contact = Contact.ENTERED;
-      }
-    }
+    Contact contact = entered(hit).isEmpty() ? Contact.NONE : Contact.ENTERED;
     if (intersect(hit, targets)) {
       contact = fresh ? Contact.NEWLY_REACHED : Contact.REACHED;
     }
@@ -128,6 +123,19 @@ final class PatchReach {
     return first.size() <= second.size()
         ? first.longStream().anyMatch(second::contains)
         : intersect(second, first);
+  }
+
+  private Set<String> entered(LongSet hit) {
+    return Maps.filterValues(focus.functionPoints(), points -> intersect(hit, points)).keySet();
+  }
+
+  void countEntries(Result result) {
+    entries.addAll(entered(Witnesses.hitBy(result)));
+  }
+
+  /** Whether any of these coverage points belongs to a changed function. */
+  boolean enters(long[] points) {
+    return !entered(new LongOpenHashSet(points)).isEmpty();
   }
 
   /** How many programs entered each changed function. */

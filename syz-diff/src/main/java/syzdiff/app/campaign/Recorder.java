@@ -181,6 +181,8 @@ public final class Recorder {
         .get()
         .forEach(
             finding -> (plan.dismissals().dismisses(finding) ? dismissed : counted).add(finding));
+    List<String> allNotices = new ArrayList<>(notices);
+    counted.forEach(finding -> plan.dismissals().notice(finding).ifPresent(allNotices::add));
     // A run that is killed must not leave an all-clear behind.
     Stop ending = failure != null ? Stop.FAILED : done ? stop : Stop.RUNNING;
     RunEvidence evidence =
@@ -207,7 +209,7 @@ public final class Recorder {
             now.coverage(),
             now.stats(),
             missingDetectors,
-            List.copyOf(notices),
+            allNotices,
             plan.options(),
             provenance,
             judgement.reasons(),

@@ -43,6 +43,11 @@ final class JobOptions {
   @Option(names = "-no-aim", description = "Weigh changed files only, as syzkaller's tool does.")
   boolean noAim;
 
+  @Option(
+      names = "-no-trim",
+      description = "Run every program with all of the kernel's hooks, as it was built.")
+  boolean noTrim;
+
   @Option(names = "-force", description = "Fuzz even identical kernels.")
   boolean force;
 
@@ -172,6 +177,7 @@ final class JobOptions {
         rerun,
         verbosity.debug,
         verbosity.level,
-        minPrograms);
+        minPrograms,
+        noTrim);
   }
 }

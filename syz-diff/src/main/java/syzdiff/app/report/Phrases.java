@@ -178,6 +178,15 @@ final class Phrases {
       lines.add(
           "A crash can lose its program's coverage, so more lines may have run than are counted.");
     }
+    if (result.evidence() != null) {
+      long far =
+          result.evidence().mismatches().stream().filter(each -> !each.inChangedCode()).count();
+      if (far > 0) {
+        lines.add(
+            "Not checked: %s in programs that ran no changed code."
+                .formatted(count(far, "differing answer")));
+      }
+    }
     lines.addAll(result.notices());
     if (result.verdict() == Verdict.ATTENTION) {
       result

@@ -21,7 +21,8 @@ public record Options(
     int rerun,
     boolean debug,
     int verbosity,
-    int minPrograms) {
+    int minPrograms,
+    boolean noTrim) {
   /** docs/verdicts.md says how this was calibrated. */
   @Internal public static final int DEFAULT_MIN_PROGRAMS = 1000;
 
@@ -52,6 +53,7 @@ public record Options(
         rerun,
         debug,
         verbosity,
-        DEFAULT_MIN_PROGRAMS);
+        DEFAULT_MIN_PROGRAMS,
+        false);
   }
 }

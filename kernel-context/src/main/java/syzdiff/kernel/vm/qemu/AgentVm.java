@@ -16,9 +16,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.guest.Initramfs;
+import syzdiff.kernel.hooks.TextEdits;
 import syzdiff.kernel.vm.CpuTime;
 import syzdiff.kernel.vm.Scratch;
 import syzdiff.kernel.vm.Vm;
+import syzdiff.prog.error.UserException;
 
 /** A QEMU guest whose init is the agent, reached through a virtio port. */
 final class AgentVm implements Vm {
@@ -29,6 +31,8 @@ final class AgentVm implements Vm {
   private volatile @Nullable Running running;
   private volatile @Nullable SocketChannel agent;
   private Saved saved = Saved.NOTHING;
+  private @Nullable TextEdits bootEdits;
+  private @Nullable TextEdits edits;
 
   /** What a restore would go back to. */
   private enum Saved {
@@ -40,11 +44,23 @@ final class AgentVm implements Vm {
   }
 
   /** The state's file has no name any more; only QEMU and this channel keep it. */
-  private record Running(QemuProcess qemu, FileChannel stateFile) {}
+  private record Running(QemuProcess qemu, TextEditor editor, FileChannel stateFile) {}
 
   AgentVm(List<String> machine, StateCache cache) {
     this.machine = machine;
     this.cache = cache;
+  }
+
+  @Override
+  public void trim(TextEdits inBoot, TextEdits afterwards) {
+    bootEdits = inBoot;
+    edits = afterwards;
+  }
+
+  @Override
+  public boolean trimmed() {
+    Running current = running;
+    return current != null && current.editor().edited();
   }
 
   @Override
@@ -58,7 +74,12 @@ final class AgentVm implements Vm {
     if (current != null && saved != Saved.NOTHING && current.qemu().isAlive()) {
       try {
         agent = current.qemu().replaceAgentSocket();
-        current.qemu().load();
+        current
+            .qemu()
+            .whileStopped(() -> {
+              current.qemu().load();
+              current.editor().edit(edits);
+            });
         return Optional.of(current.qemu().console());
       } catch (IOException e) {
         log.debug("cannot restore the VM in place, so QEMU starts anew: {}", e.getMessage());
@@ -86,8 +107,14 @@ final class AgentVm implements Vm {
       command.addAll(
           QemuCommand.agentGuest(scratch.resolve("initramfs"), scratch.resolve("agent"), state));
       QemuProcess qemu = QemuProcess.start(command, scratch, fromCache);
-      running = new Running(qemu, FileChannel.open(state));
+      TextEditor editor = new TextEditor(qemu);
+      running = new Running(qemu, editor, FileChannel.open(state));
       agent = qemu.accept(listener);
+      if (fromCache) {
+        qemu.whileStopped(() -> editor.edit(edits));
+      } else if (bootEdits != null) {
+        editor.editOnArrival(bootEdits);
+      }
       return qemu.console();
     }
   }
@@ -100,9 +127,26 @@ final class AgentVm implements Vm {
   @Override
   public void save() throws IOException, InterruptedException {
     Running current = requireNonNull(running);
-    if (current.qemu().save()) {
-      saved = !cache.available() && cache.publish(current.stateFile()) ? Saved.SHARED : Saved.OWN;
-    }
+    current
+        .qemu()
+        .whileStopped(() -> {
+          // The state holds the kernel as built, so that it serves any patch and any level of
+          // checks.
+          boolean bootedTrimmed = current.editor().edited();
+          current.editor().undo();
+          if (current.qemu().save()) {
+            saved =
+                !cache.available() && cache.publish(current.stateFile()) ? Saved.SHARED : Saved.OWN;
+            if (bootedTrimmed || edits != null) {
+              current.qemu().reload();
+              current.editor().edit(edits);
+            }
+          } else if (bootedTrimmed) {
+            // QEMU would go on running its translations of the trimmed code.
+            throw new UserException(
+                "QEMU cannot save this VM's state, which trimming its kernel needs. Pass -no-trim.");
+          }
+        });
   }
 
   @Override

@@ -97,6 +97,15 @@ public final class QemuBackend implements Backend {
     return command.accelerator().name().toLowerCase(Locale.ROOT);
   }
 
+  /** A user's own arguments may keep QEMU from saving a state, or move the guest's memory. */
+  @Override
+  public boolean trims() {
+    return command.accelerator() == Accelerator.TCG
+        && states.isPresent()
+        && !command.config().arguments().stream()
+            .anyMatch(words -> words.matches(".*-(device|drive|object|numa|virtfs)\\b.*"));
+  }
+
   @Override
   public Optional<Path> factsFile() {
     return states.map(StateCache::factsFile);

@@ -32,20 +32,27 @@ final class QemuProcess {
   private final Qmp qmp;
 
   /** A guest with a disk is saved on one thread while another watches it, and would see it stop. */
-  private final ReentrantLock saving = new ReentrantLock();
+  private final ReentrantLock stopping = new ReentrantLock();
 
   private QemuProcess(Process process, Qmp qmp) {
     this.process = process;
     this.qmp = qmp;
   }
 
-  /** Starts QEMU. When this returns, it has opened all of its files. */
+  /** Something to do while the guest is stopped. */
+  interface Step {
+    void run() throws IOException, InterruptedException;
+  }
+
+  /**
+   * Starts QEMU. When this returns, it has opened all of its files. A saved state starts stopped.
+   */
   static QemuProcess start(List<String> command, Scratch scratch, boolean fromSavedState)
       throws IOException, InterruptedException {
     List<String> line = new ArrayList<>(command);
     line.addAll(QemuCommand.control(scratch.resolve("qmp")));
     if (fromSavedState) {
-      line.addAll(List.of("-loadvm", STATE_TAG));
+      line.addAll(List.of("-S", "-loadvm", STATE_TAG));
     }
     log.trace("starting {}", String.join(" ", line));
     try (Listener control = new Listener(scratch.resolve("qmp"))) {
@@ -77,26 +84,41 @@ final class QemuProcess {
 
   /** Saves the guest, which goes on running. Returns false if QEMU cannot save this one. */
   boolean save() throws IOException, InterruptedException {
-    saving.lockInterruptibly();
     try {
-      return saveAndContinue();
-    } finally {
-      saving.unlock();
-    }
-  }
-
-  private boolean saveAndContinue() throws IOException, InterruptedException {
-    try {
-      qmp.human("savevm " + STATE_TAG, STATE_LIMIT);
-      // Stopping flushes the state's file, so that it can be copied.
-      execute("stop");
+      whileStopped(this::saveStopped);
       return true;
     } catch (Qmp.Refusal e) {
       log.warn("cannot save the VM's state, so each crash will cost a boot: {}", e.getMessage());
       return false;
-    } finally {
-      execute("cont");
     }
+  }
+
+  private void saveStopped() throws IOException, InterruptedException {
+    qmp.human("savevm " + STATE_TAG, STATE_LIMIT);
+    // Stopping flushes the state's file, so that it can be copied.
+    execute("stop");
+  }
+
+  /** Stops the guest, and lets it go on when the outermost such step is done. */
+  void whileStopped(Step step) throws IOException, InterruptedException {
+    stopping.lockInterruptibly();
+    try {
+      execute("stop");
+      try {
+        step.run();
+      } finally {
+        if (stopping.getHoldCount() == 1) {
+          execute("cont");
+        }
+      }
+    } finally {
+      stopping.unlock();
+    }
+  }
+
+  QemuMemory memory() throws IOException, InterruptedException {
+    return new QemuMemory(
+        process.pid(), qmp.human("gpa2hva " + QemuMemory.KNOWN_ADDRESS, ANSWER_LIMIT));
   }
 
   /**
@@ -117,20 +139,23 @@ final class QemuProcess {
   }
 
   /**
-   * Goes on from the saved state, and drops what the guest printed before. QEMU refuses this once
-   * the guest has reset itself or powered off.
+   * Puts a stopped guest into the saved state, and drops what it printed before, and QEMU's
+   * translations of its code. QEMU refuses this once the guest has reset itself or powered off.
    */
   void load() throws IOException, InterruptedException {
-    execute("stop");
     while (console().available() > 0) {
       console().readNBytes(console().available());
     }
+    reload();
+  }
+
+  /** The same, for a guest that was saved just now, whose output must stay. */
+  void reload() throws IOException, InterruptedException {
     qmp.human("loadvm " + STATE_TAG, STATE_LIMIT);
-    execute("cont");
   }
 
   Vm.Health health() throws InterruptedException {
-    saving.lockInterruptibly();
+    stopping.lockInterruptibly();
     try {
       return switch (execute("query-status").path("status").asText()) {
         case "running" -> Vm.Health.RUNNING;
@@ -141,7 +166,7 @@ final class QemuProcess {
       kill();
       return Vm.Health.BROKEN;
     } finally {
-      saving.unlock();
+      stopping.unlock();
     }
   }
 

@@ -2,6 +2,7 @@ package syzdiff.kernel.vm.qemu;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -57,13 +58,15 @@ final class Qmp implements Closeable {
     }
   }
 
-  /** Runs a command of the human monitor that prints nothing unless it fails. */
-  void human(String command, Duration limit) throws IOException, InterruptedException {
+  /** Runs a command of the human monitor, and returns what it prints. */
+  @CanIgnoreReturnValue
+  String human(String command, Duration limit) throws IOException, InterruptedException {
     String output =
         execute("human-monitor-command", Map.of("command-line", command), limit).asText().strip();
     if (output.contains("Error")) {
       throw new Refusal(command + ": " + output);
     }
+    return output;
   }
 
   @Override

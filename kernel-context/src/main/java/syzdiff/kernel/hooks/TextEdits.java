@@ -1,0 +1,93 @@
+package syzdiff.kernel.hooks;
+
+import com.google.common.base.Preconditions;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.OptionalInt;
+import syzdiff.patchfocus.binary.Section;
+import syzdiff.prog.api.Internal;
+
+/**
+ * Calls to take out of a kernel's text. Each is replaced by instructions of the same size, and a
+ * task can be stopped only before or after it, so the guest may be in any state. It must not run
+ * meanwhile, and the emulator must translate its code anew afterwards.
+ */
+@Internal
+public final class TextEdits {
+  /** Without KASLR, the kernel's image lies at its linked address less this. */
+  static final long KERNEL_MAP = 0xffffffff80000000L;
+
+  static final int CALL_SIZE = 5;
+
+  private static final byte[] NOP = {0x0f, 0x1f, 0x44, 0x00, 0x00};
+
+  /** {@code xor %eax, %eax}, padded. */
+  private static final byte[] RETURN_ZERO = {0x31, (byte) 0xc0, 0x0f, 0x1f, 0x00};
+
+  private final Section text;
+  private final int[] removed;
+  private final int[] zeroed;
+  private final OptionalInt debugLocks;
+
+  /**
+   * @param zeroed calls whose result is to be 0
+   * @param debugLocks the address of that variable, if it is to be cleared. That cannot be undone.
+   */
+  TextEdits(Section text, int[] removed, int[] zeroed, OptionalInt debugLocks) {
+    this.text = text;
+    this.removed = removed;
+    this.zeroed = zeroed;
+    this.debugLocks = debugLocks;
+  }
+
+  static int physical(long address) {
+    return (int) (address - KERNEL_MAP);
+  }
+
+  /** Whether the guest has this kernel's text in place: a boot gets there after decompressing. */
+  public boolean fits(GuestMemory memory) throws IOException {
+    for (int site :
+        removed.length == 0 ? removed : new int[] {removed[0], removed[removed.length - 1]}) {
+      if (!Arrays.equals(memory.read(site, CALL_SIZE), original(site))) {
+        return false;
+      }
+    }
+    return removed.length > 0;
+  }
+
+  /** Leaves alone any call that the kernel has itself rewritten. */
+  public void apply(GuestMemory memory) throws IOException {
+    rewrite(memory, false);
+    if (debugLocks.isPresent()) {
+      memory.write(debugLocks.getAsInt(), new byte[Integer.BYTES]);
+    }
+  }
+
+  public void undo(GuestMemory memory) throws IOException {
+    Preconditions.checkState(debugLocks.isEmpty(), "lockdep cannot be turned on again");
+    rewrite(memory, true);
+  }
+
+  private void rewrite(GuestMemory memory, boolean undo) throws IOException {
+    byte[] code = memory.read(physical(text.address()), (int) text.size());
+    rewrite(code, removed, NOP, undo);
+    rewrite(code, zeroed, RETURN_ZERO, undo);
+    memory.write(physical(text.address()), code);
+  }
+
+  private void rewrite(byte[] code, int[] sites, byte[] replacement, boolean undo) {
+    for (int site : sites) {
+      int at = site - physical(text.address());
+      byte[] call = original(site);
+      if (Arrays.equals(code, at, at + CALL_SIZE, undo ? replacement : call, 0, CALL_SIZE)) {
+        System.arraycopy(undo ? call : replacement, 0, code, at, CALL_SIZE);
+      }
+    }
+  }
+
+  private byte[] original(int site) {
+    byte[] call = new byte[CALL_SIZE];
+    text.bytes().get(site - physical(text.address()), call);
+    return call;
+  }
+}
