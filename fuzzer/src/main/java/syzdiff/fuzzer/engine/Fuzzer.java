@@ -13,9 +13,11 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +36,7 @@ import syzdiff.fuzzer.queue.Sources;
 import syzdiff.fuzzer.steering.AimedChooser;
 import syzdiff.fuzzer.steering.Progress;
 import syzdiff.fuzzer.steering.Steering;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.CallProperties;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
@@ -140,6 +143,20 @@ public final class Fuzzer implements Source, AutoCloseable {
   public void pursue(Program program) {
     steering.addDivergent(program);
     jobs.trySequels(program);
+  }
+
+  /**
+   * Tries a call with the values that another kernel compares its arguments against. A check that
+   * only base has leaves no trace here.
+   *
+   * @param rank orders the comparisons by their address there, and leaves out those with no rank
+   */
+  @Internal
+  public void solve(
+      ProgramExecutor other, Program program, int call, LongFunction<OptionalInt> rank) {
+    if (setup.abilities().comparisons()) {
+      jobs.solve(other, program, call, rank);
+    }
   }
 
   public Corpus corpus() {

@@ -7,8 +7,10 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import syzdiff.executor.request.CallResult;
+import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
@@ -57,6 +59,7 @@ final class Jobs implements AutoCloseable {
   private final Function<Activity, ProgramExecutor> lanes;
   private final Supplier<Explorer> explorer;
   private final HintsJob hints = new HintsJob();
+  private final HintsJob otherHints = new HintsJob();
   private final Set<Route> faulted = ConcurrentHashMap.newKeySet();
   private final Multiset<Divergence> divergences = ConcurrentHashMultiset.create();
   private final Multiset<Syscall> raced = ConcurrentHashMultiset.create();
@@ -134,6 +137,15 @@ final class Jobs implements AutoCloseable {
     if (Integer.bitCount(seen) == 1) {
       trySequels(program.retainIndices(index -> index <= call));
     }
+  }
+
+  /** As a job of hints, but with the comparisons that another kernel makes. */
+  void solve(ProgramExecutor other, Program program, int call, LongFunction<OptionalInt> rank) {
+    ProgramExecutor here = lanes.apply(Activity.FOLLOW_UP);
+    ProgramExecutor executor =
+        (each, options) ->
+            (options.collect() == Collect.COMPARISONS ? other : here).run(each, options);
+    followUps.submit(0, dice -> otherHints.run(dice, executor, program, call, rank, HINTS));
   }
 
   /** Tries what can follow the program's last call. */

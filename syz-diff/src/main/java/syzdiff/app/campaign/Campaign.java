@@ -135,6 +135,7 @@ public final class Campaign {
         fuzz(kernels, fuzzing);
       } finally {
         described.addTo(findings);
+        fuzzing.furthestPoint().ifPresent(recorder::notice);
         recorder.measured(fuzzing.measure());
         save(fuzzing, true);
       }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,7 +59,7 @@ final class Fuzzing implements AutoCloseable {
   private final Seeding seeding;
   private final List<String> inferredSeeds;
   private final double bootedAt;
-  private final AtomicInteger removedChecksTaken = new AtomicInteger();
+
   private volatile @Nullable Double startedAt;
   private volatile @Nullable Double stoppedAt;
   private volatile LeakScan leakScan;
@@ -127,26 +127,11 @@ final class Fuzzing implements AutoCloseable {
     this.mirror =
         new Mirror(
             reach,
-            new RemovedReach(focus.removedCode()),
-            new Mirror.Listener() {
-              @Override
-              public void compare(
-                  Program program, Result patched, Result base, boolean reachedPatch) {
-                judges.behaviour().compare(program, patched, base, reachedPatch);
-                if (reachedPatch) {
-                  fuzzer.compared(program, patched, base);
-                }
-              }
-
-              @Override
-              public void tookRemovedCheck(Program program, int call) {
-                // Ever less often: once the fuzzer has such programs, most of their variants are
-                // such.
-                if (Integer.bitCount(removedChecksTaken.incrementAndGet()) == 1) {
-                  fuzzer.pursue(program.retainIndices(index -> index <= call));
-                }
-              }
-            },
+            new RemovedReach(
+                focus.removedCode(),
+                fuzzer::pursue,
+                (program, call, rank) -> fuzzer.solve(judges.lane(Side.BASE), program, call, rank)),
+            this::compare,
             kernels.report(Side.BASE).calls().enabled(),
             kernels::seconds,
             dice.fork());
@@ -158,6 +143,13 @@ final class Fuzzing implements AutoCloseable {
 
   private void runFull(Program program) {
     mirror.runFull(program);
+  }
+
+  private void compare(Program program, Result patched, Result base, boolean reachedPatch) {
+    judges.behaviour().compare(program, patched, base, reachedPatch);
+    if (reachedPatch) {
+      fuzzer.compared(program, patched, base);
+    }
   }
 
   private void crashed(Side side, Crash crash) {
@@ -267,6 +259,11 @@ final class Fuzzing implements AutoCloseable {
             leakScan);
     return new Measurements(
         stats, reach.coverage(findings.all(), true, basePrograms), evidence, kernels.vms());
+  }
+
+  /** Where the way to changed code that was not reached has stopped. */
+  Optional<String> furthestPoint() {
+    return reach.furthestPoint();
   }
 
   /** Writes the corpus, and the statistics of the calls if they were asked for. */

@@ -35,17 +35,14 @@ final class Mirror {
   /** Of the programs that stay away from the patch, base runs one in this many. */
   private static final int FAR_SAMPLE = 16;
 
-  /** Hears what base made of the patched kernel's programs. Must not block. */
-  interface Listener {
+  /** Takes the two results of one program. Must not block. */
+  interface Comparer {
     void compare(Program program, Result patched, Result base, boolean reachedPatch);
-
-    /** On base, this call took the branch of a check that the patch removes or changes. */
-    void tookRemovedCheck(Program program, int call);
   }
 
   private final PatchReach reach;
   private final RemovedReach removed;
-  private final Listener listener;
+  private final Comparer comparer;
   private final Set<Syscall> baseCalls;
   private final DoubleSupplier clock;
   private final RandomQueue sample;
@@ -62,13 +59,13 @@ final class Mirror {
   Mirror(
       PatchReach reach,
       RemovedReach removed,
-      Listener listener,
+      Comparer comparer,
       Set<Syscall> baseCalls,
       DoubleSupplier clock,
       Dice dice) {
     this.reach = reach;
     this.removed = removed;
-    this.listener = listener;
+    this.comparer = comparer;
     this.baseCalls = baseCalls;
     this.clock = clock;
     this.sample = new RandomQueue(BACKLOG, dice.fork());
@@ -176,13 +173,11 @@ final class Mirror {
         exercisingCompared.increment();
       }
       if (traced) {
-        removed
-            .observe(portable, base)
-            .ifPresent(call -> listener.tookRemovedCheck(portable, call));
+        removed.observe(portable, base);
       }
       if (comparable) {
         compared.increment();
-        listener.compare(program, outcome, base, contact.reached());
+        comparer.compare(program, outcome, base, contact.reached());
       }
     });
     return twin;

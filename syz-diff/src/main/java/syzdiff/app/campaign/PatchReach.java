@@ -6,11 +6,13 @@ import com.google.common.collect.Multiset;
 import com.google.common.primitives.Longs;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import it.unimi.dsi.fastutil.longs.LongSets;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
@@ -31,6 +33,7 @@ final class PatchReach {
   private final DoubleSupplier clock;
 
   private final Witnesses witnesses;
+  private final LongSet everHit = LongSets.synchronize(new LongOpenHashSet());
   private final Multiset<String> entries = ConcurrentHashMultiset.create();
 
   private volatile @Nullable Double firstReachSeconds;
@@ -103,6 +106,7 @@ final class PatchReach {
 
   Contact observe(Program program, Result result) {
     LongSet hit = Witnesses.hitBy(result);
+    everHit.addAll(hit);
     boolean fresh = intersect(witnesses.add(program, hit), targets);
     Contact contact = entered(hit).isEmpty() ? Contact.NONE : Contact.ENTERED;
     if (intersect(hit, targets)) {
@@ -136,6 +140,10 @@ final class PatchReach {
   /** Whether any of these coverage points belongs to a changed function. */
   boolean enters(long[] points) {
     return !entered(new LongOpenHashSet(points)).isEmpty();
+  }
+
+  Optional<String> furthestPoint() {
+    return focus.furthestPoint(everHit::contains);
   }
 
   /** How many programs entered each changed function. */

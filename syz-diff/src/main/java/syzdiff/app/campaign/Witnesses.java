@@ -52,10 +52,6 @@ final class Witnesses {
     return fresh;
   }
 
-  synchronized boolean wasHit(long point) {
-    return shortest.containsKey(point);
-  }
-
   /** From a point to the id of its program, whose text is put into {@code texts} under that id. */
   LongFunction<@Nullable String> ids(Map<String, String> texts) {
     Long2ObjectMap<Program> known;

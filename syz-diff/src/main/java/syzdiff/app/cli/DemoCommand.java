@@ -57,6 +57,10 @@ final class DemoCommand implements Callable<Integer> {
     KernelBuilder builder = new KernelBuilder(Caches.root(), job.progress()::building);
     return job.run(
         spec.commandLine(),
-        new Review(new SeriesKernels(builder, base, series, recorder.plan(), 1), recorder)::run);
+        new Review(
+                new SeriesKernels(
+                    builder, base, series, recorder.plan(), 1, HostSize.here().vms(1)),
+                recorder)
+            ::run);
   }
 }

@@ -2,6 +2,7 @@ package syzdiff.app.cli;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import syzdiff.app.review.VmCounts;
 
 /** The cores and memory that this process may use, and the VMs that fill them. */
 record HostSize(int cores, long memoryBytes) {
@@ -25,8 +26,15 @@ record HostSize(int cores, long memoryBytes) {
     return cores >= CORES_FOR_TWO_VCPUS ? 2 : 1;
   }
 
-  int vmsPerKernel(int cpusPerVm) {
-    long vms = Math.min(cores / cpusPerVm, (memoryBytes - SPARE_BYTES) / BYTES_PER_VM);
-    return (int) Math.max(1, vms / 2);
+  /** Base runs only a sample of the programs, so a quarter of the VMs is enough for it. */
+  VmCounts vms(int cpusPerVm) {
+    long byMemory = (memoryBytes - SPARE_BYTES) / BYTES_PER_VM;
+    if (cores < 2 || byMemory < 3) {
+      return new VmCounts(1, 1);
+    }
+    // Base is often idle, so it shares a core even on the smallest host.
+    int all = (int) Math.max(3, Math.min(cores / cpusPerVm, byMemory));
+    int base = Math.max(1, all / 4);
+    return new VmCounts(base, all - base);
   }
 }

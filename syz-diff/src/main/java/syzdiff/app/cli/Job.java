@@ -37,6 +37,11 @@ final class Job {
     void run(Function<String, Findings> ledger) throws InterruptedException;
   }
 
+  /** A job whose input has been read. Returns the exit code. */
+  interface Prepared {
+    int run() throws IOException, InterruptedException;
+  }
+
   private final Recorder recorder;
   private final Path root;
   private final JobOptions options;
@@ -60,7 +65,8 @@ final class Job {
    * Runs what has to come before a job, such as reading its input. If that fails, the error
    * replaces the result of an earlier run in the workdir, which a script would take for this run's.
    */
-  static <T> T prepare(CommandSpec spec, JobOptions options, Path workdir, Supplier<T> step)
+  static Prepared prepare(
+      CommandSpec spec, JobOptions options, Path workdir, Supplier<Prepared> step)
       throws IOException {
     try {
       return step.get();

@@ -18,6 +18,7 @@ import picocli.CommandLine.Spec;
 import syzdiff.app.campaign.Recorder;
 import syzdiff.app.review.Review;
 import syzdiff.app.review.SeriesKernels;
+import syzdiff.app.review.VmCounts;
 import syzdiff.app.text.PlainText;
 import syzdiff.kernel.build.BuildSpec;
 import syzdiff.kernel.build.FittedConfig;
@@ -110,10 +111,14 @@ final class ReviewCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     options.verbosity.apply();
     options.time = Objects.requireNonNullElse(options.time, DEFAULT_TIME);
+    return Job.prepare(spec, options, workdir, this::prepare).run();
+  }
+
+  private Job.Prepared prepare() {
     if (cpus < 1 || (vms != null && vms < 1)) {
       throw new UserException("-cpus and -vms must be at least 1");
     }
-    int vmCount = vms == null ? HostSize.here().vmsPerKernel(cpus) : vms;
+    VmCounts vmCount = vms == null ? HostSize.here().vms(cpus) : new VmCounts(vms, vms);
     Subject subject = subject();
     List<Patch> common =
         basePatches.isEmpty() ? List.of() : PatchReader.read(basePatches).patches();
@@ -136,17 +141,18 @@ final class ReviewCommand implements Callable<Integer> {
     Job job = new Job(recorder, options);
     KernelBuilder plain = new KernelBuilder(Caches.root(), job.progress()::building);
     KernelBuilder builder = ccache ? plain.withCcache() : plain;
-    return job.run(
-        spec.commandLine(),
-        ledger -> {
-          BuildSpec fitted =
-              kconfig == null ? fit(builder, given, subject.series(), recorder) : given;
-          new Review(
-                  new SeriesKernels(
-                      builder, fitted, subject.series(), recorder.plan(), cpus, vmCount),
-                  recorder)
-              .run(ledger);
-        });
+    return () ->
+        job.run(
+            spec.commandLine(),
+            ledger -> {
+              BuildSpec fitted =
+                  kconfig == null ? fit(builder, given, subject.series(), recorder) : given;
+              new Review(
+                      new SeriesKernels(
+                          builder, fitted, subject.series(), recorder.plan(), cpus, vmCount),
+                      recorder)
+                  .run(ledger);
+            });
   }
 
   private Subject subject() {

@@ -90,9 +90,7 @@ final class SyzDiffCommand implements Callable<Integer> {
       options.http = patched.http().orElse(null);
     }
     Path baseConfig = baseFile;
-    record Prepared(Job job, Campaign campaign) {}
-    Prepared run =
-        Job.prepare(
+    return Job.prepare(
             spec,
             options,
             patched.workdir(),
@@ -102,11 +100,13 @@ final class SyzDiffCommand implements Callable<Integer> {
               Recorder recorder =
                   new Recorder(
                       options.plan(spec, patched.workdir(), patched.descriptions(), series, ""));
-              return new Prepared(
-                  new Job(recorder, options), new Campaign(base, patched, recorder));
-            });
-    Campaign campaign = run.campaign();
-    return run.job()
-        .run(spec.commandLine(), ledger -> campaign.run(ledger.apply(campaign.kernelPair())));
+              Campaign campaign = new Campaign(base, patched, recorder);
+              Job job = new Job(recorder, options);
+              return () ->
+                  job.run(
+                      spec.commandLine(),
+                      ledger -> campaign.run(ledger.apply(campaign.kernelPair())));
+            })
+        .run();
   }
 }

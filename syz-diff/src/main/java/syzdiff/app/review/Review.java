@@ -63,8 +63,8 @@ public final class Review {
     Breakage.withdraw(findings, FindingKind.BUILD_FAILURE);
     Campaign campaign =
         new Campaign(
-            kernels.config("base", base, kernels.vms()),
-            kernels.config("patched", patched, kernels.vms()),
+            kernels.config("base", base, kernels.vms().base()),
+            kernels.config("patched", patched, kernels.vms().patched()),
             recorder);
     campaign.run(findings);
     List<Blame> blame = new ArrayList<>();

@@ -5,6 +5,7 @@ import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import syzdiff.app.campaign.Plan;
 import syzdiff.app.result.ResultFiles;
@@ -21,12 +22,11 @@ import syzdiff.prog.error.UserException;
  * The kernels of a series. Step 0 is base, and step N has the first N patches.
  *
  * @param cpus of each VM
- * @param vms of base, and of the patched kernel
  */
 public record SeriesKernels(
-    KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus, int vms) {
+    KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus, VmCounts vms) {
   public SeriesKernels(KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus) {
-    this(builder, base, series, plan, cpus, 1);
+    this(builder, base, series, plan, cpus, new VmCounts(1, 1));
   }
 
   int steps() {
@@ -53,6 +53,11 @@ public record SeriesKernels(
     Path syzkaller = plan.descriptions().syzkaller();
     if (syzkaller != null) {
       keys.put("syzkaller", syzkaller.toAbsolutePath().toString());
+    }
+    List<Path> more = plan.descriptions().extraDirectories();
+    if (!more.isEmpty()) {
+      keys.put(
+          "descriptions", more.stream().map(folder -> folder.toAbsolutePath().toString()).toList());
     }
     Path file = plan.workdir().resolve("kernels").resolve(name + ".cfg");
     try {
