@@ -103,7 +103,12 @@ final class Job {
             serve(closer);
             work.run(ledger);
           });
-      RunSnapshot snapshot = conclude();
+      RunSnapshot snapshot;
+      try {
+        snapshot = conclude();
+      } catch (UserException noWorkdir) {
+        throw failure == null ? noWorkdir : failure;
+      }
       RunResult result = snapshot.result();
       if (failure == null || !result.findings().isEmpty()) {
         command.getOut().print(Summary.of(result));

@@ -6,11 +6,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
+import syzdiff.app.result.ResultFiles;
+import syzdiff.app.result.SampleRuns;
+import syzdiff.app.result.Verdict;
 
 class BadInputTest {
   @TempDir Path folder;
@@ -70,6 +74,34 @@ class BadInputTest {
   void everyCommandHasHelp() {
     for (String command : new CommandLine(new SyzDiffCommand()).getSubcommands().keySet()) {
       assertThat(Invocation.of(command, "--help").out()).contains("syz-diff " + command);
+    }
+  }
+
+  @Test
+  void anErrorReplacesTheResultOfAnEarlierRun() throws IOException {
+    Path workdir = folder.resolve("out");
+    Path own =
+        Files.writeString(
+            folder.resolve("own.cfg"),
+            "{\"kernel_obj\": \"%s\", \"workdir\": \"%s\"}".formatted(folder, workdir));
+    for (List<?> command :
+        List.of(
+            List.of("-base", config, "-new", own),
+            List.of(
+                "review",
+                "-src",
+                folder,
+                "-workdir",
+                workdir,
+                "-patch",
+                folder.resolve("absent.diff")))) {
+      ResultFiles.write(workdir, SampleRuns.run(workdir, List.of(), 1, 1, true));
+      assertThat(ResultFiles.read(workdir).result().verdict()).isEqualTo(Verdict.CLEAN);
+
+      assertThat(Invocation.of(command.toArray()).exitCode()).isEqualTo(2);
+
+      assertThat(ResultFiles.read(workdir).result().verdict()).isEqualTo(Verdict.ERROR);
+      assertThat(workdir.resolve("patchwork.json")).content().doesNotContain("success");
     }
   }
 }

@@ -94,6 +94,7 @@ class FaultsTest {
         run.harmVm("base", "fuzzing", base, signal);
         run.awaitMoreCompared(400);
       }
+      run.awaitEnoughForClean();
       run.signal("TERM");
       assertThat(run.exitCode()).as(run.output()).isZero();
       assertThat(run.output()).contains("QEMU died or froze");
@@ -124,11 +125,12 @@ class FaultsTest {
       throws Exception {
     base = KernelConfigs.write(folder, "base", only(call), UNRULY);
     patched = KernelConfigs.write(folder, "new", only(call), UNRULY);
-    List<?> arguments = List.of("-base", base, "-new", patched, "-force", "-debug");
+    List<?> arguments =
+        List.of("-base", base, "-new", patched, "-force", "-debug", "-min-programs", "10");
     try (LiveRun run = new LiveRun(folder, List.of(), arguments)) {
       run.awaitOutput(sign);
       run.awaitMoreCompared(30);
-      run.awaitResult(result -> !result.findValuesAsText("status").contains("in-progress"));
+      run.awaitEnoughForClean();
       run.signal("TERM");
 
       assertThat(run.exitCode()).as(run.output()).isZero();

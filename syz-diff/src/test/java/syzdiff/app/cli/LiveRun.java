@@ -64,6 +64,12 @@ final class LiveRun implements AutoCloseable {
     await(() -> condition.test(api("result")));
   }
 
+  /** Waits until nothing but its going on keeps the run from being clean. */
+  void awaitEnoughForClean() throws Exception {
+    awaitResult(
+        result -> result.path("reasons").findValuesAsText("kind").equals(List.of("unfinished")));
+  }
+
   /** Waits until this many more programs have run on both kernels. */
   void awaitMoreCompared(int programs) throws Exception {
     long before = api("result").at("/stats/compared").asLong();

@@ -6,9 +6,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import syzdiff.app.result.Options;
+import syzdiff.app.result.Reason;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.ResultSchema;
 import syzdiff.app.result.RunResult;
@@ -71,7 +74,15 @@ class RealKernelsTest {
         new LiveRun(
             folder,
             List.of(),
-            List.of("-base", base, "-new", patched, "-patch", Invocation.regression(patch)));
+            List.of(
+                "-base",
+                base,
+                "-new",
+                patched,
+                "-patch",
+                Invocation.regression(patch),
+                "-min-programs",
+                "100"));
     try (run) {
       run.awaitResult(result -> {
         List<String> statuses = result.path("findings").findValuesAsText("status");
@@ -80,6 +91,9 @@ class RealKernelsTest {
             && result.at("/stats/compared").asLong() > 0
             && result.at("/patch_coverage/reached").equals(result.at("/patch_coverage/reachable"));
       });
+      if (status.equals("affects-both")) {
+        run.awaitEnoughForClean();
+      }
       run.signal("TERM");
       run.exitCode();
     }
@@ -102,21 +116,35 @@ class RealKernelsTest {
   }
 
   @Test
-  void aHarmlessPatchIsCleanOnceItsLinesHaveRun() throws Exception {
+  void aHarmlessPatchIsCleanOnlyOnceItHasEarnedIt() throws Exception {
     String calls = KernelConfigs.only("timerfd_* close");
-    Invocation run =
-        Invocation.of(
+    List<Object> job =
+        List.of(
             "-base",
             config("base", calls),
             "-new",
             config("new", calls, "timerfd-clean.patch"),
             "-patch",
-            Invocation.regression("timerfd-clean.patch"),
-            "-time",
-            "60s");
+            Invocation.regression("timerfd-clean.patch"));
+    try (LiveRun cut =
+        new LiveRun(
+            folder, List.of(), Stream.concat(job.stream(), Stream.of("-time", "10m")).toList())) {
+      cut.awaitMoreCompared(10);
+      cut.signal("TERM");
+      assertThat(cut.exitCode()).as(cut.output()).isEqualTo(3);
+    }
+    assertThat(result().reasons())
+        .extracting(Reason::kind)
+        .contains(Reason.Kind.CUT_SHORT, Reason.Kind.TOO_FEW_PROGRAMS);
 
-    assertThat(run.exitCode()).as(run.toString()).isZero();
+    try (LiveRun run = new LiveRun(folder, List.of(), job)) {
+      run.awaitEnoughForClean();
+      run.signal("TERM");
+      assertThat(run.exitCode()).as(run.output()).isZero();
+    }
     RunResult result = result();
+    assertThat(result.evidence().exercise().programs())
+        .isGreaterThanOrEqualTo(Options.DEFAULT_MIN_PROGRAMS);
     assertThat(result.findings()).isEmpty();
     assertThat(result.patchCoverage().reached())
         .isPositive()
