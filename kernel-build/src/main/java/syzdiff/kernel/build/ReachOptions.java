@@ -31,7 +31,8 @@ final class ReachOptions {
 
   /** What only prints, tests or slows, and what switches features off. */
   private static final Pattern NO_WAY_IN =
-      Pattern.compile(".*(DEBUG|TEST|KUNIT|TRAC|FAULT_INJ|STATS|DISABLE|DEPRECATED|_NO_).*");
+      Pattern.compile(
+          ".*(DEBUG|DBG|VERIFY|CHECK|TEST|KUNIT|TRAC|FAULT_INJ|STATS|DISABLE|DEPRECATED|_NO_).*");
 
   /** More would be drivers of one kind, and not the features of one module. */
   private static final int MAX_PARTS = 12;

@@ -442,6 +442,23 @@ class KernelBuilderTest {
   }
 
   @Test
+  void ccacheKeepsObjectsOnlyOnRequestAndGivesTheSameKernels() throws Exception {
+    assumeTrue(Toolchain.find("ccache", Toolchain.searchPath()).isPresent(), "needs ccache");
+    write("real.c", "int x;\n");
+    write("a.c", "gcc -c real.c -o ../active/obj/real.o && echo a\n");
+    Path ccache = temp.resolve("cache/kernels/ccache");
+    BuiltKernel plain = builder.build(base);
+    assertThat(ccache).doesNotExist();
+
+    builder = builder.withCcache();
+
+    assertThat(builder.build(base)).isEqualTo(plain);
+    String line = Files.readString(tree.resolve("a.c")).strip();
+    assertThat(vmlinux(base.plus(patch("a.c", line, line + "gain")))).isEqualTo("againb");
+    assertThat(ccache).isDirectoryRecursivelyContaining("glob:**R");
+  }
+
+  @Test
   void missingToolsAreNamedWithTheirPackages() {
     assertThatThrownBy(() -> Toolchain.require(KernelCompiler.CLANG, List.of(temp)))
         .hasMessageContainingAll("apt-get install", "clang", "xz-utils");
