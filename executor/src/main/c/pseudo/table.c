@@ -51,6 +51,7 @@ static const struct {
 	ENTRY(syz_mount_image),
 	ENTRY(syz_net_traffic),
 	ENTRY(syz_netlink_send),
+	ENTRY(syz_netlink_use),
 	ENTRY(syz_open_dev),
 	ENTRY(syz_open_glob),
 	ENTRY(syz_open_procfs),

@@ -9,10 +9,12 @@
 #include <unistd.h>
 
 #include "environment/links.h"
+#include "pseudo/requests.h"
 #include "runtime/system.h"
 
 #define TRAFFIC_TAP_INDEX 200
 #define OWN_DEVICE_HOST 0xac
+#define MAX_BURSTS 4
 #define MAX_BURST 64
 #define MAX_BURST_PACKET 9000
 #define MAX_BURST_WAIT_MILLIS 30
@@ -26,6 +28,9 @@ enum burst_echo { ECHO_NOTHING, ECHO_TO_SAME_PORT, ECHO_AS_REPLY };
 
 // inl_burst in the inferred descriptions.
 struct burst {
+	// The way out, or 0 to leave it to the routes. A device of the program's own is brought up and
+	// given addresses first.
+	int32_t device;
 	uint8_t way, version, protocol, destination;
 	uint8_t count;
 	// The source port steps through this many values.
@@ -168,7 +173,7 @@ static void set_socket_number(int fd, int level, int name, int value)
 		setsockopt(fd, level, name, &value, sizeof(value));
 }
 
-static long send_burst(int device, const struct burst *burst, uint8_t *packet)
+static long send_burst(const struct burst *burst, uint8_t *packet)
 {
 	bool ipv6 = burst->version == 6;
 	bool stream = burst->way == BURST_FROM_SOCKET && burst->protocol == IPPROTO_TCP;
@@ -177,7 +182,7 @@ static long send_burst(int device, const struct burst *burst, uint8_t *packet)
 	int fd = socket(ipv6 ? AF_INET6 : AF_INET, type | SOCK_NONBLOCK, type == SOCK_RAW ? IPPROTO_RAW : 0);
 	if (fd < 0)
 		return -1;
-	set_socket_number(fd, SOL_SOCKET, SO_BINDTOIFINDEX, device);
+	set_socket_number(fd, SOL_SOCKET, SO_BINDTOIFINDEX, burst->device);
 	set_socket_number(fd, SOL_SOCKET, SO_MARK, burst->mark);
 	set_socket_number(fd, SOL_SOCKET, SO_BROADCAST, burst->destination == TO_EVERYBODY);
 	set_socket_number(fd, ipv6 ? SOL_IPV6 : SOL_IP, ipv6 ? IPV6_TCLASS : IP_TOS, burst->tos);
@@ -188,7 +193,7 @@ static long send_burst(int device, const struct burst *burst, uint8_t *packet)
 	uint16_t port = type == SOCK_RAW ? 0 : htons(burst->destination_port);
 	struct sockaddr_in to4 = {.sin_family = AF_INET, .sin_port = port};
 	struct sockaddr_in6 to6 = {.sin6_family = AF_INET6, .sin6_port = port};
-	to6.sin6_scope_id = device ? device : TRAFFIC_TAP_INDEX;
+	to6.sin6_scope_id = burst->device ? burst->device : TRAFFIC_TAP_INDEX;
 	put_address((uint8_t *)&to4.sin_addr, false, burst->destination, REMOTE_HOST);
 	put_address((uint8_t *)&to6.sin6_addr, true, burst->destination, REMOTE_HOST);
 	const struct sockaddr *to = ipv6 ? (void *)&to6 : (void *)&to4;
@@ -230,7 +235,7 @@ static void echo_frames(const struct burst *burst, uint8_t *frame, size_t room)
 	}
 }
 
-long syz_net_traffic(long after, long device, long wanted)
+long syz_net_traffic(long after, long wanted)
 {
 	(void)after;
 	struct burst burst = *(const struct burst *)wanted;
@@ -238,16 +243,24 @@ long syz_net_traffic(long after, long device, long wanted)
 	burst.length = burst.length < MAX_BURST_PACKET ? burst.length : MAX_BURST_PACKET;
 	burst.destination %= TO_EVERYBODY + 1;
 	uint8_t frame[ETH_HLEN + VLAN_TAG_SIZE + MAX_BURST_PACKET];
-	if ((int)device > TRAFFIC_TAP_INDEX)
-		prepare_own_device(device);
+	if (burst.device > TRAFFIC_TAP_INDEX && burst.way != BURST_ARRIVING)
+		prepare_own_device(burst.device);
 	// Frames from before the burst would use up the echoes.
 	for (int i = 0; burst.echo && i < MAX_BURST && read(TUN_FD, frame, ETH_HLEN) > 0;)
 		i++;
-	if ((burst.way == BURST_ARRIVING ? let_burst_arrive(&burst, frame) : send_burst(device, &burst, frame)) != 0)
+	if ((burst.way == BURST_ARRIVING ? let_burst_arrive(&burst, frame) : send_burst(&burst, frame)) != 0)
 		return -1;
 	if (burst.wait_millis)
 		usleep(1000 * (burst.wait_millis < MAX_BURST_WAIT_MILLIS ? burst.wait_millis : MAX_BURST_WAIT_MILLIS));
 	if (burst.echo)
 		echo_frames(&burst, frame, sizeof(frame));
 	return 0;
+}
+
+long syz_netlink_use(long fd, long messages, long size, long bursts, long count)
+{
+	long repairs = syz_netlink_send(fd, messages, size);
+	for (long i = 0; repairs >= 0 && i < count && i < MAX_BURSTS; i++)
+		syz_net_traffic(fd, bursts + i * sizeof(struct burst));
+	return repairs;
 }

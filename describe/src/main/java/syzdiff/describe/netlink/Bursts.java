@@ -9,7 +9,7 @@ final class Bursts {
   static final int TESTED_DEVICE = 302;
 
   private static final int TCP = 6;
-  private static final PlannedCall ANY = PlannedCall.of("syz_net_traffic$inl");
+  private static final PlannedCall ANY = PlannedCall.of(PlannedCall.TRAFFIC);
 
   /** Enough to exceed a slow rate's burst, so that a queue builds up. */
   private static final PlannedCall BACKLOG = ANY.with("count", 10).with("length", 1000);

@@ -52,9 +52,11 @@ final class CommandReader {
 
   private final NetlinkFile file;
   private final Relevance relevance;
+  private final NfTables nfTables;
   private final List<NetlinkCommand> commands = new ArrayList<>();
 
-  CommandReader(NetlinkFile file, Relevance relevance) {
+  CommandReader(NetlinkFile file, Relevance relevance, NfTables nfTables) {
+    this.nfTables = nfTables;
     this.file = file;
     this.relevance = relevance;
   }
@@ -95,8 +97,7 @@ final class CommandReader {
         Stream.concat(aimed.stream(), others).distinct().limit(MAX_COMMANDS).toList()) {
       String messages = each.messages().apply(aimed.isEmpty() || aimed.contains(each));
       String name = each.constant() + (each.family() == AF_INET6 ? "_6" : "");
-      PlannedCall call =
-          PlannedCall.of(file.send(name, protocol.name().toLowerCase(Locale.ROOT), messages));
+      PlannedCall call = addCall(protocol, group, name, each, messages);
       commands.add(
           new NetlinkCommand(
               call,
@@ -107,6 +108,17 @@ final class CommandReader {
               aimed.contains(each),
               each.family()));
     }
+  }
+
+  /** What packets may meet is followed by some, and by a rule that consults it. */
+  private PlannedCall addCall(
+      Protocol protocol, String group, String name, Listed command, String messages) {
+    String socket = protocol.name().toLowerCase(Locale.ROOT);
+    if (protocol == Protocol.GENERIC || Verb.of(command.constant()) != Verb.CREATE) {
+      return file.send(name, socket, messages);
+    }
+    boolean consulted = protocol == Protocol.NETFILTER && !group.equals(NfTables.SUBSYSTEM);
+    return file.use(name, socket, consulted ? nfTables.followedByRule(messages) : messages);
   }
 
   private static String noun(String constant) {

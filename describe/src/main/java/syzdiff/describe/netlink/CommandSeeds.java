@@ -27,8 +27,8 @@ final class CommandSeeds {
 
   private final List<NetlinkCommand> commands;
 
-  CommandSeeds(NetlinkFile file, Relevance relevance) {
-    commands = new CommandReader(file, relevance).read();
+  CommandSeeds(NetlinkFile file, Relevance relevance, NfTables nfTables) {
+    commands = new CommandReader(file, relevance, nfTables).read();
     if (!commands.isEmpty()) {
       Links.include(file);
     }
@@ -38,8 +38,8 @@ final class CommandSeeds {
   IntFunction<List<PlannedCall>> netfilterSetUp() {
     return variant ->
         commands.stream()
-            .filter(
-                each -> each.protocol() == Protocol.NETFILTER && !each.group().equals("nf_tables"))
+            .filter(each ->
+                each.protocol() == Protocol.NETFILTER && !each.group().equals(NfTables.SUBSYSTEM))
             .filter(each -> each.verb() == Verb.CREATE)
             .limit(1)
             .map(each -> each.call().variant(variant))
@@ -80,8 +80,8 @@ final class CommandSeeds {
     // The settings of the link or rule stay plain at first, so that it is surely there.
     int variant = v < NetlinkFile.MANY_FORMS ? 0 : v;
     calls.addAll(links.setUp(variant));
-    if (subject.protocol() == Protocol.NETFILTER) {
-      calls.addAll(nfTables.setUp(subject.group().equals("nf_tables") ? variant : 0));
+    if (subject.group().equals(NfTables.SUBSYSTEM)) {
+      calls.addAll(nfTables.setUp(variant));
     } else if (subject.group().equals("ethtool")
         || (subject.noun().contains("LINK") && links.isEmpty())) {
       calls.add(Links.PLAIN);

@@ -99,7 +99,7 @@ final class Links {
             || table.function("fill_slave_info").isPresent();
     LinkKind kind =
         new LinkKind(
-            PlannedCall.of(file.send("link_kind_" + name, "route", message)),
+            file.use("link_kind_" + name, "route", message),
             master || OTHER_MASTERS.contains(name),
             port);
     kinds.add(kind);
@@ -115,7 +115,7 @@ final class Links {
     String message =
         "inl_link_port[\"%s\", %s]"
             .formatted(name, file.type(name + "_port", reading, AF_INET, true));
-    return PlannedCall.of(file.send("link_port_" + name, "route", message));
+    return file.use("link_port_" + name, "route", message);
   }
 
   private static void plan(List<PlannedCall> calls, LinkKind kind, int v) {
@@ -145,11 +145,10 @@ final class Links {
             .handler(table.function("set_link_af"), 1, Passing.WHOLE);
     String options = file.type(table.variable(), reading, family, true);
     PlannedCall set =
-        PlannedCall.of(
-            file.send(
-                "link_" + table.variable(),
-                "route",
-                "inl_link_family[%d, %s]".formatted(family, options)));
+        file.send(
+            "link_" + table.variable(),
+            "route",
+            "inl_link_family[%d, %s]".formatted(family, options));
     plans.add(
         new SeedPlan(
             SeedPlan.FEW,

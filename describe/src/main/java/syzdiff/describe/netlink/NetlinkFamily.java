@@ -29,7 +29,7 @@ public final class NetlinkFamily implements Family {
 
     Links links = new Links(file, relevance);
     NfTables nfTables = new NfTables(file, registrations, relevance);
-    CommandSeeds commands = new CommandSeeds(file, relevance);
+    CommandSeeds commands = new CommandSeeds(file, relevance, nfTables);
     List<SeedPlan> plans =
         new ArrayList<>(new TrafficControl(file, registrations, relevance).seeds());
     plans.addAll(links.seeds());

@@ -69,19 +69,26 @@ final class NetlinkFile {
     return name;
   }
 
-  /**
-   * Adds a call that sends messages, and returns its name. {@code socket} ends a resource's name.
-   */
-  String send(String wanted, String socket, String messages) {
-    String name = "inl_" + word(wanted);
+  /** Adds a call that sends messages. {@code socket} ends the name of a resource. */
+  PlannedCall send(String name, String socket, String messages) {
+    return add("syz_netlink_send", name, socket, messages, ")");
+  }
+
+  /** Adds a call that sends messages and then traffic. */
+  PlannedCall use(String name, String socket, String messages) {
+    String bursts = ", bursts ptr[in, array[inl_burst, 1:%d]], count len[bursts]) (timeout[40])";
+    return add(PlannedCall.USE, name, socket, messages, bursts.formatted(PlannedCall.MAX_BURSTS));
+  }
+
+  private PlannedCall add(String call, String wanted, String socket, String messages, String rest) {
+    String name = word(wanted);
     for (int i = 2; !names.add(name); i++) {
-      name = "inl_" + word(wanted) + "_" + i;
+      name = word(wanted) + "_" + i;
     }
-    String call = "syz_netlink_send$" + name;
     call(
-        "%s(fd inl_sock_%s, messages ptr[in, %s], size bytesize[messages])"
-            .formatted(call, socket, messages));
-    return call;
+        "%s$inl_%s(fd inl_sock_%s, messages ptr[in, %s], size bytesize[messages]%s"
+            .formatted(call, name, socket, messages, rest));
+    return PlannedCall.of(call + "$inl_" + name);
   }
 
   void call(String line) {

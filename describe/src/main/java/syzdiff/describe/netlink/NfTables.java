@@ -15,6 +15,7 @@ import syzdiff.describe.netlink.message.HandlerReading.Passing;
 
 /** Describes the expressions and objects of nf_tables, in rules that traffic passes. */
 final class NfTables {
+  static final String SUBSYSTEM = "nf_tables";
   private static final String FILES = "net/(\\w+/)?netfilter/nft_.*";
   private static final String SHARED_CODE =
       "net/netfilter/(nf_tables\\w+|nft_set_\\w+|nft_chain_\\w+|nfnetlink|core)\\.c|include/net/netfilter/nf_tables.*";
@@ -43,6 +44,7 @@ final class NfTables {
   private final Relevance relevance;
   private final List<Subject> subjects = new ArrayList<>();
   private long family;
+  private String firstRule = "";
 
   NfTables(NetlinkFile file, Registrations registrations, Relevance relevance) {
     this.file = file;
@@ -96,7 +98,7 @@ final class NfTables {
   }
 
   static boolean isNfTables(OpsTable subsystem) {
-    return subsystem.text("name").equals("nf_tables");
+    return subsystem.text("name").equals(SUBSYSTEM);
   }
 
   private static boolean addIfForAllFamilies(
@@ -135,7 +137,10 @@ final class NfTables {
     String message =
         "inl_nft_%s_rule[%s, %s]"
             .formatted(chains, foreign ? ownFamily : "INL_NFT_FAMILY", expression);
-    return PlannedCall.of(file.send("nft_rule_" + name, "netfilter", message));
+    if (firstRule.isEmpty()) {
+      firstRule = message;
+    }
+    return file.use("nft_rule_" + name, "netfilter", message);
   }
 
   private static List<PlannedCall> withSet(boolean needsSet, int variant, PlannedCall rule) {
@@ -152,9 +157,7 @@ final class NfTables {
     String name = table.variable().replaceAll("^nft_|_type$", "");
     String options = file.type("nft_" + name, read(table, 1), AF_INET, true);
     PlannedCall create =
-        PlannedCall.of(
-            file.send(
-                "nft_" + name, "netfilter", "inl_nft_object[%d, %s]".formatted(type, options)));
+        file.send("nft_" + name, "netfilter", "inl_nft_object[%d, %s]".formatted(type, options));
     PlannedCall rule = rule(name, 0, "inl_nft_object_reference[%d]".formatted(type));
     subjects.add(
         new Subject(
@@ -192,6 +195,11 @@ final class NfTables {
               v -> withSet(false, v, cycle(all, v).variant(v / all.size())),
               "dump_rules"));
     }
+  }
+
+  /** Adds to a message the rule with the first expression that concerns the change, if any. */
+  String followedByRule(String message) {
+    return firstRule.isEmpty() ? message : "inl_pair[%s, %s]".formatted(message, firstRule);
   }
 
   /** Sets up a rule with the first expression that concerns the change, or nothing. */

@@ -14,6 +14,12 @@ import java.util.Map;
  * @param options the options to take in any union that has one of them
  */
 record PlannedCall(String name, int variant, Map<String, Long> numbers, List<String> options) {
+  static final String USE = "syz_netlink_use";
+  static final String TRAFFIC = "syz_net_traffic$inl";
+
+  /** A call of {@link #USE} takes in up to this many calls of {@link #TRAFFIC} that follow it. */
+  static final int MAX_BURSTS = 2;
+
   static PlannedCall of(String name) {
     return new PlannedCall(name, 0, Map.of(), List.of());
   }

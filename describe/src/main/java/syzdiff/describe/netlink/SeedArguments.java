@@ -50,11 +50,15 @@ final class SeedArguments {
   }
 
   private final PlannedCall planned;
+  private final List<PlannedCall> bursts;
   private final Dice dice;
   private final ToIntFunction<Resource> variables;
 
-  SeedArguments(PlannedCall planned, Dice dice, ToIntFunction<Resource> variables) {
+  /** Without {@code bursts}, a call that takes some gets a single packet. */
+  SeedArguments(
+      PlannedCall planned, List<PlannedCall> bursts, Dice dice, ToIntFunction<Resource> variables) {
     this.planned = planned;
+    this.bursts = bursts;
     this.dice = dice;
     this.variables = variables;
   }
@@ -138,6 +142,10 @@ final class SeedArguments {
             ? dice.between(0, MAX_OPTIONAL)
             : planned.numbers().getOrDefault(field, 0L);
     List<Arg> elements = new ArrayList<>();
+    for (PlannedCall burst : field.equals("bursts") ? bursts : List.<PlannedCall>of()) {
+      elements.add(
+          new SeedArguments(burst, List.of(), dice, variables).make(type.element(), "", mode));
+    }
     while (elements.size() < Math.clamp(wish, type.minCount(), type.maxCount())) {
       elements.add(make(type.element(), "", mode));
     }

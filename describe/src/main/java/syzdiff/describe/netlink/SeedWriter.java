@@ -1,10 +1,12 @@
 package syzdiff.describe.netlink;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import syzdiff.prog.program.Allocator;
 import syzdiff.prog.program.Call;
@@ -46,7 +48,7 @@ final class SeedWriter {
       for (SeedPlan plan : plans) {
         if (variant < plan.variants() && seeds.size() < MAX_SEEDS) {
           SeedWriter writer = new SeedWriter(target, dice);
-          plan.variant(variant).forEach(writer::add);
+          writer.addAll(plan.variant(variant));
           seeds.add(ProgramText.format(new Program(writer.calls)));
         }
       }
@@ -54,18 +56,33 @@ final class SeedWriter {
     return List.copyOf(seeds);
   }
 
-  private void add(PlannedCall planned) {
+  private void addAll(List<PlannedCall> planned) {
+    Queue<PlannedCall> rest = new ArrayDeque<>(planned);
+    while (!rest.isEmpty()) {
+      PlannedCall call = rest.remove();
+      List<PlannedCall> bursts = new ArrayList<>();
+      while (call.name().startsWith(PlannedCall.USE)
+          && bursts.size() < PlannedCall.MAX_BURSTS
+          && !rest.isEmpty()
+          && rest.element().name().equals(PlannedCall.TRAFFIC)) {
+        bursts.add(rest.remove());
+      }
+      add(call, bursts);
+    }
+  }
+
+  private void add(PlannedCall planned, List<PlannedCall> bursts) {
     Syscall syscall =
         target
             .syscall(planned.name())
             .orElseThrow(() -> new IllegalStateException(planned.name() + " is not described"));
-    Call call = new SeedArguments(planned, dice, this::variable).of(syscall);
+    Call call = new SeedArguments(planned, bursts, dice, this::variable).of(syscall);
     calls.add(memory.place(Lengths.assign(call)));
   }
 
   private int variable(Resource kind) {
     if (!variables.containsKey(kind)) {
-      add(PlannedCall.of(target.creators(kind).getFirst().name()));
+      add(PlannedCall.of(target.creators(kind).getFirst().name()), List.of());
       int number = calls.size();
       calls.add(calls.removeLast().withResult(number));
       kind.lineage().forEach(each -> variables.put(each, number));

@@ -191,7 +191,7 @@ final class TrafficControl {
   private void aimAt(Qdisc qdisc) {
     String kind = qdisc.kind();
     if (qdisc.isIngress() || qdisc.needsQueues()) {
-      PlannedCall create = PlannedCall.of(file.send("qdisc_" + kind, "route", alone(qdisc)));
+      PlannedCall create = file.use("qdisc_" + kind, "route", alone(qdisc));
       int device = qdisc.isIngress() ? TAP : Bursts.PLAIN_DEVICE;
       plans.add(
           new SeedPlan(
@@ -210,22 +210,18 @@ final class TrafficControl {
     }
     List<String> levels = PLACES.stream().map(place -> qdisc.level(TAP, place)).toList();
     PlannedCall create =
-        PlannedCall.of(
-            file.send(
-                "qdisc_" + kind,
-                "route",
-                "inl_tc_depths[%s]".formatted(String.join(", ", levels))));
+        file.use(
+            "qdisc_" + kind, "route", "inl_tc_depths[%s]".formatted(String.join(", ", levels)));
     PlannedCall change =
-        PlannedCall.of(
-            file.send(
-                "qdisc_" + kind + "_change",
-                "route",
-                "inl_qdisc_change[\"%s\", %s]".formatted(kind, qdisc.options())));
+        file.use(
+            "qdisc_" + kind + "_change",
+            "route",
+            "inl_qdisc_change[\"%s\", %s]".formatted(kind, qdisc.options()));
     Optional<PlannedCall> changeClass =
         qdisc
             .classes()
             .map(options -> "inl_class_change[\"%s\", %s]".formatted(kind, options))
-            .map(message -> PlannedCall.of(file.send("class_" + kind, "route", message)));
+            .map(message -> file.use("class_" + kind, "route", message));
     plans.add(
         new SeedPlan(
             variants(qdisc.table()),
@@ -305,9 +301,7 @@ final class TrafficControl {
     }
     String options = file.type(kind + "_filter", reading, AF_INET, isAimedAt(table));
     PlannedCall create =
-        PlannedCall.of(
-            file.send(
-                "filter_" + kind, "route", "inl_filter[\"%s\", %s]".formatted(kind, options)));
+        file.use("filter_" + kind, "route", "inl_filter[\"%s\", %s]".formatted(kind, options));
     plans.add(
         new SeedPlan(
             variants(table),
@@ -340,17 +334,11 @@ final class TrafficControl {
       return action;
     }
     PlannedCall create =
-        PlannedCall.of(
-            file.send(
-                "action_" + kind,
-                "route",
-                "inl_create[48, inl_action_table[%s]]".formatted(action)));
+        file.send(
+            "action_" + kind, "route", "inl_create[48, inl_action_table[%s]]".formatted(action));
     PlannedCall request =
-        PlannedCall.of(
-            file.send(
-                "action_" + kind + "_request",
-                "route",
-                "inl_action_requests[\"%s\"]".formatted(kind)));
+        file.send(
+            "action_" + kind + "_request", "route", "inl_action_requests[\"%s\"]".formatted(kind));
     plans.add(
         new SeedPlan(
             variants(table),
@@ -372,8 +360,7 @@ final class TrafficControl {
       String filter =
           "inl_catch_all_%s[200, flags[inl_filter_parents, int32], 0x10300, 0x10001, inl_action_list[%s]]";
       PlannedCall bind =
-          PlannedCall.of(
-              file.send("action_" + kind + "_filter", "route", filter.formatted(catchAll, action)));
+          file.use("action_" + kind + "_filter", "route", filter.formatted(catchAll, action));
       plans.add(
           new SeedPlan(
               variants(table),

@@ -90,7 +90,7 @@ public enum Effect {
       256,
       """
       syz_emit_ethernet syz_extract_tcp_res syz_genetlink_get_family_id syz_io_uring_submit
-      syz_connect_pair syz_sctp_inject syz_net_traffic syz_netlink_send\
+      syz_connect_pair syz_sctp_inject syz_net_traffic syz_netlink_send syz_netlink_use\
       """);
 
   /** PR_SET_MM, PR_SET_THP_DISABLE, PR_SET_MDWE and PR_SET_MEMORY_MERGE. */

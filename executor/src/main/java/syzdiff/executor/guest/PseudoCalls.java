@@ -34,6 +34,7 @@ public final class PseudoCalls {
           entry("syz_mount_image", "pseudo/images.h"),
           entry("syz_net_traffic", "pseudo/traffic.h"),
           entry("syz_netlink_send", "pseudo/requests.h"),
+          entry("syz_netlink_use", "pseudo/traffic.h"),
           entry("syz_open_dev", "pseudo/open.h"),
           entry("syz_open_glob", "pseudo/pattern.h"),
           entry("syz_open_procfs", "pseudo/open.h"),

@@ -17,7 +17,7 @@ final class PathCondition {
   }
 
   private final @Nullable PathCondition outer;
-  private final Symbolic condition;
+  private Symbolic condition;
   private final int depth;
   private State state;
 
@@ -47,7 +47,11 @@ final class PathCondition {
 
   /** For the branch that goes on when the other one has left without an error. */
   void outliveExit() {
-    state = state == State.OPEN && !condition.dependsOnMessage() ? State.AFTER_EXIT : state;
+    if (condition.dependsOnMessage()) {
+      condition = Symbolic.apply(Symbolic.ASSUMED, condition, Known.ONE);
+    } else if (state == State.OPEN) {
+      state = State.AFTER_EXIT;
+    }
   }
 
   /** The innermost condition that may fail, or unknown. */

@@ -12,6 +12,9 @@ sealed interface Symbolic {
   /** Larger formulas count as unknown, since they share parts and can grow exponentially. */
   int MAX_WEIGHT = 400;
 
+  /** The operator whose right operand stands in where the left one has no value. */
+  String ASSUMED = "?:";
+
   /** {@code name} is that of its constant, or empty. */
   record Known(long value, String name) implements Symbolic {
     static final Symbolic ZERO = new Known(0, "");
@@ -149,7 +152,9 @@ sealed interface Symbolic {
     String operator = operation.operator();
     long a = operation.left().in(sample);
     long b = operation.right().in(sample);
-    if (operator.equals("&&") && (a == 0 || b == 0)) {
+    if (operator.equals(ASSUMED)) {
+      return a == NO_VALUE ? b : a;
+    } else if (operator.equals("&&") && (a == 0 || b == 0)) {
       return 0;
     } else if (operator.equals("||") && ((a != 0 && a != NO_VALUE) || (b != 0 && b != NO_VALUE))) {
       return 1;

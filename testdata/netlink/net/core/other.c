@@ -1,0 +1,6 @@
+unsigned int state;
+
+int unrelated(void)
+{
+	return state;
+}
