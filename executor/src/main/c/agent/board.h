@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -67,6 +68,9 @@ struct board {
 	char failure[128];
 	struct request request;
 	struct call_record calls[MAX_CALLS];
+	// When the program itself began, after its set-up; 0 until then.
+	_Atomic uint64_t start_micros;
+	size_t code_size;
 	uint64_t code[MAX_CODE / sizeof(uint64_t)];
 };
 

@@ -21,6 +21,9 @@
 // A killed process that lives longer may be waiting for a FUSE server that is gone.
 #define DEATH_WAIT_MICROS 1000000
 
+// For namespaces and devices, which are slow on a busy host and no part of a program's own time.
+#define SET_UP_LIMIT_MICROS 60000000
+
 static struct lane lanes[LANES];
 static atomic_uint child_events;
 static bool storage_soiled;
@@ -123,6 +126,8 @@ static void post(struct board *board, const struct request *request, const void 
 {
 	board->request = *request;
 	memcpy(board->code, code, size);
+	board->code_size = size;
+	board->start_micros = 0;
 	memset(board->calls, 0, request->calls * sizeof(board->calls[0]));
 	for (int i = 0; i < MAX_THREADS; i++)
 		board->threads[i].trace_used = 0;
@@ -130,10 +135,19 @@ static void post(struct board *board, const struct request *request, const void 
 	board->started = board->finished = board->stuck = false;
 }
 
+// A program can write to its board, so the start that it gives is bounded.
+static uint64_t deadline_of(const struct board *board, uint64_t posted, uint64_t now, uint64_t micros)
+{
+	uint64_t start = board->start_micros ? board->start_micros : now;
+	return (start < posted + SET_UP_LIMIT_MICROS ? start : posted + SET_UP_LIMIT_MICROS) + micros;
+}
+
 static enum outcome await_program(struct lane *lane, uint64_t micros)
 {
 	struct board *board = lane->board;
-	for (uint64_t now = now_micros(), deadline = now + micros; now < deadline; now = now_micros()) {
+	const uint64_t posted = now_micros();
+	for (uint64_t now = posted, deadline; now < (deadline = deadline_of(board, posted, now, micros));
+	     now = now_micros()) {
 		unsigned events = board->events;
 		if (board->finished)
 			return OUTCOME_COMPLETED;

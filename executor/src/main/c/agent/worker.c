@@ -11,8 +11,10 @@
 #include <unistd.h>
 
 #include "agent/call.h"
+#include "agent/support.h"
 #include "agent/world.h"
 #include "environment/environment.h"
+#include "environment/netdevices.h"
 #include "runtime/directory.h"
 #include "runtime/effects.h"
 #include "runtime/memory.h"
@@ -203,6 +205,9 @@ static void start_program(void)
 	worker.drained = worker.ending = false;
 	worker.longest_patience_micros = 0;
 	environment_reset(worker.board->request.effects);
+	if (worker.board->request.effects & EFFECT_NETWORK)
+		netdevices_provide(worker.board->code, worker.board->code_size);
+	worker.board->start_micros = now_micros();
 	interpreter_start(worker.board->code);
 }
 

@@ -13,6 +13,7 @@
 #include "agent/board.h"
 #include "agent/support.h"
 #include "environment/environment.h"
+#include "environment/network.h"
 #include "runtime/effects.h"
 #include "runtime/system.h"
 
@@ -73,6 +74,15 @@ static bool keep_namespace_fd(const char *path, int number)
 	return reserve_fd(open(path, O_RDONLY), number);
 }
 
+// Programs get the virtual devices that they name when they start, if they have the right to.
+static void populate_network(void)
+{
+	if (world.sandbox == SANDBOX_SETUID)
+		environment_set_up_network();
+	else
+		network_populate();
+}
+
 static bool build_network(void)
 {
 	if (world.sandbox == SANDBOX_NAMESPACE &&
@@ -82,7 +92,7 @@ static bool build_network(void)
 		sandbox_raise_loopback();
 	else if (!sandbox_create_network() || !keep_namespace_fd("/proc/self/ns/net", SHARED_NETWORK_FD))
 		return false;
-	environment_set_up_network();
+	populate_network();
 	return true;
 }
 
@@ -162,7 +172,7 @@ const char *world_enter(unsigned isolated)
 		close(TUN_FD);
 		if (!sandbox_create_network())
 			return "cannot create a network namespace";
-		environment_set_up_network();
+		populate_network();
 	} else if (world.has_networks && setns(SHARED_NETWORK_FD, CLONE_NEWNET) != 0) {
 		return "cannot join the network namespace";
 	}

@@ -3,6 +3,7 @@
 #include "environment/cgroups.h"
 #include "environment/filesystems.h"
 #include "environment/loop.h"
+#include "environment/netdevices.h"
 #include "environment/network.h"
 #include "environment/settings.h"
 #include "environment/state.h"
@@ -24,6 +25,7 @@ void environment_set_up_machine(feature_report report)
 void environment_set_up_network(void)
 {
 	network_populate();
+	netdevices_provide(NULL, 0);
 }
 
 void environment_set_up_directory(void)

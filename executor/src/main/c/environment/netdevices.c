@@ -4,15 +4,19 @@
 #include <linux/rtnetlink.h>
 #include <linux/veth.h>
 #include <net/if.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "environment/links.h"
 #include "environment/state.h"
 #include "runtime/system.h"
 
-// Descriptions expect the devices' own addresses among the hosts 10 to 68.
+// Descriptions expect the devices' own addresses among the hosts 10 to 68. Each device has its
+// own, whichever others exist.
 #define FIRST_DEVICE_HOST 10
-#define LAST_DEVICE_HOST 68
 
 struct netdevice {
 	const char *kind, *name;
@@ -104,7 +108,7 @@ static int create_netdevice(int fd, const struct netdevice *device)
 	return netlink_ask(fd, &message) == 0 ? 0 : errno;
 }
 
-static void raise_netdevice(int fd, const char *name, const char *master, uint8_t *next_host)
+static void raise_netdevice(int fd, const char *name, const char *master, uint8_t host)
 {
 	int index = links_index(fd, name);
 	if (!index)
@@ -116,13 +120,13 @@ static void raise_netdevice(int fd, const char *name, const char *master, uint8_
 		netlink_begin(&message, RTM_SETLINK, NLM_F_ACK, &link, sizeof(link));
 		netlink_add_number(&message, IFLA_MASTER, links_index(fd, master));
 		netlink_ask(fd, &message);
-	} else if (*next_host <= LAST_DEVICE_HOST) {
+	} else {
 		// Apart from raising it, since devices that are not Ethernet refuse this.
 		struct ifinfomsg link = {.ifi_index = index};
 		netlink_begin(&message, RTM_SETLINK, NLM_F_ACK, &link, sizeof(link));
-		links_add_mac(&message, IFLA_ADDRESS, *next_host);
+		links_add_mac(&message, IFLA_ADDRESS, host);
 		netlink_ask(fd, &message);
-		links_assign_host(fd, index, (*next_host)++);
+		links_assign_host(fd, index, host);
 	}
 	links_begin_raising(&message, index);
 	netlink_ask(fd, &message);
@@ -137,23 +141,77 @@ static void forget_kind(const char *kind)
 	}
 }
 
-void netdevices_create(int fd)
+static bool same(const char *first, const char *second)
 {
-	uint8_t next_host = FIRST_DEVICE_HOST;
-	for (size_t i = 0; i < COUNT(netdevices); i++) {
+	return first && second && strcmp(first, second) == 0;
+}
+
+static bool is_named(const char *name, const void *text, size_t size)
+{
+	return name && (!text || memmem(text, size, name, strlen(name)));
+}
+
+// Those that the text names, the ports of such a master, and all that any of these stands on.
+static uint64_t wanted_devices(const void *text, size_t size)
+{
+	uint64_t wanted = 0;
+	for (size_t i = COUNT(netdevices); i-- > 0;) {
 		const struct netdevice *device = &netdevices[i];
 		if (environment_state->unknown_devices >> i & 1)
 			continue;
-		int error = create_netdevice(fd, device);
-		if (error == EOPNOTSUPP)
-			forget_kind(device->kind);
-		if (error)
-			continue;
-		raise_netdevice(fd, device->name, NULL, &next_host);
-		if (device->peer)
-			raise_netdevice(fd, device->peer, device->peer_master, &next_host);
+		if (is_named(device->name, text, size) || is_named(device->peer, text, size) ||
+		    is_named(device->peer_master, text, size))
+			wanted |= 1ull << i;
+		for (size_t earlier = 0; (wanted >> i & 1) && earlier < i; earlier++) {
+			const struct netdevice *other = &netdevices[earlier];
+			if (same(device->peer_master, other->name) || same(device->lower, other->name) ||
+			    same(device->lower, other->peer))
+				wanted |= 1ull << earlier;
+		}
 	}
-	// A guest with none of the devices is a small one, which is spared even the questions.
-	for (size_t i = 0; i < COUNT(fallback_tunnels) && next_host > FIRST_DEVICE_HOST; i++)
-		raise_netdevice(fd, fallback_tunnels[i], NULL, &next_host);
+	return wanted;
+}
+
+static bool is_down(int fd, const char *name)
+{
+	struct ifreq request = {0};
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", name);
+	return ioctl(fd, SIOCGIFFLAGS, &request) == 0 && !(request.ifr_flags & IFF_UP);
+}
+
+static void provide_netdevice(int fd, const struct netdevice *device, uint8_t host)
+{
+	if (links_index(fd, device->name))
+		return;
+	int error = create_netdevice(fd, device);
+	if (error == EOPNOTSUPP)
+		forget_kind(device->kind);
+	if (error)
+		return;
+	raise_netdevice(fd, device->name, NULL, host);
+	if (device->peer)
+		raise_netdevice(fd, device->peer, device->peer_master, host + 1);
+}
+
+void netdevices_provide(const void *text, size_t size)
+{
+	uint64_t wanted = wanted_devices(text, size);
+	unsigned tunnels = 0;
+	for (size_t i = 0; i < COUNT(fallback_tunnels); i++)
+		tunnels |= is_named(fallback_tunnels[i], text, size) << i;
+	int fd = wanted || tunnels ? socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE) : -1;
+	if (fd < 0)
+		return;
+	uint8_t host = FIRST_DEVICE_HOST;
+	for (size_t i = 0; i < COUNT(netdevices); i++) {
+		const struct netdevice *device = &netdevices[i];
+		if ((wanted & ~environment_state->unknown_devices) >> i & 1)
+			provide_netdevice(fd, device, host);
+		host += device->peer && !device->peer_master ? 2 : 1;
+	}
+	for (size_t i = 0; i < COUNT(fallback_tunnels); i++, host++) {
+		if ((tunnels >> i & 1) && is_down(fd, fallback_tunnels[i]))
+			raise_netdevice(fd, fallback_tunnels[i], NULL, host);
+	}
+	close(fd);
 }

@@ -1,5 +1,8 @@
 // The virtual network devices that syzkaller's descriptions know by name.
 #pragma once
 
-// Takes an rtnetlink socket. Makes those devices that the kernel has drivers for.
-void netdevices_create(int fd);
+#include <stddef.h>
+
+// Makes those that are missing, that the kernel has drivers for, and whose names occur in the text;
+// all of them if it is NULL. Under emulation, making all takes many seconds.
+void netdevices_provide(const void *text, size_t size);

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "environment/links.h"
-#include "environment/netdevices.h"
 #include "environment/state.h"
 #include "environment/tap.h"
 #include "environment/undo.h"
@@ -68,7 +67,6 @@ void network_populate(void)
 		return;
 	// All devices share one subnet, and the first to have it gets the traffic.
 	tap_create(fd);
-	netdevices_create(fd);
 	close(fd);
 	watch_devices();
 }
