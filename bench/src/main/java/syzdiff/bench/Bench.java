@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.bench.ours.Campaigns;
@@ -17,12 +18,14 @@ import syzdiff.bench.peer.PeerCampaigns;
 import syzdiff.bench.peer.PeerThroughput;
 import syzdiff.bench.setup.Rig;
 import syzdiff.bench.setup.Settings;
+import syzdiff.kernel.build.BuildSpec;
 import syzdiff.prog.error.UserException;
 
 /** Runs the measures that have no figures yet, one after another, and prints the table. */
 public final class Bench {
   private static final Logger log = LoggerFactory.getLogger(Bench.class);
   private static final List<String> PEER_PATCHES = List.of("unix-getname", "pipe-resize");
+  private static final Set<String> REAL = Set.of("real", "old-real", "peer-real");
   private static final String REGRESSIONS = "regressions";
 
   private interface Measure {
@@ -56,6 +59,17 @@ public final class Bench {
     all.put("stand-in-64", rig -> StandIn.feed(rig, 64));
     all.put("large-corpus", StandIn::largeCorpus);
     PEER_PATCHES.forEach(patch -> all.put("peer-" + patch, rig -> PeerCampaigns.patch(rig, patch)));
+    all.put("real", rig -> Campaigns.real(rig, rig.settings().root(), 2));
+    all.put(
+        "old-real",
+        rig ->
+            Campaigns.real(
+                rig,
+                rig.settings()
+                    .old()
+                    .orElseThrow(() -> new UserException("set OLD to another checkout")),
+                1));
+    all.put("peer-real", PeerCampaigns::real);
     return all;
   }
 
@@ -71,12 +85,16 @@ public final class Bench {
         if (Files.exists(folder)) {
           MoreFiles.deleteRecursively(folder);
         }
-        Rig rig = new Rig(settings, Files.createDirectories(folder));
+        BuildSpec base = REAL.contains(name) ? settings.requireReal().base() : BuildSpec.lean();
+        Rig rig = new Rig(settings, Files.createDirectories(folder), base);
         measure.run(rig);
         results.store(name, rig.figures());
       }
     }
     System.out.println(Table.of(results, PEER_PATCHES));
+    if (REAL.stream().anyMatch(results::has)) {
+      System.out.println(Table.ofRealKernel(results));
+    }
     if (chosen.contains(REGRESSIONS)) {
       Campaigns.regressions(settings.root(), settings.out().resolve(REGRESSIONS));
     }
@@ -92,6 +110,8 @@ public final class Bench {
       }
     }
     names.removeIf(name -> settings.peer().isEmpty() && name.startsWith("peer-"));
+    names.removeIf(name -> settings.real().isEmpty() && REAL.contains(name));
+    names.removeIf(name -> settings.old().isEmpty() && name.equals("old-real"));
     return settings.measures().isEmpty() ? names : settings.measures();
   }
 }

@@ -47,6 +47,27 @@ final class Table {
     return table.text.toString();
   }
 
+  /** The figures of the real kernel, for the three tools. */
+  static String ofRealKernel(Results results) {
+    Table table = new Table(results);
+    table.line("Real kernel", "Upstream", "OLD", "Ours");
+    table.line("---", "---:", "---:", "---:");
+    table.real("Start to first program, s", "start", "cold");
+    table.real("… with saved VM states", "warm", "warm");
+    table.real("Programs/s on the patched kernel", "programs", "programs");
+    table.real("Calls/s", "calls", "calls");
+    table.real("Host memory, MB", "memory", "memory");
+    return table.text.toString();
+  }
+
+  private void real(String name, String peerFigure, String figure) {
+    line(
+        name,
+        number(get("peer-real", peerFigure)),
+        number(get("old-real", figure)),
+        number(get("real", figure)));
+  }
+
   private void tenCalls() {
     double peer = get("peer-throughput", "programs");
     double ours = get("throughput", "fuzzing");

@@ -50,6 +50,42 @@ public final class Campaigns {
     Files.copy(learnt, rig.file("corpus.db"));
   }
 
+  /**
+   * Starts on a real kernel and fuzzes a patch, then starts again with the saved states.
+   *
+   * @param vms of the patched kernel, as that version's review has them on two cores
+   */
+  public static void real(Rig rig, Path checkout, int vms)
+      throws IOException, InterruptedException {
+    Path patch = rig.settings().requireReal().patch();
+    BuiltKernel patched = rig.patchedKernel(patch);
+    for (String start : List.of("cold", "warm")) {
+      rig.seedCorpus();
+      try (OurRun run =
+          new OurRun(
+              rig,
+              checkout,
+              patched,
+              rig.settings().sharedDescriptions(),
+              Map.of(),
+              Map.of("count", vms),
+              List.of("-patch", patch.toString()))) {
+        run.awaitFirstProgram();
+        OurRun.Counts first = run.counts();
+        rig.record(start, first.firstProgram());
+        if (start.equals("cold")) {
+          run.child().letRun(rig.settings().fuzzing());
+          OurRun.Counts end = run.counts();
+          rig.record(
+              "programs", (end.programs() - first.programs()) / (end.seconds() - first.seconds()));
+          rig.record("calls", (end.calls() - first.calls()) / (end.seconds() - first.seconds()));
+          rig.record("memory", run.child().peakMegabytes());
+        }
+      }
+      MoreFiles.deleteRecursively(rig.file("new"));
+    }
+  }
+
   /** Prints the times to reach, crash and verdict. The script keeps its own finished runs. */
   public static void regressions(Path root, Path folder) throws IOException, InterruptedException {
     Child.run(

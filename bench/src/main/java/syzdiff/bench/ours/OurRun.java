@@ -41,10 +41,25 @@ final class OurRun implements AutoCloseable {
       Map<String, ?> vm,
       List<String> options)
       throws IOException, InterruptedException {
+    this(rig, rig.settings().root(), patched, syzkaller, vm, vm, options);
+  }
+
+  /**
+   * @param checkout of the version to run
+   */
+  OurRun(
+      Rig rig,
+      Path checkout,
+      BuiltKernel patched,
+      Optional<Path> syzkaller,
+      Map<String, ?> baseVm,
+      Map<String, ?> vm,
+      List<String> options)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
-    command.add(rig.settings().root().resolve("bin/syz-diff").toString());
+    command.add(checkout.resolve("bin/syz-diff").toString());
     command.addAll(
-        List.of("-base", config(rig, "base", rig.baseKernel(), syzkaller, vm).toString()));
+        List.of("-base", config(rig, "base", rig.baseKernel(), syzkaller, baseVm).toString()));
     command.addAll(List.of("-new", config(rig, "new", patched, syzkaller, vm).toString()));
     command.addAll(List.of("-http", ":0", "-seed", "1"));
     command.addAll(options);

@@ -1,6 +1,7 @@
 package syzdiff.bench.peer;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import syzdiff.bench.setup.Child;
@@ -14,23 +15,37 @@ public final class PeerCampaigns {
   /** Starts, fuzzes the base kernel against itself, leaves its corpus.db, and is then crashed. */
   public static void fuzzing(Rig rig) throws IOException, InterruptedException {
     try (PeerRun run = new PeerRun(rig, rig.baseKernel(), List.of())) {
-      Child child = run.child();
-      double start = child.await("the first program", () -> run.firstAnswer(any -> true)).seconds();
-      rig.record("start", start);
-      double cpu = child.cpuSeconds();
-      child.letRun(rig.settings().fuzzing());
-      double seconds = child.seconds() - start;
-      List<Relay.Answer> answers = run.answers();
-      rig.record("programs", answers.size() / seconds);
-      rig.record("calls", answers.stream().mapToInt(Relay.Answer::calls).sum() / seconds);
-      rig.record("cpu", 100 * (child.cpuSeconds() - cpu) / seconds / 2);
-      rig.record("memory", child.peakMegabytes());
+      recordFuzzing(rig, run);
       rig.record("coverage", run.coverage());
       List<String> corpus = run.corpus();
       rig.record("corpus", corpus.size());
       CorpusDb.write(rig.file("corpus.db"), CorpusDb.CURRENT_VERSION, corpus);
       rig.record("recovery", recovery(run));
     }
+  }
+
+  /** Starts on a real kernel and fuzzes a patch. */
+  public static void real(Rig rig) throws IOException, InterruptedException {
+    Path patch = rig.settings().requireReal().patch();
+    rig.seedCorpus();
+    try (PeerRun run =
+        new PeerRun(rig, rig.patchedKernel(patch), List.of("-patch", patch.toString()))) {
+      recordFuzzing(rig, run);
+    }
+  }
+
+  private static void recordFuzzing(Rig rig, PeerRun run) throws IOException, InterruptedException {
+    Child child = run.child();
+    double start = child.await("the first program", () -> run.firstAnswer(any -> true)).seconds();
+    rig.record("start", start);
+    double cpu = child.cpuSeconds();
+    child.letRun(rig.settings().fuzzing());
+    double seconds = child.seconds() - start;
+    List<Relay.Answer> answers = run.answers();
+    rig.record("programs", answers.size() / seconds);
+    rig.record("calls", answers.stream().mapToInt(Relay.Answer::calls).sum() / seconds);
+    rig.record("cpu", 100 * (child.cpuSeconds() - cpu) / seconds / 2);
+    rig.record("memory", child.peakMegabytes());
   }
 
   /** From the last answer before a crash to the first one after it. */

@@ -1,10 +1,12 @@
 package syzdiff.bench.setup;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,9 +28,14 @@ public final class Rig {
 
   private final Settings settings;
   private final Path folder;
+  private final BuildSpec base;
   private final Map<String, Double> figures = new TreeMap<>();
 
-  public Rig(Settings settings, Path folder) {
+  /**
+   * @param base the kernel that patches apply to
+   */
+  public Rig(Settings settings, Path folder, BuildSpec base) {
+    this.base = base;
     this.settings = settings;
     this.folder = folder;
   }
@@ -50,12 +57,24 @@ public final class Rig {
   }
 
   public BuiltKernel patchedKernel(String patch) throws InterruptedException {
-    return build(PatchReader.read(List.of(patch(patch))).patches());
+    return patchedKernel(patch(patch));
   }
 
-  private static BuiltKernel build(List<Patch> patches) throws InterruptedException {
+  public BuiltKernel patchedKernel(Path patch) throws InterruptedException {
+    return build(PatchReader.read(List.of(patch)).patches());
+  }
+
+  /** Gives the patched side's workdir the real case's corpus, if it has one. */
+  public void seedCorpus() throws IOException {
+    Optional<Path> corpus = settings.requireReal().corpus();
+    if (corpus.isPresent()) {
+      Files.copy(corpus.get(), Files.createDirectories(file("new")).resolve("corpus.db"));
+    }
+  }
+
+  private BuiltKernel build(List<Patch> patches) throws InterruptedException {
     return new KernelBuilder(Caches.root(), step -> log.info("kernel: {}", step.describe()))
-        .build(BuildSpec.lean().plus(patches));
+        .build(base.plus(patches));
   }
 
   /** The keys that both tools' configs have. The map may be added to. */

@@ -15,6 +15,7 @@ import syzdiff.prog.error.UserException;
  *
  * @param root the checkout
  * @param measures those to run; none means all that apply
+ * @param old a checkout of another version of syz-diff
  * @param sample how long a steady rate is watched
  */
 public record Settings(
@@ -26,7 +27,9 @@ public record Settings(
     boolean kvm,
     Duration sample,
     Duration fuzzing,
-    Duration peerLimit) {
+    Duration peerLimit,
+    Optional<RealCase> real,
+    Optional<Path> old) {
 
   public static Settings read(Path root, Map<String, String> variables) {
     Optional<Path> peer = folder(variables, "PEER", "bin/syz-diff");
@@ -43,7 +46,9 @@ public record Settings(
         accelerator.equals("kvm"),
         seconds(variables, "SAMPLE", 20),
         seconds(variables, "FUZZING", 600),
-        seconds(variables, "PEER_LIMIT", 1800));
+        seconds(variables, "PEER_LIMIT", 1800),
+        realCase(variables),
+        folder(variables, "OLD", "bin/syz-diff"));
   }
 
   /** The checkout whose descriptions both tools use where they are compared. */
@@ -57,6 +62,23 @@ public record Settings(
 
   public Path testdata(String name) {
     return root.resolve("testdata").resolve(name);
+  }
+
+  public RealCase requireReal() {
+    return real.orElseThrow(
+        () -> new UserException("set PATCH and KCONFIG to a patch and a config of a real kernel"));
+  }
+
+  private static Optional<RealCase> realCase(Map<String, String> variables) {
+    return value(variables, "PATCH")
+        .map(patch ->
+            RealCase.of(
+                Path.of(value(variables, "SRC").orElse("/usr/src/linux-source-6.1.tar.xz")),
+                Path.of(
+                    value(variables, "KCONFIG")
+                        .orElseThrow(() -> new UserException("PATCH needs KCONFIG"))),
+                Path.of(patch).toAbsolutePath(),
+                value(variables, "CORPUS").map(Path::of)));
   }
 
   private static Optional<String> value(Map<String, String> variables, String name) {
