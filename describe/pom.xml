@@ -12,6 +12,11 @@
   <dependencies>
     <dependency>
       <groupId>syzdiff</groupId>
+      <artifactId>cache</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>syzdiff</groupId>
       <artifactId>patchfocus</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -17,7 +17,7 @@
 
 #define HID_BUS "/sys/bus/hid/"
 #define HID_NAME_SIZE 32
-#define HID_APPEARANCE_MICROS 200000
+#define HID_APPEARANCE_MICROS 1500000
 #define HID_RESPONDER_STACK_SIZE (128 << 10)
 
 struct hid_responder {

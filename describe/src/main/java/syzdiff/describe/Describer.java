@@ -12,6 +12,7 @@ import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.settings.Settings;
 import syzdiff.describe.sockets.Sockets;
 import syzdiff.describe.netlink.NetlinkFamily;
+import syzdiff.describe.starting.StartingPrograms;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.api.Internal;
@@ -33,6 +34,7 @@ public final class Describer {
     families.add(new Sockets());
     families.add(new Settings());
     families.add(new NetlinkFamily());
+    families.add(new StartingPrograms());
     return families;
   }
 
