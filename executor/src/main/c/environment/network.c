@@ -1,7 +1,10 @@
 #include "environment/network.h"
 
 #include <errno.h>
+#include <linux/if_ether.h>
 #include <linux/rtnetlink.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -17,6 +20,7 @@
 
 // Bounds the work when something in the background keeps changing the devices.
 #define MAX_CHANGE_NOTICES 1000
+#define MAX_FRAMES_ANSWERED 100
 
 static void watch_devices(void)
 {
@@ -71,8 +75,48 @@ void network_populate(void)
 	watch_devices();
 }
 
+static void swap_halves(uint8_t *bytes, size_t half)
+{
+	for (size_t i = 0; i < half; i++) {
+		uint8_t first = bytes[i];
+		bytes[i] = bytes[half + i];
+		bytes[half + i] = first;
+	}
+}
+
+// Turns a TCP segment into the peer's reset. Swapping fields changes no checksum.
+static bool turn_into_reset(uint8_t *frame)
+{
+	uint8_t *ip = frame + ETH_HLEN;
+	int kind = frame[ETH_HLEN - 2] << 8 | frame[ETH_HLEN - 1];
+	bool v4 = kind == ETH_P_IP && ip[9] == IPPROTO_TCP;
+	struct tcphdr *tcp = (void *)(ip + (v4 ? (ip[0] & 0xf) * 4 : 40));
+	if ((!v4 && (kind != ETH_P_IPV6 || ip[6] != IPPROTO_TCP)) || tcp->rst)
+		return false;
+	swap_halves(frame, ETH_ALEN);
+	swap_halves(ip + (v4 ? 12 : 8), v4 ? 4 : 16);
+	swap_halves((uint8_t *)&tcp->source, sizeof(tcp->source));
+	swap_halves((uint8_t *)&tcp->seq, sizeof(tcp->seq));
+	tcp->rst = 1;
+	uint32_t sum = (uint16_t)~ntohs(tcp->check) + TH_RST;
+	tcp->check = htons(~(sum + (sum >> 16)));
+	return true;
+}
+
+// A closed connection to the tap device would keep its port until its retransmissions run out.
+static void reset_tap_connections(void)
+{
+	uint8_t frame[ETH_FRAME_LEN];
+	ssize_t size;
+	for (int i = 0; i < MAX_FRAMES_ANSWERED && (size = read(TUN_FD, frame, sizeof(frame))) > 0; i++) {
+		if (turn_into_reset(frame))
+			(void)!write(TUN_FD, frame, size);
+	}
+}
+
 void network_repair(void)
 {
+	reset_tap_connections();
 	if (environment_state->time_wait_allowed) {
 		environment_state->time_wait_allowed = false;
 		forbid_time_wait();

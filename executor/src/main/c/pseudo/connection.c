@@ -20,6 +20,7 @@
 #define CONNECTION_SCTP_INTERLEAVING 8
 #define CONNECTION_SCTP_AUTHENTICATION 16
 #define CONNECTION_TLS_ULP 32
+#define CONNECTION_TIME_WAIT 64
 #define CONNECTION_SERVER_PORT 20002
 #define CONNECTION_CLIENT_PORT 20003
 
@@ -168,7 +169,7 @@ static bool finish_end(int fd, long options)
 long syz_connect_pair(long family, long type, long protocol, long options, long ends)
 {
 	struct connection_ends made = {.client = -1, .server = -1, .listener = -1};
-	if (type == SOCK_STREAM && protocol != IPPROTO_SCTP)
+	if (options & CONNECTION_TIME_WAIT)
 		network_allow_time_wait();
 	if (!join_ends(&made, family, type, protocol, options) || !finish_end(made.client, options) ||
 	    !finish_end(made.server, options)) {

@@ -13,8 +13,9 @@
 #define MAX_TREE_DEPTH 3
 #define MAX_LISTINGS 4
 
-// Of a long directory, only the first few entries of each listing are opened.
-#define MAX_ENTRIES_OF_LISTING 14
+// Only the first entries of each listing are opened.
+#define MAX_ENTRIES_AT_TOP 14
+#define MAX_ENTRIES_BELOW 6
 
 #define TREE_READ_SIZE 32768
 
@@ -33,7 +34,7 @@ static void read_tree_directory(int fd, int depth, int *seen, char *scratch)
 	_Alignas(struct dirent64) char entries[4096];
 	long size;
 	for (int i = 0; i < MAX_LISTINGS && (size = syscall(SYS_getdents64, fd, entries, sizeof(entries))) > 0; i++) {
-		for (long at = 0, count = 0; at < size && count < MAX_ENTRIES_OF_LISTING; count++) {
+		for (long at = 0, count = 0; at < size && count < (depth ? MAX_ENTRIES_BELOW : MAX_ENTRIES_AT_TOP); count++) {
 			const struct dirent64 *entry = (const void *)(entries + at);
 			if (entry->d_name[0] != '.' && !strchr(entry->d_name, '/'))
 				read_tree_entry(fd, entry->d_name, depth + 1, seen, scratch);

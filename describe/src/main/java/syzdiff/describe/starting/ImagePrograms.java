@@ -39,7 +39,7 @@ final class ImagePrograms {
     List<DiskFormat> near =
         DiskFormat.all().stream()
             .filter(format -> distance(relevance, format.paths()) <= MAX_DISTANCE)
-            .filter(format -> isBuilt.test(format.paths().getFirst()))
+            .filter(format -> format.needs().stream().allMatch(isBuilt))
             .sorted(comparingInt(format -> distance(relevance, format.paths())))
             .toList();
     List<DiskFormat> changed =
