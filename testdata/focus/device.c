@@ -44,3 +44,13 @@ long __x64_sys_threshold(long index)
 {
 	return thresholds[index & 3];
 }
+
+/* This field has the name and the offset of one in links.c, but another type. */
+struct dump {
+	long (*doit)(struct device *device);
+} *dumps;
+
+long __x64_sys_recvmsg(struct device *device)
+{
+	return dumps->doit(device);
+}

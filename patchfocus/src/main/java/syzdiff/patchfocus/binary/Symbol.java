@@ -1,5 +1,7 @@
 package syzdiff.patchfocus.binary;
 
+import it.unimi.dsi.fastutil.HashCommon;
+
 /**
  * A function or a variable.
  *
@@ -10,6 +12,12 @@ public record Symbol(String name, String file, long address, long size, boolean 
   public String sourceName() {
     int dot = name.indexOf('.', 1);
     return dot < 0 ? name : name.substring(0, dot);
+  }
+
+  /** Symbols are keys in a walk over the whole kernel, and an address is nearly unique. */
+  @Override
+  public int hashCode() {
+    return HashCommon.mix((int) address);
   }
 
   public long end() {

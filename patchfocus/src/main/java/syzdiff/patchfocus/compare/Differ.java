@@ -44,14 +44,15 @@ final class Differ {
   }
 
   BuildComparison run() {
-    Map<String, String> renames = findRenames();
+    Map<String, Symbol> oldFunctions = functionsOf(base);
+    Map<String, Symbol> newFunctions = functionsOf(patched);
+    Map<String, String> renames = findRenames(newFunctions, oldFunctions);
     renames.forEach(patched::rename);
 
     Map<Symbol, IntList> functions = new LinkedHashMap<>();
     Map<Symbol, IntList> inBase = new LinkedHashMap<>();
     Map<Symbol, Symbol> rewritten = new LinkedHashMap<>();
-    Map<String, Symbol> oldFunctions = functionsOf(base);
-    functionsOf(patched)
+    (renames.isEmpty() ? newFunctions : functionsOf(patched))
         .forEach((key, function) -> {
           Symbol old = oldFunctions.remove(key);
           if (old == null) {
@@ -92,9 +93,7 @@ final class Differ {
     return blocks.isEmpty() ? IntList.of(build.binary().flow(function).entry()) : blocks;
   }
 
-  private Map<String, String> findRenames() {
-    Map<String, Symbol> ours = functionsOf(patched);
-    Map<String, Symbol> theirs = functionsOf(base);
+  private Map<String, String> findRenames(Map<String, Symbol> ours, Map<String, Symbol> theirs) {
     Map<String, Symbol> added = Maps.filterKeys(ours, key -> !theirs.containsKey(key));
     List<Symbol> removed =
         List.copyOf(Maps.filterKeys(theirs, key -> !ours.containsKey(key)).values());

@@ -30,11 +30,20 @@ final class Cursor {
   }
 
   long fixed(int size) {
-    long value = 0;
-    for (int i = 0; i < size; i++) {
-      value |= (long) u8() << (8 * i);
-    }
-    return value;
+    int at = position;
+    position += size;
+    return switch (size) {
+      case 2 -> bytes.getChar(at);
+      case 4 -> Integer.toUnsignedLong(bytes.getInt(at));
+      case 8 -> bytes.getLong(at);
+      default -> {
+        long value = 0;
+        for (int i = 0; i < size; i++) {
+          value |= (bytes.get(at + i) & 0xffL) << (8 * i);
+        }
+        yield value;
+      }
+    };
   }
 
   long uleb() {

@@ -72,6 +72,12 @@ public final class DebugInfo {
     return List.copyOf(units);
   }
 
+  /** Reads the function types of one unit, anew each time. */
+  @Internal
+  public Prototypes prototypes(Unit unit) {
+    return new Prototypes(unit, new UnitReader(sections, unit.infoOffset()));
+  }
+
   /** Decodes the types of one unit, anew each time. {@link DebugTypes} keeps them. */
   UnitTypes types(Unit unit) {
     return new UnitTypes(unit, new UnitReader(sections, unit.infoOffset()));

@@ -6,6 +6,7 @@ import java.util.Arrays;
 final class Entry {
   static final int TAG_INLINED_SUBROUTINE = 0x1d;
 
+  static final int SIBLING = 0x01;
   static final int NAME = 0x03;
   static final int STMT_LIST = 0x10;
   static final int LOW_PC = 0x11;

@@ -28,11 +28,11 @@ record Node(int tag, int offset, Facts facts, List<Node> children) {
   private static final int UPPER_BOUND = 0x2f;
   private static final int ABSTRACT_ORIGIN = 0x31;
   private static final int COUNT = 0x37;
-  private static final int MEMBER_LOCATION = 0x38;
-  private static final int DECLARATION = 0x3c;
+  static final int MEMBER_LOCATION = 0x38;
+  static final int DECLARATION = 0x3c;
   private static final int ENCODING = 0x3e;
   private static final int SPECIFICATION = 0x47;
-  private static final int TYPE = 0x49;
+  static final int TYPE = 0x49;
   private static final int DATA_BIT_OFFSET = 0x6b;
 
   /**
@@ -55,7 +55,7 @@ record Node(int tag, int offset, Facts facts, List<Node> children) {
           entry.has(DECLARATION));
     }
 
-    private static int reference(Entry entry, int name, int unitOffset) {
+    static int reference(Entry entry, int name, int unitOffset) {
       boolean relative = entry.has(name) && entry.form(name) != Form.REF_ADDR;
       return (int) entry.value(name) + (relative ? unitOffset : 0);
     }

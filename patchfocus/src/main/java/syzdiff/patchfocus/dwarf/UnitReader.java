@@ -13,10 +13,13 @@ final class UnitReader {
 
   private final Sections sections;
   private final Cursor in;
+  private final int start;
+  private final int rootPosition;
   private final int end;
   private final int version;
   private final Abbreviations abbreviations;
   private final Entry root = new Entry();
+  private final Deque<Entry> spareEntries = new ArrayDeque<>();
 
   UnitReader(Sections sections, int offset) {
     this.sections = sections;
@@ -27,6 +30,8 @@ final class UnitReader {
     in.skip(version >= 5 ? 1 : 0); // The address size, which moved in version 5.
     abbreviations = new Abbreviations(new Cursor(sections.abbreviations(), in.fixed(4)));
     in.skip(version < 5 ? 1 : type == UNIT_SKELETON ? 8 : 0);
+    start = offset;
+    rootPosition = in.position();
     root.read(in, abbreviations.layout(in.uleb()));
   }
 
@@ -44,6 +49,46 @@ final class UnitReader {
     Entry entry = new Entry();
     entry.read(at, abbreviations.layout(at.uleb()));
     return entry;
+  }
+
+  int rootPosition() {
+    return rootPosition;
+  }
+
+  int tagAt(int position) {
+    return abbreviations.layout(new Cursor(sections.info(), position).uleb()).tag();
+  }
+
+  /** Receives an entry, whose object is reused for the next. */
+  interface Visitor {
+    void visit(int position, int tag, Entry entry);
+  }
+
+  /** Visits the direct children of the entry at a position, and jumps over theirs. */
+  void children(int position, Visitor visitor) {
+    Cursor at = new Cursor(sections.info(), position);
+    Abbreviations.Layout parent = abbreviations.layout(at.uleb());
+    Entry.skip(at, parent);
+    Entry entry = spareEntries.isEmpty() ? new Entry() : spareEntries.pop();
+    for (int depth = parent.hasChildren() ? 1 : 0; depth > 0 && at.position() < end; ) {
+      int own = at.position();
+      long code = at.uleb();
+      if (code == 0) {
+        depth--;
+        continue;
+      }
+      Abbreviations.Layout layout = abbreviations.layout(code);
+      entry.read(at, layout);
+      if (depth == 1) {
+        visitor.visit(own, layout.tag(), entry);
+      }
+      if (entry.has(Entry.SIBLING)) {
+        at.seek(start + entry.value(Entry.SIBLING));
+      } else if (layout.hasChildren()) {
+        depth++;
+      }
+    }
+    spareEntries.push(entry);
   }
 
   /** Visits the entries with this tag, at any depth. May be called once. */

@@ -11,11 +11,14 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import syzdiff.patchfocus.binary.ControlFlow;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
@@ -28,8 +31,15 @@ import syzdiff.prog.api.Internal;
  * @param points 0 at the targets, which are all present, and at least 1 elsewhere
  * @param entries by the name of the system call
  * @param nearest the measured functions, nearest first
+ * @param way the functions on the shortest paths from the nearest system calls, innermost first
  */
-public record Distances(Long2IntMap points, Map<String, Integer> entries, List<Measured> nearest) {
+public record Distances(
+    Long2IntMap points, Map<String, Integer> entries, List<Measured> nearest, List<Step> way) {
+  /** The paths of more calls than this only add other ways to send the same thing. */
+  private static final int WAYS = 3;
+
+  private static final int WAY_SLACK = 3 * CALL_DISTANCE;
+
   /** The guest looks up every point that it hits in this set, and reports the matches. */
   private static final int MAX_POINTS = 20_000;
 
@@ -54,6 +64,14 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
   /** A function with the distance of each block. */
   public record Measured(ControlFlow flow, int[] blocks) {}
 
+  /** A function on the way, and its instruction that leads on. */
+  @Internal
+  public record Step(Symbol function, long site) {}
+
+  public Distances(Long2IntMap points, Map<String, Integer> entries, List<Measured> nearest) {
+    this(points, entries, nearest, List.of());
+  }
+
   private record Visit(Symbol function, int distance) {}
 
   /** The instructions of one function that lead on, each with its distance. */
@@ -62,12 +80,21 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
     private int least = ControlFlow.FAR;
     private int entry = ControlFlow.FAR;
 
+    /** On the shortest path from the entry: the instruction, and the function that it leads to. */
+    private long site;
+
+    private @Nullable Symbol next;
+
     /** Returns whether the function's entry came nearer. */
-    boolean add(long address, int distance, int depth) {
+    boolean add(long address, @Nullable Symbol callee, int distance, int depth) {
       at.mergeInt(address, distance, Math::min);
       least = Math.min(least, distance);
       boolean nearer = distance + depth < entry;
-      entry = Math.min(entry, distance + depth);
+      if (nearer) {
+        entry = distance + depth;
+        site = address;
+        next = callee;
+      }
       return nearer;
     }
   }
@@ -75,8 +102,26 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
   public static Distances to(
       LongSet targets, Collection<Inference> inferences, KernelBinary binary, CallGraph graph) {
     Map<Symbol, Seeds> seeds = seedsOf(targets, inferences, binary);
-    Map<String, Integer> entries = search(seeds, graph);
-    return measure(targets, seeds, entries, binary);
+    return measure(targets, seeds, search(seeds, graph), binary);
+  }
+
+  private static List<Step> wayFrom(Map<Symbol, Integer> entries, Map<Symbol, Seeds> seeds) {
+    Set<Step> way = new LinkedHashSet<>();
+    int limit = entries.values().stream().findFirst().orElse(0) + WAY_SLACK;
+    for (Symbol entry :
+        entries.keySet().stream()
+            .filter(e -> entries.getOrDefault(e, 0) <= limit)
+            .limit(WAYS)
+            .toList()) {
+      List<Step> path = new ArrayList<>();
+      for (Symbol at = entry; at != null; ) {
+        Seeds own = Objects.requireNonNull(seeds.get(at));
+        path.add(new Step(at, own.site));
+        at = own.next;
+      }
+      way.addAll(path.reversed());
+    }
+    return List.copyOf(way);
   }
 
   /** The distance from the entry of each function that leads to a target, nearest first. */
@@ -114,18 +159,19 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
         int depth = depths.computeIfAbsent(function, f -> flow.depths())[flow.blockAt(call)];
         seeds
             .computeIfAbsent(function, f -> new Seeds())
-            .add(call, start.getIntValue(), depth == ControlFlow.FAR ? 0 : depth);
+            .add(call, null, start.getIntValue(), depth == ControlFlow.FAR ? 0 : depth);
       }
     }
     return seeds;
   }
 
-  private static Map<String, Integer> search(Map<Symbol, Seeds> seeds, CallGraph graph) {
+  /** Returns the entries of system calls, nearest first. */
+  private static Map<Symbol, Integer> search(Map<Symbol, Seeds> seeds, CallGraph graph) {
     PriorityQueue<Visit> queue = new PriorityQueue<>(Comparator.comparingInt(Visit::distance));
     seeds.forEach((function, own) -> queue.add(new Visit(function, own.entry)));
     // With many targets, the horizon of the easiest must not hide the calls of the others.
     int slack = queue.stream().mapToInt(Visit::distance).max().orElse(0);
-    Map<String, Integer> entries = new TreeMap<>();
+    Map<Symbol, Integer> entries = new LinkedHashMap<>();
     Set<Symbol> done = new HashSet<>();
     int limit = ControlFlow.FAR;
     for (Visit visit = queue.poll();
@@ -136,15 +182,16 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
         continue;
       }
       if (function.name().startsWith(ENTRY_PREFIX)) {
-        String name = function.sourceName().substring(ENTRY_PREFIX.length());
-        entries.putIfAbsent(CALL_NAMES.getOrDefault(name, name), visit.distance());
-        limit = Math.min(limit, visit.distance() + slack + HORIZON);
+        if (graph.isSystemCall(function)) {
+          entries.put(function, visit.distance());
+          limit = Math.min(limit, visit.distance() + slack + HORIZON);
+        }
         continue;
       }
       for (Link link : graph.linksTo(function)) {
         int distance = visit.distance() + CALL_DISTANCE + link.penalty();
         Seeds caller = seeds.computeIfAbsent(link.caller(), f -> new Seeds());
-        if (caller.add(link.address(), distance, link.depth())) {
+        if (caller.add(link.address(), function, distance, link.depth())) {
           queue.add(new Visit(link.caller(), caller.entry));
         }
       }
@@ -155,7 +202,7 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
   private static Distances measure(
       LongSet targets,
       Map<Symbol, Seeds> seeds,
-      Map<String, Integer> entries,
+      Map<Symbol, Integer> entries,
       KernelBinary binary) {
     List<Map.Entry<Symbol, Seeds>> order = new ArrayList<>(seeds.entrySet());
     order.sort(
@@ -182,6 +229,11 @@ public record Distances(Long2IntMap points, Map<String, Integer> entries, List<M
       nearest.add(new Measured(flow, blocks));
     }
     targets.forEach((long target) -> points.put(target, 0));
-    return new Distances(points, entries, nearest);
+    Map<String, Integer> calls = new TreeMap<>();
+    entries.forEach((entry, distance) -> {
+      String name = entry.sourceName().substring(ENTRY_PREFIX.length());
+      calls.putIfAbsent(CALL_NAMES.getOrDefault(name, name), distance);
+    });
+    return new Distances(points, calls, nearest, wayFrom(entries, seeds));
   }
 }

@@ -5,14 +5,19 @@ import com.google.common.collect.ListMultimap;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.patchfocus.binary.ControlFlow;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Site;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.binary.Symbols;
+import syzdiff.patchfocus.dwarf.DebugInfo;
+import syzdiff.patchfocus.dwarf.Unit;
 
 /** Finds where pointers to a function are kept: in tables, or by code that registers it. */
 final class Holders {
@@ -63,6 +68,35 @@ final class Holders {
 
   List<Slot> slotsOf(Symbol symbol) {
     return slots.get(symbol);
+  }
+
+  /** The units that mention a function, and those that may define a table of it. */
+  Set<String> unitsHolding(Symbol function, DebugInfo debugInfo) {
+    Set<String> paths = new LinkedHashSet<>();
+    List<Long> code = new ArrayList<>();
+    mentions.get(function).forEach(mention -> code.add(mention.address()));
+    for (Slot slot : slots.get(function).stream().limit(MAX_CLUES).toList()) {
+      code.add(function.address());
+      staticEntries.get(slot.table()).forEach(sibling -> code.add(sibling.address()));
+      mentions.get(slot.table()).forEach(user -> code.add(user.address()));
+      // A static table knows the base name of its file.
+      String name = "/" + slot.table().file();
+      if (!name.equals("/" + function.file())) {
+        debugInfo.units().stream()
+            .map(Unit::path)
+            .filter(p -> p.endsWith(name))
+            .forEach(paths::add);
+      }
+    }
+    code.forEach(address -> debugInfo.unitAt(address).map(Unit::path).ifPresent(paths::add));
+    return paths;
+  }
+
+  /** The functions that take a table's address, and those that they give it to. */
+  Stream<Symbol> registrarsOf(Symbol table) {
+    return mentions.get(table).stream()
+        .flatMap(mention -> Stream.of(symbols.functionAt(mention.address()), mention.nextCallee()))
+        .filter(Objects::nonNull);
   }
 
   /** The names of the fields that may hold a function. */

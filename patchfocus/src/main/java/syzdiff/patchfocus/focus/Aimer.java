@@ -12,22 +12,29 @@ import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.flow.CallGraph;
 import syzdiff.patchfocus.flow.Distances;
-import syzdiff.patchfocus.source.SourceTree;
 
-/** Works out the way to any set of targets. The call graph is built only if there are some. */
+/**
+ * Works out the way to any set of targets. The call graph is built only if there are some.
+ *
+ * @param readers the targets that are no part of the patch, but read what it writes
+ */
 record Aimer(
     KernelBinary binary,
-    SourceTree tree,
     Supplier<CallGraph> graph,
     Inferences inferences,
-    Vocabulary ofPatch) {
+    Vocabulary ofPatch,
+    LongSet readers) {
 
+  /** A reader is often easy to reach, and must not draw programs off the patch's own targets. */
   Aim aim(LongSet targets, List<FocusArea> areas) {
     if (targets.isEmpty()) {
       return Aim.ofAreas(areas);
     }
-    Distances distances = Distances.to(targets, inferences.all(), binary, graph.get());
-    Vocabulary vocabulary = ofPatch.along(distances, binary, tree);
+    LongSet own = new LongOpenHashSet(targets);
+    own.removeAll(readers);
+    LongSet goals = own.isEmpty() ? targets : own;
+    Distances distances = distances(goals);
+    Vocabulary vocabulary = ofPatch.along(distances, graph.get());
     return new Aim(
         areas,
         new LongOpenHashSet(targets),
@@ -36,6 +43,10 @@ record Aimer(
         distances.entries(),
         vocabulary.constants(),
         vocabulary.words());
+  }
+
+  Distances distances(LongSet targets) {
+    return Distances.to(targets, inferences.all(), binary, graph.get());
   }
 
   Map<Symbol, Integer> callers(LongSet targets) {

@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.patchfocus.focus.PatchCoverage.FileCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.FunctionCoverage;
@@ -23,6 +25,22 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
     LongSet points = new LongOpenHashSet(goals.targets());
     goals.functions().values().forEach(points::addAll);
     return points;
+  }
+
+  /** The targets that would add to the coverage: those of lines and functions that did not run. */
+  LongSet missing(LongPredicate wasHit) {
+    LongSet missing = new LongOpenHashSet();
+    Stream.concat(
+            files.stream()
+                .flatMap(file -> file.lines().values().stream())
+                .flatMap(plan ->
+                    plan instanceof LinePlan.Watched watched
+                        ? Stream.of(watched.evidence())
+                        : Stream.empty()),
+            goals.functions().values().stream())
+        .filter(points -> points.longStream().noneMatch(wasHit))
+        .forEach(missing::addAll);
+    return missing;
   }
 
   boolean hasUnchangedCode() {

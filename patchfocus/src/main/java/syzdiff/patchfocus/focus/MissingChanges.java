@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.focus.MappedSeries.Build;
 import syzdiff.patchfocus.lines.FilePlan;
 import syzdiff.patchfocus.lines.LinePlan;
 import syzdiff.patchfocus.lines.SeriesSides;
@@ -18,28 +18,23 @@ import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.error.UserException;
 
 /** Equal binaries clear a patch only if one of them was really built with it and the other not. */
-record MissingChanges(
-    SeriesSides sides,
-    KernelFiles patchedFiles,
-    KernelFiles baseFiles,
-    KernelBinary patched,
-    KernelBinary base) {
+record MissingChanges(SeriesSides sides, Build patched, Build base) {
   private static final Pattern PROTOTYPE = Pattern.compile("[^{}#=]*[,)]\\s*+;?");
 
   /** Why the equal binaries may be a mistake of the set-up, and what to do. */
   Optional<String> doubt() {
-    if (isOneFile()
-        || (patched.buildId().isPresent() && patched.buildId().equals(base.buildId()))) {
+    Optional<String> id = patched.binary().buildId();
+    if (isOneFile() || (id.isPresent() && id.equals(base.binary().buildId()))) {
       return Optional.of(
           "they are the same build. Build one kernel with the patch and one without");
     }
-    long built = patchedFiles.vmlinux().toFile().lastModified();
+    long built = patched.files().vmlinux().toFile().lastModified();
     return sides.edited().stream()
         .sorted()
         .filter(path -> sides.patched().root().resolve(path).toFile().lastModified() > built)
         .findFirst()
         .map(path ->
-            path + " is newer than " + patchedFiles.vmlinux() + ". Build that kernel again");
+            path + " is newer than " + patched.files().vmlinux() + ". Build that kernel again");
   }
 
   /** The disagreement, if the series should have left a trace in binaries that are equal. */
@@ -110,9 +105,9 @@ record MissingChanges(
 
   private boolean isOneFile() {
     try {
-      return Files.isSameFile(patchedFiles.vmlinux(), baseFiles.vmlinux());
+      return Files.isSameFile(patched.files().vmlinux(), base.files().vmlinux());
     } catch (IOException e) {
-      throw new UserException("cannot read " + baseFiles.vmlinux() + ": " + e, e);
+      throw new UserException("cannot read " + base.files().vmlinux() + ": " + e, e);
     }
   }
 }

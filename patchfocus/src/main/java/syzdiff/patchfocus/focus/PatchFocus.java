@@ -1,8 +1,9 @@
 package syzdiff.patchfocus.focus;
 
 import com.google.common.base.Suppliers;
-import it.unimi.dsi.fastutil.ints.IntSet;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
+import it.unimi.dsi.fastutil.longs.LongSets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
@@ -24,22 +24,12 @@ import syzdiff.fuzzer.aim.FocusArea;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.compare.BinaryDiff;
-import syzdiff.patchfocus.compare.BuildComparison;
-import syzdiff.patchfocus.compare.LineEdits;
 import syzdiff.patchfocus.dwarf.SourceLine;
 import syzdiff.patchfocus.flow.CallGraph;
 import syzdiff.patchfocus.flow.Evidence;
-import syzdiff.patchfocus.guards.ChangedCheck;
-import syzdiff.patchfocus.guards.EditedFunction;
-import syzdiff.patchfocus.guards.GuardChanges;
-import syzdiff.patchfocus.guards.TableLimits;
+import syzdiff.patchfocus.focus.MappedSeries.Build;
 import syzdiff.patchfocus.lines.FilePlan;
-import syzdiff.patchfocus.lines.LineMapper;
-import syzdiff.patchfocus.lines.SeriesSides;
-import syzdiff.patchfocus.lines.UnusedDefinitions;
-import syzdiff.patchfocus.series.ChangedLine;
 import syzdiff.patchfocus.series.Series;
-import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
 
@@ -51,15 +41,13 @@ import syzdiff.prog.api.Internal;
  */
 public final class PatchFocus {
   private static final String SAME_CODE = "the changed lines compile to the same instructions";
-  private static final String BLIND_BASE =
-      "base has no debug information, so the code that the patch removes cannot be found in it."
-          + " Build it with the patched kernel's config";
 
   private final KernelBinary binary;
+  private final SourceTree tree;
   private final @Nullable Series series;
   private final @Nullable BinaryDiff diff;
   private final boolean sameCode;
-  private final List<String> disagreements = new ArrayList<>();
+  private final List<String> disagreements;
   private final RemovedCode removed;
   private final List<String> notices = new ArrayList<>();
   private final Set<SourceLine> touched = new HashSet<>();
@@ -90,105 +78,58 @@ public final class PatchFocus {
     SourceTree tree = new SourceTree(sourceOf(patched));
     binary = kernel;
     series = given == null ? null : locate(given, tree, notices);
-    KernelBinary old = base == null ? null : KernelBinary.open(base.vmlinux());
-    SeriesSides sides = series == null ? null : new SeriesSides(series, tree);
-    BuildComparison comparison =
-        old == null ? null : BuildComparison.of(kernel, old, lineEdits(sides));
-    BinaryDiff found = comparison == null ? null : comparison.patched();
-    diff = found;
-
+    this.tree = tree;
+    Build old = base == null ? null : new Build(base, KernelBinary.open(base.vmlinux()));
     Supplier<CallGraph> graph = Suppliers.memoize(() -> new CallGraph(kernel, tree));
     Evidence evidence = new Evidence();
-    List<FilePlan> files = List.of();
-    RemovedCode lost = RemovedCode.NONE;
-    if (sides != null) {
-      kernel.requireDebugInfo();
-      Kconfig config = Kconfig.read(patched.obj().resolve(".config"));
-      MissingChanges missing =
-          base != null && old != null && found != null && found.isEmpty()
-              ? new MissingChanges(sides, patched, base, kernel, old)
-              : null;
-      boolean trusted = missing == null || missing.doubt().isEmpty();
-      LineMapper mapper =
-          new LineMapper(
-              kernel,
-              tree,
-              config,
-              evidence,
-              trusted ? found : null,
-              host -> graph.get().lifetime(host),
-              (path, macro) -> !sides.base().file(path).definesMacro(macro));
-      files = mapper.map(sides.patchedLines(), sides.edited());
-      if (found == null || isExplainedByLines(found, files)) {
-        files = new UnusedDefinitions(kernel, sides, config).mark(files);
-      }
-      if (missing != null) {
-        missing.find(files).ifPresent(disagreements::add);
-      } else if (old != null && comparison != null) {
-        new UnexplainedChanges(sides, kernel, old, comparison)
-            .find(config)
-            .ifPresent(disagreements::add);
-        if (old.debugInfo().units().isEmpty()) {
-          disagreements.add(BLIND_BASE);
-        } else {
-          lost = new RemovedCodeMapper(sides, old, config, comparison.base()).map(checks(sides));
-        }
-      }
+    MappedSeries mapped =
+        series == null
+            ? null
+            : new MappedSeries(series, tree, new Build(patched, kernel), old, evidence, graph);
+    if (mapped != null) {
+      diff = mapped.diff();
+    } else {
+      diff = old == null ? null : BinaryDiff.between(kernel, old.binary());
     }
-    removed = lost;
+    disagreements = mapped == null ? List.of() : mapped.disagreements();
+    removed = mapped == null ? RemovedCode.NONE : mapped.removedCode();
     sameCode =
-        found != null
-            && (found.isEmpty()
-                || (sides != null && sides.edited().isEmpty() && disagreements.isEmpty()));
+        diff != null
+            && (diff.isEmpty()
+                || (mapped != null && mapped.changesNoCode() && disagreements.isEmpty()));
+
+    List<FilePlan> files = mapped == null ? List.of() : mapped.files();
     for (FilePlan file : files) {
       file.lines().keySet().forEach(line -> touched.add(new SourceLine(file.path(), line.line())));
     }
-    Goals goals = new Goals(kernel, evidence, graph, files, found);
+    Goals goals = new Goals(kernel, evidence, graph, files, diff);
     sheet = new CoverageSheet(files, goals);
-    Inferences inferences = new Inferences(evidence.inferences(), sheet.points());
-    aimer = new Aimer(kernel, tree, graph, inferences, Vocabulary.ofPatch(series, tree));
+    LongSet readers = mapped == null || sameCode ? new LongOpenHashSet() : mapped.readers();
+    readers.removeAll(goals.targets());
+    NamedValues values = new NamedValues(kernel.debugInfo(), tree);
+    List<Long> limits = mapped == null ? List.of() : mapped.limits(values);
+    aimer =
+        new Aimer(
+            kernel,
+            graph,
+            new Inferences(evidence.inferences(), union(sheet.points(), readers)),
+            Vocabulary.ofPatch(series, limits, kernel, tree, values),
+            readers);
 
     Set<String> paths = files.stream().map(FilePlan::path).collect(Collectors.toSet());
     Set<String> includers = Includers.of(paths, kernel.debugInfo().units(), tree);
     fileWeights = List.copyOf(new Areas(kernel).ofFiles(paths, includers, userAreas));
     List<FocusArea> code = Areas.ofCode(goals.targets(), aimer.neighbourhood(goals.targets()));
-    aim = aimer.aim(goals.targets(), Stream.concat(code.stream(), fileWeights.stream()).toList());
+    aim =
+        aimer.aim(
+            union(goals.targets(), readers),
+            Stream.concat(code.stream(), fileWeights.stream()).toList());
   }
 
-  private static LineEdits lineEdits(@Nullable SeriesSides sides) {
-    if (sides == null) {
-      return LineEdits.UNKNOWN;
-    }
-    Set<SourceLine> edited = new HashSet<>();
-    for (String path : sides.edited()) {
-      sides.patchedLines().getOrDefault(path, List.of()).stream()
-          .filter(ChangedLine::added)
-          .forEach(line -> edited.add(new SourceLine(path, line.line())));
-    }
-    return new LineEdits(
-        edited::contains, sides.edited().isEmpty() ? sides.lineShifts() : IntSet.of());
-  }
-
-  /** Whether every function that differs holds a changed line, so that no macro is at work. */
-  private static boolean isExplainedByLines(BinaryDiff diff, List<FilePlan> files) {
-    return diff.variables().isEmpty()
-        && files.stream()
-            .flatMap(file -> file.functions().stream())
-            .flatMap(function -> function.hosts().stream())
-            .collect(Collectors.toSet())
-            .containsAll(diff.functions().keySet());
-  }
-
-  private List<ChangedCheck> checks(SeriesSides sides) {
-    List<ChangedCheck> checks =
-        new ArrayList<>(
-            GuardChanges.between(
-                EditedFunction.of(sides.baseLines(), sides.base()),
-                EditedFunction.of(sides.patchedLines(), sides.patched()),
-                renames()));
-    checks.addAll(
-        TableLimits.lost(sides.baseLines(), sides.base(), sides.patchedLines(), sides.patched()));
-    return checks;
+  private static LongSet union(LongSet some, LongSet others) {
+    LongSet all = new LongOpenHashSet(some);
+    all.addAll(others);
+    return all;
   }
 
   /** A build made with O= links to its tree, which spares the user from setting kernel_src. */
@@ -224,8 +165,15 @@ public final class PatchFocus {
     return List.copyOf(notices);
   }
 
+  /** Its targets are the {@link #changedPoints}, and the readers of what the patch writes. */
   public Aim aim() {
     return aim;
+  }
+
+  /** The targets that are code of the patch. A program has run the patch only if it hits one. */
+  @Internal
+  public LongSet changedPoints() {
+    return LongSets.unmodifiable(sheet.goals().targets());
   }
 
   /** The way to some of the targets, such as those not yet reached. The areas stay the same. */
@@ -275,9 +223,7 @@ public final class PatchFocus {
 
   /** From the patched name of a function to its name in base. */
   public Map<String, String> renames() {
-    Map<String, String> renames = series == null ? new TreeMap<>() : SourceRenames.of(series);
-    renames.putAll(diff == null ? Map.of() : diff.renames());
-    return renames;
+    return SourceRenames.of(series, diff);
   }
 
   /** Whether this is a changed line. The path may start with any build folder. */
@@ -310,7 +256,7 @@ public final class PatchFocus {
    */
   @Internal
   public List<String> disagreements() {
-    return List.copyOf(disagreements);
+    return disagreements;
   }
 
   /** What the series removes or changes, in base. Empty if there is no base or no patch. */
@@ -325,17 +271,20 @@ public final class PatchFocus {
    */
   @Internal
   public Map<Symbol, Integer> callers() {
-    return aimer.callers(aim.targets());
+    return aimer.callers(changedPoints());
   }
 
   /**
-   * Says how near the programs came to the targets that none has reached: the function, place and
-   * text of the last condition on the way that ran. Empty if all were reached, or nothing on the
-   * way ran.
+   * Says how near the programs came to the targets that none has reached: the last condition or
+   * call on the way that ran, as in "pipe_fcntl at fs/pipe.c:1408: if (!pipe)". Empty if all were
+   * reached, or nothing on the way ran. {@code wasHit} must know all the {@link #watchPoints}.
    */
   @Internal
   public Optional<String> furthestPoint(LongPredicate wasHit) {
-    return Optional.empty();
+    LongSet missing = sheet.missing(wasHit);
+    return missing.isEmpty()
+        ? Optional.empty()
+        : new FurthestPoint(binary, tree).describe(aimer.distances(missing), wasHit);
   }
 
   /** Every point that {@link #coverage} asks about, inferred ones included. */

@@ -1,9 +1,12 @@
 package syzdiff.patchfocus.focus;
 
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import syzdiff.patchfocus.compare.BinaryDiff;
 import syzdiff.patchfocus.series.FileChange;
 import syzdiff.patchfocus.series.Hunk;
 import syzdiff.patchfocus.series.HunkLine;
@@ -16,12 +19,13 @@ final class SourceRenames {
 
   private SourceRenames() {}
 
-  /** From the final name to the first. */
-  static Map<String, String> of(Series series) {
+  /** From the final name to the first, with those that the binaries show. */
+  static Map<String, String> of(@Nullable Series series, @Nullable BinaryDiff diff) {
     Map<String, String> renames = new TreeMap<>();
-    for (FileChange change : series.changes()) {
+    for (FileChange change : series == null ? List.<FileChange>of() : series.changes()) {
       change.hunks().forEach(hunk -> add(hunk, renames));
     }
+    renames.putAll(diff == null ? Map.of() : diff.renames());
     return renames;
   }
 

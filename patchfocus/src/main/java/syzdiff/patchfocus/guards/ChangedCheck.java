@@ -30,8 +30,13 @@ public sealed interface ChangedCheck {
    * @param holds the value of the whole condition
    * @param rank how many earlier operands can give it that value
    * @param count how many operands can
-   * @param text such as "x > 8 is true"
+   * @param operand the one that decides, as it is written
+   * @param value what that operand is then
    */
   @Internal
-  record Way(boolean holds, int rank, int count, String text) {}
+  record Way(boolean holds, int rank, int count, String operand, boolean value) {
+    public String text() {
+      return operand + " is " + value;
+    }
+  }
 }

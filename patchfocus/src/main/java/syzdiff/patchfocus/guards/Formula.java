@@ -74,11 +74,11 @@ record Formula(List<Operand> operands) {
         .toList();
   }
 
-  /** Such as "x > 8 is true". */
-  String describe(Decision decision) {
+  /** What the deciding operand is, as it is written. */
+  boolean valueOf(Decision decision) {
     Operand operand = operands.get(decision.operand());
     boolean atomHolds = operand.ifTrue() == (decision.holds() ? HOLDS : FAILS);
-    return operand.text() + " is " + (atomHolds != operand.inverted());
+    return atomHolds != operand.inverted();
   }
 
   /** The index of the parenthesis that closes the one at {@code open}, or -1. */

@@ -195,9 +195,11 @@ public final class GuardChanges {
       List<Formula.Decision> all = formula.decisions(holds);
       for (int rank = 0; rank < all.size(); rank++) {
         Formula.Decision decision = all.get(rank);
-        if (differing.contains(decision)
-            && !isAssertion(formula.operands().get(decision.operand()))) {
-          ways.add(new ChangedCheck.Way(holds, rank, all.size(), formula.describe(decision)));
+        Formula.Operand operand = formula.operands().get(decision.operand());
+        if (differing.contains(decision) && !isAssertion(operand)) {
+          ways.add(
+              new ChangedCheck.Way(
+                  holds, rank, all.size(), operand.text(), formula.valueOf(decision)));
         }
       }
     }

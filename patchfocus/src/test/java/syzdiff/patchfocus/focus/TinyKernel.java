@@ -26,7 +26,15 @@ import syzdiff.patchfocus.series.Series;
 final class TinyKernel {
   private static final Path SOURCES = Path.of(System.getProperty("syzdiff.testdata"), "focus");
   private static final List<String> FILES =
-      List.of("device.h", "device.c", "calls.c", "checks.c", "runtime.c", "extra.c", "extra.h");
+      List.of(
+          "device.h",
+          "device.c",
+          "calls.c",
+          "checks.c",
+          "links.c",
+          "runtime.c",
+          "extra.c",
+          "extra.h");
 
   private final Path folder;
   private final ByteArrayOutputStream diff = new ByteArrayOutputStream();
@@ -70,7 +78,7 @@ final class TinyKernel {
     run(
         common
             + "-fsanitize-coverage=trace-pc -no-pie -static -nostdlib -o vmlinux"
-            + " device.c calls.c checks.c runtime.o",
+            + " device.c calls.c checks.c links.c runtime.o",
         flags);
     return new KernelFiles(folder, folder);
   }

@@ -54,7 +54,7 @@ final class PatchReach {
   PatchReach(PatchFocus focus, DoubleSupplier clock) {
     this.focus = focus;
     LongSet evidence = new LongOpenHashSet(focus.evidencePoints());
-    this.targets = focus.aim().targets();
+    this.targets = focus.changedPoints();
     evidence.addAll(targets);
     this.witnesses = new Witnesses(evidence);
     this.clock = clock;
