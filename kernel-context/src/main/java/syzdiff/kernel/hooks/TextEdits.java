@@ -24,6 +24,9 @@ public final class TextEdits {
   /** {@code xor %eax, %eax}, padded. */
   private static final byte[] RETURN_ZERO = {0x31, (byte) 0xc0, 0x0f, 0x1f, 0x00};
 
+  /** The text is edited in pieces of about this size, which keeps the heap small. */
+  private static final int PIECE = 256 << 10;
+
   private final Section text;
   private final int[] removed;
   private final int[] zeroed;
@@ -35,8 +38,8 @@ public final class TextEdits {
    */
   TextEdits(Section text, int[] removed, int[] zeroed, OptionalInt debugLocks) {
     this.text = text;
-    this.removed = removed;
-    this.zeroed = zeroed;
+    this.removed = Arrays.stream(removed).sorted().toArray();
+    this.zeroed = Arrays.stream(zeroed).sorted().toArray();
     this.debugLocks = debugLocks;
   }
 
@@ -69,19 +72,27 @@ public final class TextEdits {
   }
 
   private void rewrite(GuestMemory memory, boolean undo) throws IOException {
-    byte[] code = memory.read(physical(text.address()), (int) text.size());
-    rewrite(code, removed, NOP, undo);
-    rewrite(code, zeroed, RETURN_ZERO, undo);
-    memory.write(physical(text.address()), code);
+    rewrite(memory, removed, NOP, undo);
+    rewrite(memory, zeroed, RETURN_ZERO, undo);
   }
 
-  private void rewrite(byte[] code, int[] sites, byte[] replacement, boolean undo) {
-    for (int site : sites) {
-      int at = site - physical(text.address());
-      byte[] call = original(site);
-      if (Arrays.equals(code, at, at + CALL_SIZE, undo ? replacement : call, 0, CALL_SIZE)) {
-        System.arraycopy(undo ? call : replacement, 0, code, at, CALL_SIZE);
+  private void rewrite(GuestMemory memory, int[] sites, byte[] replacement, boolean undo)
+      throws IOException {
+    for (int next = 0; next < sites.length; ) {
+      int start = sites[next];
+      int offset = start - physical(text.address());
+      byte[] built = new byte[Math.min(PIECE, text.bytes().limit() - offset)];
+      text.bytes().get(offset, built);
+      byte[] code = memory.read(start, built.length);
+      for (; next < sites.length && sites[next] - start + CALL_SIZE <= code.length; next++) {
+        int at = sites[next] - start;
+        if (undo && Arrays.equals(code, at, at + CALL_SIZE, replacement, 0, CALL_SIZE)) {
+          System.arraycopy(built, at, code, at, CALL_SIZE);
+        } else if (!undo && Arrays.equals(code, at, at + CALL_SIZE, built, at, at + CALL_SIZE)) {
+          System.arraycopy(replacement, 0, code, at, CALL_SIZE);
+        }
       }
+      memory.write(start, code);
     }
   }
 

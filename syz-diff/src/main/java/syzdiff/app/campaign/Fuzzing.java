@@ -48,6 +48,9 @@ final class Fuzzing implements AutoCloseable {
 
   private static final Source IDLE = () -> null;
 
+  /** Enough for most verdicts. A hang takes minutes, and little CPU. */
+  private static final int MAX_YIELD_SECONDS = 60;
+
   private final KernelPair kernels;
   private final Findings findings;
   private final Recorder recorder;
@@ -63,6 +66,7 @@ final class Fuzzing implements AutoCloseable {
   private volatile @Nullable Double startedAt;
   private volatile @Nullable Double stoppedAt;
   private volatile LeakScan leakScan;
+  private double idleLoopAt;
 
   Fuzzing(
       KernelPair kernels,
@@ -172,10 +176,24 @@ final class Fuzzing implements AutoCloseable {
         .context(Side.PATCHED)
         .serve(
             onPatched(stoppedAt == null ? mirror.full(work) : IDLE),
-            onPatched(mirror.light(work)),
+            onPatched(mirror.light(yieldsToVerdict() ? IDLE : work)),
             searching ? vms : vms / 2);
     Source base = Sources.ordered(judges.lane(Side.BASE), mirror.base());
     kernels.context(Side.BASE).serve(base, base, kernels.config(Side.BASE).vmCount());
+  }
+
+  /**
+   * Where VMs share cores, the search makes way for a crash's first verdict, though not for long.
+   */
+  private boolean yieldsToVerdict() {
+    int vms = kernels.config(Side.PATCHED).vmCount();
+    if (!judges.loop().busy()) {
+      idleLoopAt = kernels.seconds();
+      return false;
+    }
+    return vms > 1
+        && vms + kernels.config(Side.BASE).vmCount() > Runtime.getRuntime().availableProcessors()
+        && kernels.seconds() - idleLoopAt < MAX_YIELD_SECONDS;
   }
 
   private Source onPatched(Source source) {
