@@ -29,7 +29,7 @@ enum burst_echo { ECHO_NOTHING, ECHO_TO_SAME_PORT, ECHO_AS_REPLY };
 // inl_burst in the inferred descriptions.
 struct burst {
 	// The way out, or 0 to leave it to the routes. A device of the program's own is brought up and
-	// given addresses first.
+	// given a neighbour first.
 	int32_t device;
 	uint8_t way, version, protocol, destination;
 	uint8_t count;
@@ -155,13 +155,15 @@ static long let_burst_arrive(const struct burst *burst, uint8_t *frame)
 	return 0;
 }
 
-static void prepare_own_device(int index)
+static void prepare_own_device(int index, bool ipv6)
 {
 	int fd = socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE);
 	struct netlink_message message;
 	links_begin_raising(&message, index);
 	if (netlink_ask(fd, &message) == 0) {
-		links_assign_host(fd, index, OWN_DEVICE_HOST);
+		// IPv4 borrows the source address of another device, which is much cheaper.
+		if (ipv6)
+			links_assign_host(fd, index, OWN_DEVICE_HOST);
 		links_add_neighbour(fd, index, REMOTE_HOST);
 	}
 	close(fd);
@@ -244,7 +246,7 @@ long syz_net_traffic(long after, long wanted)
 	burst.destination %= TO_EVERYBODY + 1;
 	uint8_t frame[ETH_HLEN + VLAN_TAG_SIZE + MAX_BURST_PACKET];
 	if (burst.device > TRAFFIC_TAP_INDEX && burst.way != BURST_ARRIVING)
-		prepare_own_device(burst.device);
+		prepare_own_device(burst.device, burst.version == 6);
 	// Frames from before the burst would use up the echoes.
 	for (int i = 0; burst.echo && i < MAX_BURST && read(TUN_FD, frame, ETH_HLEN) > 0;)
 		i++;

@@ -53,7 +53,7 @@ final class NfTables {
         relevance.touches(SHARED_CODE)
             || relevance.tables(Tag.SUBSYSTEM).stream().anyMatch(NfTables::isNfTables);
     List<OpsTable> aimed = relevance.tables(Tag.EXPRESSION).stream().limit(MAX_AIMED).toList();
-    if (!shared && aimed.isEmpty() && relevance.tables(Tag.OBJECT).isEmpty()
+    if ((!shared && aimed.isEmpty() && relevance.tables(Tag.OBJECT).isEmpty())
         || !file.hasSymbol("nf_tables_subsys")) {
       return;
     }

@@ -46,7 +46,7 @@ final class TrafficControl {
     }
 
     boolean needsQueues() {
-      return table.function("attach").isPresent() && !kind.equals("htb") || kind.equals("multiq");
+      return (table.function("attach").isPresent() && !kind.equals("htb")) || kind.equals("multiq");
     }
 
     boolean takesChild() {
@@ -70,7 +70,7 @@ final class TrafficControl {
     boolean aimed =
         Stream.of(Tag.QDISC, Tag.FILTER, Tag.ACTION)
             .anyMatch(tag -> !relevance.tables(tag).isEmpty());
-    if (!aimed && !relevance.touches(FILES) || !file.hasSymbol("tc_modify_qdisc")) {
+    if ((!aimed && !relevance.touches(FILES)) || !file.hasSymbol("tc_modify_qdisc")) {
       return;
     }
     file.include("tc.txt");
@@ -103,7 +103,7 @@ final class TrafficControl {
     anyAction.putIfAbsent(
         anyAction.isEmpty() ? "none" : anyAction.keySet().iterator().next(), "void");
     file.declare(
-        "type inl_nested_tc_actions inl_action_list[%s]"
+        "type inl_nested_tc_actions inl_bound_actions[%s]"
             .formatted(file.union("inl_tc_any_action", anyAction)));
     filters.stream().filter(filter -> allFilters || isAimedAt(filter)).forEach(this::addFilter);
     qdiscs.stream().filter(qdisc -> allQdiscs || isAimedAt(qdisc.table())).forEach(this::aimAt);
@@ -358,7 +358,7 @@ final class TrafficControl {
             }));
     if (!catchAll.isEmpty()) {
       String filter =
-          "inl_catch_all_%s[200, flags[inl_filter_parents, int32], 0x10300, 0x10001, inl_action_list[%s]]";
+          "inl_catch_all_%s[200, flags[inl_filter_parents, int32], 0x10300, 0x10001, inl_bound_actions[%s]]";
       PlannedCall bind =
           file.use("action_" + kind + "_filter", "route", filter.formatted(catchAll, action));
       plans.add(

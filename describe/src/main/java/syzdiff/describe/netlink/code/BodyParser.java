@@ -240,7 +240,8 @@ final class BodyParser {
   private TypeName typeName() {
     List<String> words = new ArrayList<>();
     boolean pointer = false;
-    for (String word; isWord(word = peek(0)) || word.equals("*"); at++) {
+    for (; isWord(peek(0)) || peek(0).equals("*"); at++) {
+      String word = peek(0);
       pointer |= word.equals("*");
       if (isWord(word) && !TAGS.contains(word) && !QUALIFIERS.contains(word)) {
         words.add(word);

@@ -19,7 +19,8 @@ final class BodyTokens {
       end = at + 1;
       if (first <= ' ' || first == '\\') {
         continue;
-      } else if (first == '/' && text.startsWith("/*", at)) {
+      }
+      if (first == '/' && text.startsWith("/*", at)) {
         end = after(text, "*/", at + 2);
       } else if (first == '/' && text.startsWith("//", at)) {
         end = after(text, "\n", at);

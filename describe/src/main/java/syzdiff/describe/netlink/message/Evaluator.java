@@ -289,7 +289,7 @@ final class Evaluator {
 
   private static Symbolic convert(Symbolic value, CType type) {
     return type instanceof CType.Int number && !number.signed() && type.size() < Long.BYTES
-        ? Symbolic.apply("&", value, Symbolic.of((1L << Byte.SIZE * type.size()) - 1))
+        ? Symbolic.apply("&", value, Symbolic.of((1L << (Byte.SIZE * type.size())) - 1))
         : view(value, type);
   }
 

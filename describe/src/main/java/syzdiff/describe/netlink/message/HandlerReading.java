@@ -211,7 +211,11 @@ public final class HandlerReading {
         || OUTPUT.matcher(name).find()) {
       return Place.UNKNOWN;
     }
-    boolean wide = pointer || arguments.contains(new Place("info"));
+    // A struct that was filled from the message stands for it.
+    boolean wide =
+        pointer
+            || arguments.stream()
+                .anyMatch(a -> a instanceof Place(String key) && trail.holdsMessage(key));
     Optional<CFunction> callee =
         code.function(unit, name).or(() -> code.exported(name, wide ? ".*" : ownDirectory(unit)));
     if (callee.isEmpty()) {

@@ -112,8 +112,10 @@ final class Helpers {
     } else if (!name.startsWith("nl")) {
       return null;
     }
-    return first.map(each ->
-        attributeOf(each) instanceof Attribute attribute ? access(name, attribute) : Place.UNKNOWN);
+    return first.map(each -> {
+      Attribute attribute = attributeOf(each);
+      return attribute == null ? Place.UNKNOWN : access(name, attribute);
+    });
   }
 
   private Symbolic access(String name, Attribute attribute) {
