@@ -55,6 +55,10 @@ public final class Layouts {
         && !(type instanceof CType.Int && input.isTouched() && input.is(Use.READ))) {
       return Shape.Blob.ANY;
     }
+    if (declared.size() == 0 && type instanceof CType.Array buffer && buffer.element().size() == 1) {
+      // The handler's buffer tells only how much is too much.
+      return new Shape.Blob(0, 2 * buffer.size(), buffer.size());
+    }
     if (type instanceof CType.Struct struct && struct.name().equals("sockaddr")) {
       return Addresses.either(addressFamily, 0);
     }

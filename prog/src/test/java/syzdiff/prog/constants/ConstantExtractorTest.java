@@ -52,6 +52,23 @@ class ConstantExtractorTest {
   }
 
   @Test
+  void aMacroThatDoesNotCompileHasTheCompilersReason() throws Exception {
+    write(
+        "widget.h",
+        """
+        #include <linux/ioctl.h>
+        #define WIDGET_DIM _IOW('w', 3, uint16_t)
+        #define WIDGET_GET _IOR('w', 4, struct widget_state)
+        """);
+    write("widget.txt", "include <widget.h>\nwidget_commands = WIDGET_DIM, WIDGET_GET\n");
+
+    ConstantTable table = extract();
+
+    assertThat(table.values()).containsEntry("WIDGET_DIM", 0x40027703L);
+    assertThat(table.reasons().get("WIDGET_GET")).contains("incomplete type", "widget_state");
+  }
+
+  @Test
   void aMissingHeaderIsNamed() throws IOException {
     write("widget.txt", "include <no/such.h>\nmodes = ONE\n");
 

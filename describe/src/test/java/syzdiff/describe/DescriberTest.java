@@ -1,0 +1,165 @@
+package syzdiff.describe;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import org.junit.jupiter.api.BeforeAll;
+import syzdiff.describe.kernel.Description;
+import syzdiff.prog.syzlang.DescriptionSet;
+import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.describe.kernel.Family;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import syzdiff.describe.kernel.PatchedKernel;
+import java.nio.file.Path;
+import syzdiff.prog.text.ProgramText;
+import syzdiff.prog.text.Strictness;
+import java.util.function.Supplier;
+import syzdiff.prog.types.Target;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+
+class DescriberTest {
+  private static final String BOX = "drivers/box/box.c";
+  private static final String TOY = "net/toy/toy.c";
+
+  private static ToyKernel kernel;
+  private static Inferred store;
+
+  @BeforeAll
+  static void build(@TempDir Path folder) throws Exception {
+    kernel = new ToyKernel(folder);
+    store = infer(BOX, "work(request.id)");
+  }
+
+  @Test
+  void aDeviceHasItsNodeAndTheCommandsThatAreBuilt() {
+    assertThat(text(store))
+        .contains("string[\"/dev/toys/box\"]")
+        .contains("ioctl$device_BOX_CREATE(fd device_fd_box, command const[0xc00c6201], argument ptr[inout, ")
+        .contains("ioctl$device_BOX_WATCH(fd device_fd_box, command const[0x6203], argument fd)")
+        .doesNotContain("BOX_LEGACY");
+  }
+
+  @Test
+  void aStructHasItsPointersLengthsHandlesAndPadding() {
+    assertThat(text(store))
+        .contains(
+            """
+            device_box_store {
+            \tid\tdevice_box_id\t(in)
+            \tat_4\tarray[int8, 4]
+            \twhere\tptr[in, array[int8, 0:128]]
+            \tbytes\tbytesize[where, int32]
+            \tpad\tconst[0x0, int32]
+            } [packed]
+            """)
+        .contains("\tid\tdevice_box_id\t(out)", "device_flags_values = 0x0, 0x1, 0x4");
+  }
+
+  @Test
+  void theFirstSeedPassesTheChecksAndHandsOnTheHandle() {
+    assertThat(store.seeds().getFirst())
+        .containsSubsequence(
+            "r0 = openat$device_box(",
+            "ioctl$device_BOX_CREATE(r0, 0xc00c6201, &AUTO={@any=0x2, 0x0, <r1=>0x0})",
+            "ioctl$device_BOX_STORE(r0, 0x40186202, &AUTO={r");
+  }
+
+  @Test
+  void aWrittenMessageHasOneCallForEachKind() {
+    assertThat(text(store))
+        .contains("write$device_BOX_PING(", "write$device_BOX_ROUTE(", "\tport\tint16be");
+  }
+
+  @Test
+  void anAnonymousFileIsReachedThroughTheIoctlThatReturnsIt() throws IOException {
+    assertThat(infer(BOX, "arg * box_spin").seeds())
+        .anySatisfy(
+            seed ->
+                assertThat(seed)
+                    .containsPattern("(?s)(r\\d) = ioctl\\$device_BOX_OPEN_LID.*LID_TURN\\(\\1, 0x6205"));
+  }
+
+  @Test
+  void aParameterThatTheChangedCodeReadsIsWritten() throws IOException {
+    assertThat(infer(BOX, "arg * box_spin").seeds())
+        .anySatisfy(
+            seed -> assertThat(seed).contains("/sys/module/box/parameters/spin", "write$setting_spin("));
+  }
+
+  @Test
+  void aSocketOptionIsTriedAtTheLargestValueThatItAccepts() throws IOException {
+    assertThat(infer(TOY, "speeds[number]").seeds().getFirst())
+        .contains(
+            "r0 = socket$socket_toy(0x2, 0x2, 0xfd)",
+            "setsockopt$socket_TOY_SPEED(r0, 0xfd, 0x1, &AUTO=@any=0x3, AUTO)")
+        .doesNotContain("@any=0x4", "TOY_COLOUR");
+  }
+
+  @Test
+  void aChangedSysctlIsWrittenAtItsLimitAndBeyond() throws IOException {
+    Inferred inferred = infer(TOY, ".extra2");
+
+    assertThat(text(inferred)).contains("/proc/sys/net/toy/limit").doesNotContain("toy/other");
+    assertThat(String.join("", inferred.seeds())).contains("&AUTO='12'", "&AUTO='13'");
+  }
+
+  @Test
+  void aDebugFileGetsTheWordsThatItsHandlerKnows() throws IOException {
+    assertThat(infer(TOY, "turbo").seeds())
+        .anySatisfy(seed -> assertThat(seed).contains("/sys/kernel/debug/**/toy_mode", "&AUTO='turbo'"));
+  }
+
+  @Test
+  void theDescriptionsCompileOnSyzkallersToo() throws IOException {
+    String checkout = System.getenv("SYZ_DIFF_TEST_SYZKALLER");
+    assumeTrue(checkout != null, "SYZ_DIFF_TEST_SYZKALLER names no syzkaller checkout");
+    Map<String, String> files = new HashMap<>(infer(TOY, "speeds[number]").files());
+    files.putAll(store.files());
+
+    Target target =
+        Descriptions.load(new DescriptionSet(Path.of(checkout), DescriptionSet.Mode.MANUAL, List.of()), files);
+
+    assertThat(store.seeds())
+        .isNotEmpty()
+        .allSatisfy(seed -> assertThat(ProgramText.parse(target, seed, Strictness.STRICT).calls()).isNotEmpty());
+  }
+
+  @Test
+  void aFamilyThatFailsCostsANoticeAndNothingElse() throws IOException {
+    List<Family> families =
+        List.of(
+            new Fixed("thrown", () -> { throw new IllegalStateException("lost"); }),
+            new Fixed("wrong", () -> new Description("dup$wrong(fd no_such_type)\n", List.of("dup$wrong(0x0)"), List.of())),
+            new Fixed("right", () -> new Description("dup$right(fd fd)\n", List.of("dup$right(0x0)"), List.of())));
+
+    Inferred inferred =
+        Describer.infer(kernel.files(), kernel.adding(TOY, "turbo"), DescriptionSet.BUNDLED, families);
+
+    assertThat(inferred.files()).containsOnlyKeys("inferred_right.txt");
+    assertThat(inferred.seeds()).containsExactly("dup$right(0x0)");
+    assertThat(inferred.notices())
+        .satisfiesExactly(
+            first -> assertThat(first).contains("thrown", "lost"),
+            second -> assertThat(second).contains("wrong", "no_such_type"));
+  }
+
+  private record Fixed(String name, Supplier<Description> result) implements Family {
+    @Override
+    public Description describe(PatchedKernel patched) {
+      return result.get();
+    }
+  }
+
+  private static Inferred infer(String path, String line) throws IOException {
+    Inferred inferred = Describer.infer(kernel.files(), kernel.adding(path, line), DescriptionSet.BUNDLED);
+    assertThat(inferred.notices()).isEmpty();
+    return inferred;
+  }
+
+  private static String text(Inferred inferred) {
+    return String.join("\n", inferred.files().values());
+  }
+}
