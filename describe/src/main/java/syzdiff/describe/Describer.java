@@ -4,13 +4,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 import syzdiff.describe.devices.Devices;
 import syzdiff.describe.kernel.Description;
 import syzdiff.describe.kernel.Family;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.netlink.NetlinkFamily;
-import syzdiff.describe.settings.Settings;
+import syzdiff.describe.settings.SettingFiles;
 import syzdiff.describe.sockets.Sockets;
 import syzdiff.describe.starting.StartingPrograms;
 import syzdiff.patchfocus.focus.KernelFiles;
@@ -26,13 +27,15 @@ import syzdiff.prog.types.Target;
 /** Runs every family of interfaces. One that fails costs a notice, never the run. */
 @Internal
 public final class Describer {
+  private static final Pattern CALL = Pattern.compile("(?m)^([\\w$]+)\\(");
+
   private Describer() {}
 
   private static List<Family> families() {
     List<Family> families = new ArrayList<>();
     families.add(new Devices());
     families.add(new Sockets());
-    families.add(new Settings());
+    families.add(new SettingFiles());
     families.add(new NetlinkFamily());
     families.add(new StartingPrograms());
     return families;
@@ -51,7 +54,7 @@ public final class Describer {
       try {
         Description description = family.describe(kernel);
         notices.addAll(description.notices());
-        found.put(family.name(), description);
+        found.put(family.name(), unlessGiven(description, kernel.given()));
       } catch (RuntimeException | StackOverflowError e) {
         notices.add(failure(family.name(), e));
       }
@@ -76,6 +79,15 @@ public final class Describer {
       found = kept;
     }
     return new Inferred(files(found), seeds(found, target, notices), notices);
+  }
+
+  /** A file that a person has edited and passed back takes the place of the inferred one. */
+  private static Description unlessGiven(Description description, Target given) {
+    boolean passedBack =
+        CALL.matcher(description.syzlang())
+            .results()
+            .anyMatch(call -> given.syscall(call.group(1)).isPresent());
+    return passedBack ? new Description("", description.seeds(), List.of()) : description;
   }
 
   private static Map<String, String> files(Map<String, Description> found) {

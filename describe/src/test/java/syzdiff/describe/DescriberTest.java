@@ -2,23 +2,25 @@ package syzdiff.describe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import org.junit.jupiter.api.BeforeAll;
-import syzdiff.describe.kernel.Description;
-import syzdiff.prog.syzlang.DescriptionSet;
-import syzdiff.prog.syzlang.Descriptions;
-import syzdiff.describe.kernel.Family;
-import java.util.HashMap;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import syzdiff.describe.kernel.Description;
+import syzdiff.describe.kernel.Family;
 import syzdiff.describe.kernel.PatchedKernel;
-import java.nio.file.Path;
+import syzdiff.prog.syzlang.DescriptionSet;
+import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.text.Strictness;
-import java.util.function.Supplier;
 import syzdiff.prog.types.Target;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 
 class DescriberTest {
   private static final String BOX = "drivers/box/box.c";
@@ -37,8 +39,9 @@ class DescriberTest {
   void aDeviceHasItsNodeAndTheCommandsThatAreBuilt() {
     assertThat(text(store))
         .contains("string[\"/dev/toys/box\"]")
-        .contains("ioctl$device_BOX_CREATE(fd device_fd_box, command const[0xc00c6201], argument ptr[inout, ")
-        .contains("ioctl$device_BOX_WATCH(fd device_fd_box, command const[0x6203], argument fd)")
+        .contains(
+            "ioctl$device_BOX_CREATE(fd fd_box$device, command const[0xc00c6201], argument ptr[inout, ")
+        .contains("ioctl$device_BOX_WATCH(fd fd_box$device, command const[0x6203], argument fd)")
         .doesNotContain("BOX_LEGACY");
   }
 
@@ -47,15 +50,15 @@ class DescriberTest {
     assertThat(text(store))
         .contains(
             """
-            device_box_store {
-            \tid\tdevice_box_id\t(in)
+            box_store$device {
+            \tid\tbox_id$device\t(in)
             \tat_4\tarray[int8, 4]
             \twhere\tptr[in, array[int8, 0:128]]
             \tbytes\tbytesize[where, int32]
             \tpad\tconst[0x0, int32]
             } [packed]
             """)
-        .contains("\tid\tdevice_box_id\t(out)", "device_flags_values = 0x0, 0x1, 0x4");
+        .contains("\tid\tbox_id$device\t(out)", "flags_values$device = 0x0, 0x1, 0x4");
   }
 
   @Test
@@ -76,17 +79,17 @@ class DescriberTest {
   @Test
   void anAnonymousFileIsReachedThroughTheIoctlThatReturnsIt() throws IOException {
     assertThat(infer(BOX, "arg * box_spin").seeds())
-        .anySatisfy(
-            seed ->
-                assertThat(seed)
-                    .containsPattern("(?s)(r\\d) = ioctl\\$device_BOX_OPEN_LID.*LID_TURN\\(\\1, 0x6205"));
+        .anySatisfy(seed ->
+            assertThat(seed)
+                .containsPattern(
+                    "(?s)(r\\d) = ioctl\\$device_BOX_OPEN_LID.*LID_TURN\\(\\1, 0x6205"));
   }
 
   @Test
   void aParameterThatTheChangedCodeReadsIsWritten() throws IOException {
     assertThat(infer(BOX, "arg * box_spin").seeds())
-        .anySatisfy(
-            seed -> assertThat(seed).contains("/sys/module/box/parameters/spin", "write$setting_spin("));
+        .anySatisfy(seed ->
+            assertThat(seed).contains("/sys/module/box/parameters/spin", "write$setting_spin("));
   }
 
   @Test
@@ -109,7 +112,8 @@ class DescriberTest {
   @Test
   void aDebugFileGetsTheWordsThatItsHandlerKnows() throws IOException {
     assertThat(infer(TOY, "turbo").seeds())
-        .anySatisfy(seed -> assertThat(seed).contains("/sys/kernel/debug/**/toy_mode", "&AUTO='turbo'"));
+        .anySatisfy(
+            seed -> assertThat(seed).contains("/sys/kernel/debug/**/toy_mode", "&AUTO='turbo'"));
   }
 
   @Test
@@ -120,23 +124,48 @@ class DescriberTest {
     files.putAll(store.files());
 
     Target target =
-        Descriptions.load(new DescriptionSet(Path.of(checkout), DescriptionSet.Mode.MANUAL, List.of()), files);
+        Descriptions.load(
+            new DescriptionSet(Path.of(checkout), DescriptionSet.Mode.MANUAL, List.of()), files);
 
     assertThat(store.seeds())
         .isNotEmpty()
-        .allSatisfy(seed -> assertThat(ProgramText.parse(target, seed, Strictness.STRICT).calls()).isNotEmpty());
+        .allSatisfy(seed ->
+            assertThat(ProgramText.parse(target, seed, Strictness.STRICT).calls()).isNotEmpty());
+  }
+
+  @Test
+  void anEditedFileTakesThePlaceOfTheInferredOne(@TempDir Path edited) throws IOException {
+    Files.writeString(edited.resolve("box.txt"), store.files().get("inferred_devices.txt"));
+    DescriptionSet given = new DescriptionSet(null, DescriptionSet.Mode.MANUAL, List.of(edited));
+
+    Inferred again = Describer.infer(kernel.files(), kernel.adding(BOX, "work(request.id)"), given);
+
+    assertThat(again.files()).doesNotContainKey("inferred_devices.txt");
+    assertThat(again.seeds()).isEqualTo(store.seeds());
+    assertThat(again.notices()).isEmpty();
   }
 
   @Test
   void aFamilyThatFailsCostsANoticeAndNothingElse() throws IOException {
     List<Family> families =
         List.of(
-            new Fixed("thrown", () -> { throw new IllegalStateException("lost"); }),
-            new Fixed("wrong", () -> new Description("dup$wrong(fd no_such_type)\n", List.of("dup$wrong(0x0)"), List.of())),
-            new Fixed("right", () -> new Description("dup$right(fd fd)\n", List.of("dup$right(0x0)"), List.of())));
+            new Fixed(
+                "thrown",
+                () -> {
+                  throw new IllegalStateException("lost");
+                }),
+            new Fixed(
+                "wrong",
+                () ->
+                    new Description(
+                        "dup$wrong(fd no_such_type)\n", List.of("dup$wrong(0x0)"), List.of())),
+            new Fixed(
+                "right",
+                () -> new Description("dup$right(fd fd)\n", List.of("dup$right(0x0)"), List.of())));
 
     Inferred inferred =
-        Describer.infer(kernel.files(), kernel.adding(TOY, "turbo"), DescriptionSet.BUNDLED, families);
+        Describer.infer(
+            kernel.files(), kernel.adding(TOY, "turbo"), DescriptionSet.BUNDLED, families);
 
     assertThat(inferred.files()).containsOnlyKeys("inferred_right.txt");
     assertThat(inferred.seeds()).containsExactly("dup$right(0x0)");
@@ -154,7 +183,8 @@ class DescriberTest {
   }
 
   private static Inferred infer(String path, String line) throws IOException {
-    Inferred inferred = Describer.infer(kernel.files(), kernel.adding(path, line), DescriptionSet.BUNDLED);
+    Inferred inferred =
+        Describer.infer(kernel.files(), kernel.adding(path, line), DescriptionSet.BUNDLED);
     assertThat(inferred.notices()).isEmpty();
     return inferred;
   }

@@ -2,15 +2,16 @@ package syzdiff.describe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
+
 import java.io.IOException;
-import java.util.stream.IntStream;
-import syzdiff.patchfocus.focus.KernelFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.patchfocus.series.PatchReader;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 
 /** testdata/describe, compiled like a kernel. It is never run. */
 final class ToyKernel {
@@ -40,16 +41,25 @@ final class ToyKernel {
   /** The focus of a patch that added the first line with this text. */
   PatchFocus adding(String path, String text) throws IOException {
     List<String> lines = Files.readAllLines(folder.resolve(path));
-    int at = IntStream.range(0, lines.size()).filter(i -> lines.get(i).contains(text)).findFirst().orElseThrow();
+    int at =
+        IntStream.range(0, lines.size())
+            .filter(i -> lines.get(i).contains(text))
+            .findFirst()
+            .orElseThrow();
     String diff =
         "--- a/%s\n+++ b/%s\n@@ -%d,2 +%d,3 @@\n %s\n+%s\n %s\n"
             .formatted(path, path, at, at, lines.get(at - 1), lines.get(at), lines.get(at + 1));
-    return PatchFocus.analyse(PatchReader.parse("patch", diff.getBytes(UTF_8)), files(), null, List.of());
+    return PatchFocus.analyse(
+        PatchReader.parse("patch", diff.getBytes(UTF_8)), files(), null, List.of());
   }
 
   private void gcc(String arguments) throws IOException, InterruptedException {
     String command = "gcc -O2 -g -fno-pie -fno-optimize-sibling-calls -Iinclude " + arguments;
-    Process gcc = new ProcessBuilder(command.split(" ")).directory(folder.toFile()).redirectErrorStream(true).start();
+    Process gcc =
+        new ProcessBuilder(command.split(" "))
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .start();
     String output = new String(gcc.getInputStream().readAllBytes(), UTF_8);
     assertThat(gcc.waitFor()).as(output).isZero();
   }

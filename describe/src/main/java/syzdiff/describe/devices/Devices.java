@@ -16,7 +16,7 @@ import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.kernel.Tables.Table;
 import syzdiff.describe.shapes.InferredCall;
 import syzdiff.describe.shapes.PlainFiles;
-import syzdiff.describe.shapes.Seed;
+import syzdiff.describe.shapes.SeedText;
 import syzdiff.describe.shapes.Shape;
 import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.describe.shapes.SyzlangFile;
@@ -41,7 +41,7 @@ public final class Devices implements Family {
 
   @Override
   public Description describe(PatchedKernel kernel) {
-    SyzlangFile file = new SyzlangFile("device", kernel.given());
+    SyzlangFile file = new SyzlangFile("device");
     FilePaths paths = new FilePaths(kernel);
     Set<Symbol> described = new HashSet<>();
     List<OpenFile> devices = new ArrayList<>();
@@ -137,7 +137,7 @@ public final class Devices implements Family {
             .filter(call -> call.result() != null)
             .findFirst();
     String resource = creator.flatMap(call -> file.common(call.result())).orElse("fd");
-    Consumer<Seed> opening =
+    Consumer<SeedText> opening =
         seed ->
             creator.ifPresentOrElse(
                 call ->

@@ -8,17 +8,17 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import syzdiff.describe.handlers.Handler;
-import syzdiff.describe.handlers.Trace;
+import syzdiff.describe.handlers.HandlerTrace;
 import syzdiff.describe.kernel.Description;
 import syzdiff.describe.kernel.Leads;
 import syzdiff.describe.kernel.PatchedKernel;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.kernel.Tables.Table;
-import syzdiff.describe.kernel.Value;
 import syzdiff.describe.shapes.Commands;
 import syzdiff.describe.shapes.InferredCall;
 import syzdiff.describe.shapes.Operation;
 import syzdiff.describe.shapes.Scenarios;
-import syzdiff.describe.shapes.Seed;
+import syzdiff.describe.shapes.SeedText;
 import syzdiff.describe.shapes.Shape;
 import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.describe.shapes.SyzlangFile;
@@ -47,7 +47,7 @@ final class OpenFile {
       Table table,
       String name,
       String resource,
-      Consumer<Seed> opening,
+      Consumer<SeedText> opening,
       Set<Symbol> described) {
     this.kernel = kernel;
     this.file = file;
@@ -57,7 +57,8 @@ final class OpenFile {
     commands = new Commands(file, name, 0, this::anonymous);
     scenarios = new Scenarios(kernel.leads(), operations, opening, seed -> uses.forEach(seed::add));
     // On any descriptor a command mostly fails, so only those that matter are worth the time.
-    Predicate<Trace> wanted = trace -> !resource.equals("fd") || trace.distance() < Leads.GUESSED;
+    Predicate<HandlerTrace> wanted =
+        trace -> !resource.equals("fd") || trace.distance() < Leads.GUESSED;
     (table.is("block_device_operations")
             ? Handler.of(kernel, ioctl(table), "", "", "command", "argument")
             : Handler.of(kernel, ioctl(table), "", "command", "argument"))
@@ -73,7 +74,7 @@ final class OpenFile {
     }
   }
 
-  static Value ioctl(Table table) {
+  static StaticValue ioctl(Table table) {
     return table.field(
         table.is("file_operations")
             ? "unlocked_ioctl"
@@ -124,7 +125,7 @@ final class OpenFile {
     if (handler == null) {
       return;
     }
-    Trace whole = handler.walk();
+    HandlerTrace whole = handler.walk();
     List<Handler.Command> messages = handler.messages(whole);
     messages.forEach(message -> declareWrite(message.selector().name(), message.trace()));
     if (messages.isEmpty()) {
@@ -132,7 +133,7 @@ final class OpenFile {
     }
   }
 
-  private void declareWrite(String variant, Trace trace) {
+  private void declareWrite(String variant, HandlerTrace trace) {
     Shape message =
         commands
             .layouts()

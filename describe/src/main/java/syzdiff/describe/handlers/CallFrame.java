@@ -68,8 +68,8 @@ final class CallFrame {
 
   /** Memory that was copied in without a type gets that of a pointer to it. */
   static void adopt(Operand value, CType type) {
-    if (value instanceof Operand.Direct(Input input)
-        && input.is(Input.Use.COPIED_IN)
+    if (value instanceof Operand.Direct(UserInput input)
+        && input.is(UserInput.Use.COPIED_IN)
         && type instanceof CType.Pointer(CType target)) {
       input.adopt(target);
     }

@@ -12,10 +12,10 @@ import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 import syzdiff.describe.c.Arithmetic;
 import syzdiff.describe.c.CExpression;
-import syzdiff.describe.handlers.Input.Use;
 import syzdiff.describe.handlers.Operand.Derived;
 import syzdiff.describe.handlers.Operand.Direct;
 import syzdiff.describe.handlers.Operand.Known;
+import syzdiff.describe.handlers.UserInput.Use;
 import syzdiff.patchfocus.dwarf.CType;
 
 /** Evaluates the expressions of one function, and notes on each input what they do with it. */
@@ -40,14 +40,14 @@ final class ExpressionWalk {
   }
 
   private final CallFrame frame;
-  private final Trace trace;
+  private final HandlerTrace trace;
   private final Map<String, Long> fixed;
   private final Callees callees;
   private final KernelHelpers helpers;
   private final IdentityHashMap<CExpression, Operand> evaluated = new IdentityHashMap<>();
   private int macroDepth;
 
-  ExpressionWalk(CallFrame frame, Trace trace, Map<String, Long> fixed, Callees callees) {
+  ExpressionWalk(CallFrame frame, HandlerTrace trace, Map<String, Long> fixed, Callees callees) {
     this.frame = frame;
     this.trace = trace;
     this.fixed = fixed;
@@ -57,7 +57,7 @@ final class ExpressionWalk {
 
   Operand evaluate(CExpression expression) {
     Operand value = place(expression);
-    if (value instanceof Direct(Input input)) {
+    if (value instanceof Direct(UserInput input)) {
       if (!input.is(Use.ASSIGNED)) {
         input.uses.add(Use.READ);
       }
@@ -78,7 +78,7 @@ final class ExpressionWalk {
   /** Notes that the call fails if a condition, which was just evaluated, holds. */
   void refuseIf(CExpression test) {
     Operand value = evaluated.getOrDefault(test, Operand.Unknown.VALUE);
-    Input input = value.source();
+    UserInput input = value.source();
     LongUnaryOperator formula = value.function();
     if (input != null && formula != null) {
       input.refusals.add(formula);
@@ -91,10 +91,10 @@ final class ExpressionWalk {
   }
 
   void noteEquality(Operand value, long constant, CExpression source) {
-    Input input = value.source();
+    UserInput input = value.source();
     if (input != null) {
       (value instanceof Direct ? input.equalities : input.partialEqualities)
-          .putIfAbsent(constant, new Input.Named(constant, source, frame.unit()));
+          .putIfAbsent(constant, new UserInput.Named(constant, source, frame.unit()));
     }
   }
 
@@ -138,13 +138,13 @@ final class ExpressionWalk {
       return stored;
     }
     Operand owner = place(access.owner());
-    if (owner instanceof Operand.UserAddress(Input whole, Input part)) {
+    if (owner instanceof Operand.UserAddress(UserInput whole, UserInput part)) {
       return new Operand.UserAddress(whole, member(part, access.member()));
     }
     if (owner instanceof Operand.Holder holder) {
       return holder.members().getOrDefault(access.member(), Operand.Unknown.VALUE);
     }
-    if (!(owner instanceof Direct(Input input))) {
+    if (!(owner instanceof Direct(UserInput input))) {
       return Operand.Unknown.VALUE;
     }
     if (input.type instanceof CType.Struct struct) {
@@ -153,21 +153,21 @@ final class ExpressionWalk {
           struct.member(access.member()).isPresent()
               ? List.of(access.member())
               : frame.unit().memberPath(access.member());
-      Input member = input;
+      UserInput member = input;
       for (String step : path) {
         member = member(member, step);
       }
       return new Direct(member);
     }
     if (CallFrame.target(frame.typeOf(access.owner())) instanceof CType.Struct struct) {
-      Input whole = input.pointeeAs(struct);
+      UserInput whole = input.pointeeAs(struct);
       return new Operand.UserAddress(whole, member(whole, access.member()));
     }
     return owner; // A member of a sockptr_t.
   }
 
-  private static Input member(Input owner, String name) {
-    Input member = owner.touch(name);
+  private static UserInput member(UserInput owner, String name) {
+    UserInput member = owner.touch(name);
     member.type = CallFrame.memberType(owner.type, name);
     return member;
   }
@@ -181,7 +181,7 @@ final class ExpressionWalk {
     if (value instanceof Known known) {
       return new Known(operator.applyAsLong(known.value()), known.selected());
     }
-    Input input = value.source();
+    UserInput input = value.source();
     LongUnaryOperator inner = value.function();
     return input == null
         ? Operand.Unknown.VALUE
@@ -199,8 +199,8 @@ final class ExpressionWalk {
       return left;
     }
     Operand right = evaluate(binary.right());
-    if (name.equals("[") && left instanceof Direct(Input array)) {
-      Input element = array.type instanceof CType.Array ? array.touch("[]") : array;
+    if (name.equals("[") && left instanceof Direct(UserInput array)) {
+      UserInput element = array.type instanceof CType.Array ? array.touch("[]") : array;
       element.adopt(CallFrame.target(array.type));
       return new Direct(element);
     }
@@ -212,7 +212,7 @@ final class ExpressionWalk {
     }
     noteConstant(name, left, right, binary.right());
     noteConstant(name, right, left, binary.left());
-    Input input = left.source() != null ? left.source() : right.source();
+    UserInput input = left.source() != null ? left.source() : right.source();
     LongUnaryOperator a = left.function();
     LongUnaryOperator b = right.function();
     if (input == null) {
@@ -232,10 +232,11 @@ final class ExpressionWalk {
     if (!(other instanceof Known(long constant, boolean selected)) || selected) {
       return;
     }
-    Input tested = (value instanceof Direct || value.function() == null) ? value.source() : null;
+    UserInput tested =
+        (value instanceof Direct || value.function() == null) ? value.source() : null;
     if (operator.equals("==") || operator.equals("!=")) {
       noteEquality(value, constant, source);
-    } else if (value instanceof Direct(Input input) && ORDERS.contains(operator)) {
+    } else if (value instanceof Direct(UserInput input) && ORDERS.contains(operator)) {
       input.bounds.add(constant);
     } else if (tested != null && operator.equals("&")) {
       tested.bits |= constant < 0 ? ~constant : constant;
@@ -245,13 +246,13 @@ final class ExpressionWalk {
   private Operand assign(CExpression target, Operand value, boolean whole) {
     Operand old = place(target);
     if (target instanceof CExpression.Access access) {
-      if (old instanceof Direct(Input member) && frame.get(target) == null) {
+      if (old instanceof Direct(UserInput member) && frame.get(target) == null) {
         KernelHelpers.noteResult(member, value);
         return value;
       }
       trace.assignedMembers.add(access.member());
     }
-    Input input = old.source();
+    UserInput input = old.source();
     if (!whole && input != null) {
       frame.put(target, new Derived(input, null));
       return value;

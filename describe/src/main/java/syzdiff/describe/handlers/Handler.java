@@ -12,7 +12,7 @@ import syzdiff.describe.c.CDefinition;
 import syzdiff.describe.c.CExpression;
 import syzdiff.describe.c.CUnit;
 import syzdiff.describe.kernel.PatchedKernel;
-import syzdiff.describe.kernel.Value;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.prog.api.Internal;
 
@@ -26,7 +26,7 @@ public final class Handler {
   private static final long CHOSEN_SIZE = 64;
 
   /** One value of a selector, and what the handler does for it. */
-  public record Command(Input.Named selector, Trace trace) {}
+  public record Command(UserInput.Named selector, HandlerTrace trace) {}
 
   private final PatchedKernel kernel;
   private final CDefinition function;
@@ -42,7 +42,7 @@ public final class Handler {
   }
 
   /** {@code roles} names the parameters in order; one that user space does not control is "". */
-  public static Optional<Handler> of(PatchedKernel kernel, Value pointer, String... roles) {
+  public static Optional<Handler> of(PatchedKernel kernel, StaticValue pointer, String... roles) {
     return pointer.symbol().flatMap(symbol -> of(kernel, symbol, roles));
   }
 
@@ -53,26 +53,26 @@ public final class Handler {
         .map(function -> new Handler(kernel, function, List.of(roles), Map.of()));
   }
 
-  public Trace walk() {
+  public HandlerTrace walk() {
     return new HandlerWalk(kernel, fixed).run(function, roles);
   }
 
   /** The same handler where an input has one value. */
-  public Handler with(Input input, long value) {
+  public Handler with(UserInput input, long value) {
     Map<String, Long> more = new HashMap<>(fixed);
     more.put(input.path, value);
     return new Handler(kernel, function, roles, more);
   }
 
   /** One command for each constant that the input is compared with. */
-  public List<Command> commands(Input selector) {
+  public List<Command> commands(UserInput selector) {
     return commands(selector, selector.equalities());
   }
 
   /** The commands of an ioctl handler, which may test parts of the number or use a table. */
   public List<Command> ioctls(String role) {
-    Input selector = walk().argument(role);
-    Map<Long, Input.Named> numbers = new LinkedHashMap<>(selector.equalities);
+    UserInput selector = walk().argument(role);
+    Map<Long, UserInput.Named> numbers = new LinkedHashMap<>(selector.equalities);
     selector.partialEqualities.values().stream()
         .flatMap(part -> wholeNumber(part).stream())
         .forEach(whole -> numbers.putIfAbsent(whole.value(), whole));
@@ -83,25 +83,25 @@ public final class Handler {
           .filter(name -> unit.ioctlDefinition(name).isPresent())
           .forEach(name ->
               unit.constant(name)
-                  .ifPresent(value -> numbers.put(value, new Input.Named(value, name, unit))));
+                  .ifPresent(value -> numbers.put(value, new UserInput.Named(value, name, unit))));
     }
     return commands(selector, numbers.values());
   }
 
   /** The commands of a message, by the first of its fields that the handler switches on. */
-  public List<Command> messages(Trace whole) {
+  public List<Command> messages(HandlerTrace whole) {
     return whole
         .inputs()
-        .filter(input -> input.is(Input.Use.SWITCHED_ON) && input.path.contains(">"))
+        .filter(input -> input.is(UserInput.Use.SWITCHED_ON) && input.path.contains(">"))
         .findFirst()
         .map(this::commands)
         .orElse(List.of());
   }
 
-  private List<Command> commands(Input selector, Collection<Input.Named> values) {
+  private List<Command> commands(UserInput selector, Collection<UserInput.Named> values) {
     List<Command> commands = new ArrayList<>();
-    for (Input.Named value : values) {
-      Trace trace = with(selector, value.value()).walk();
+    for (UserInput.Named value : values) {
+      HandlerTrace trace = with(selector, value.value()).walk();
       // The selector itself is then described with that value alone.
       trace
           .inputs()
@@ -115,7 +115,7 @@ public final class Handler {
     return commands;
   }
 
-  private static Optional<Input.Named> wholeNumber(Input.Named part) {
+  private static Optional<UserInput.Named> wholeNumber(UserInput.Named part) {
     CUnit unit = part.unit();
     List<CExpression> parts =
         part.source()
@@ -127,7 +127,7 @@ public final class Handler {
       if (value >>> 16 != 0 || (value != 0 && unit.ioctlDefinition(inner).isPresent())) {
         boolean sizeless = value >>> 30 != 0 && (value >>> 16 & 0x3fff) == 0;
         return Optional.of(
-            new Input.Named(value | (sizeless ? CHOSEN_SIZE << 16 : 0), inner, unit));
+            new UserInput.Named(value | (sizeless ? CHOSEN_SIZE << 16 : 0), inner, unit));
       }
     }
     return Optional.empty();

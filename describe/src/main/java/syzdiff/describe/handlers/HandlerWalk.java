@@ -13,7 +13,7 @@ import syzdiff.describe.c.CDefinition;
 import syzdiff.describe.c.CExpression;
 import syzdiff.describe.c.CStatement;
 import syzdiff.describe.c.CUnit;
-import syzdiff.describe.handlers.Input.Use;
+import syzdiff.describe.handlers.UserInput.Use;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.patchfocus.dwarf.CType;
 
@@ -36,7 +36,7 @@ final class HandlerWalk {
 
   private final PatchedKernel kernel;
   private final Map<String, Long> fixed;
-  private final Trace trace = new Trace();
+  private final HandlerTrace trace = new HandlerTrace();
   private final Deque<String> stack = new ArrayDeque<>();
   private int calls;
 
@@ -46,13 +46,13 @@ final class HandlerWalk {
     this.fixed = fixed;
   }
 
-  Trace run(CDefinition function, List<String> roles) {
+  HandlerTrace run(CDefinition function, List<String> roles) {
     List<Operand> arguments = new ArrayList<>();
     for (String role : roles) {
       if (role.isEmpty()) {
         arguments.add(Operand.Unknown.VALUE);
       } else {
-        Input input = new Input(role);
+        UserInput input = new UserInput(role);
         trace.arguments.put(role, input);
         if (IN_KERNEL_MEMORY.contains(role)) {
           input.uses.add(Use.COPIED_IN);
@@ -94,7 +94,7 @@ final class HandlerWalk {
     stack.pop();
     for (int i = 0; i < Math.min(arguments.size(), callee.get().parameters().size()); i++) {
       Operand last = body.frame.get(new CExpression.Name(callee.get().parameters().get(i).name()));
-      if (last instanceof Operand.Direct(Input input)
+      if (last instanceof Operand.Direct(UserInput input)
           && input.is(Use.COPIED_IN)
           && arguments.get(i).source() == null) {
         arguments.set(i, last);
@@ -105,13 +105,13 @@ final class HandlerWalk {
 
   private boolean selects(Operand argument) {
     return (argument instanceof Operand.Known known && known.selected())
-        || (argument instanceof Operand.Direct(Input input)
+        || (argument instanceof Operand.Direct(UserInput input)
             && fixed.keySet().stream().anyMatch(path -> path.startsWith(input.path + ".")));
   }
 
   /** An argument of the handler may be a pointer; of the rest, only structs are worth following. */
   private static boolean isMemory(Operand argument) {
-    return argument instanceof Operand.Direct(Input input)
+    return argument instanceof Operand.Direct(UserInput input)
         && (input.type instanceof CType.Struct || input.isArgument());
   }
 
@@ -213,7 +213,7 @@ final class HandlerWalk {
           }
         }
       }
-      if (selector instanceof Operand.Direct(Input input) && !listed.isEmpty()) {
+      if (selector instanceof Operand.Direct(UserInput input) && !listed.isEmpty()) {
         input.uses.add(Use.SWITCHED_ON);
         if (fallback >= 0 && fails(new CStatement.Block(body.subList(fallback, body.size())))) {
           input.refusals.add(value -> listed.contains(value) ? 0 : 1);

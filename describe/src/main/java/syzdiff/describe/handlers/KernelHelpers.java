@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import syzdiff.describe.c.CExpression;
-import syzdiff.describe.handlers.Input.Use;
 import syzdiff.describe.handlers.Operand.Direct;
+import syzdiff.describe.handlers.UserInput.Use;
 import syzdiff.patchfocus.dwarf.CType;
 
 /** What the kernel's well-known functions tell of their arguments. */
@@ -25,9 +25,9 @@ final class KernelHelpers {
   private static final Pattern SET_BIT = Pattern.compile("\\w*(set|assign)_(bit|flag)");
 
   private final CallFrame frame;
-  private final Trace trace;
+  private final HandlerTrace trace;
 
-  KernelHelpers(CallFrame frame, Trace trace) {
+  KernelHelpers(CallFrame frame, HandlerTrace trace) {
     this.frame = frame;
     this.trace = trace;
   }
@@ -71,7 +71,7 @@ final class KernelHelpers {
   }
 
   /** Notes what the kernel stores in a value that goes back to user space. */
-  static void noteResult(Input place, Operand value) {
+  static void noteResult(UserInput place, Operand value) {
     place.uses.add(Use.ASSIGNED);
     if (value instanceof Operand.NewFile(String operations)) {
       place.fileOperations = operations;
@@ -114,7 +114,7 @@ final class KernelHelpers {
 
   private static Operand combined(List<Operand> values, boolean limited) {
     for (Operand value : values.reversed()) {
-      Input input = value.source();
+      UserInput input = value.source();
       if (input != null) {
         for (Operand limit : values) {
           if (limited && limit instanceof Operand.Known known) {
@@ -135,11 +135,11 @@ final class KernelHelpers {
   }
 
   private void copyOut(Operand to, CType type, Operand value) {
-    if (value instanceof Direct(Input copied) && copied.is(Use.COPIED_IN)) {
+    if (value instanceof Direct(UserInput copied) && copied.is(Use.COPIED_IN)) {
       copied.uses.add(Use.COPIED_OUT);
       return;
     }
-    Input result = copy(to, type, Use.COPIED_OUT);
+    UserInput result = copy(to, type, Use.COPIED_OUT);
     noteResult(result, value);
     if (type instanceof CType.Struct struct) {
       // Its members were assigned while it was still the kernel's own.
@@ -153,8 +153,8 @@ final class KernelHelpers {
   }
 
   /** The memory behind a pointer. It belongs to nothing if the pointer is no input. */
-  private static Input copy(Operand pointer, CType type, Use direction) {
-    Input memory = Input.untouched();
+  private static UserInput copy(Operand pointer, CType type, Use direction) {
+    UserInput memory = UserInput.untouched();
     switch (pointer) {
       case Direct direct -> memory = direct.input().pointeeAs(type);
       case Operand.UserAddress address -> {
@@ -170,8 +170,9 @@ final class KernelHelpers {
   }
 
   private static void measure(Operand size, Operand pointer, boolean bytes) {
-    Input length = size.source();
-    Input measured = pointer instanceof Operand.UserAddress inner ? inner.part() : pointer.source();
+    UserInput length = size.source();
+    UserInput measured =
+        pointer instanceof Operand.UserAddress inner ? inner.part() : pointer.source();
     if (length != null && measured != null && length.measured == null) {
       length.measured = measured;
       length.measuresBytes = bytes && size instanceof Direct;
@@ -179,7 +180,7 @@ final class KernelHelpers {
   }
 
   private static void mark(Operand value, Use use) {
-    if (value instanceof Direct(Input input)) {
+    if (value instanceof Direct(UserInput input)) {
       input.uses.add(use);
     }
   }

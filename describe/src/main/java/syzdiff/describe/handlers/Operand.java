@@ -14,13 +14,13 @@ sealed interface Operand {
   record Known(long value, boolean selected) implements Operand {}
 
   /** An input, or the address of the kernel's copy of it. */
-  record Direct(Input input) implements Operand {}
+  record Direct(UserInput input) implements Operand {}
 
   /** Computed from one input; {@code formula} is null where other values enter too. */
-  record Derived(Input input, @Nullable LongUnaryOperator formula) implements Operand {}
+  record Derived(UserInput input, @Nullable LongUnaryOperator formula) implements Operand {}
 
   /** The address in user space of memory that is known, as in {@code &user->field}. */
-  record UserAddress(Input whole, Input part) implements Operand {}
+  record UserAddress(UserInput whole, UserInput part) implements Operand {}
 
   /** A new anonymous file, or its descriptor. */
   record NewFile(String operations) implements Operand {}
@@ -31,7 +31,7 @@ sealed interface Operand {
   record Holder(Map<String, Operand> members) implements Operand {}
 
   /** The input that this depends on. */
-  default @Nullable Input source() {
+  default @Nullable UserInput source() {
     return switch (this) {
       case Direct direct -> direct.input;
       case Derived derived -> derived.input;

@@ -127,7 +127,7 @@ public final class Leads {
   }
 
   /** The distance of the function that a field points to. */
-  public int distance(Value pointer) {
+  public int distance(StaticValue pointer) {
     return pointer.symbol().map(function -> functions.getOrDefault(function, FAR)).orElse(FAR);
   }
 

@@ -85,16 +85,16 @@ public final class PatchedKernel {
     return tables.get();
   }
 
-  public Value value(CType type, long address) {
-    return new Value(binary(), type, address);
+  public StaticValue value(CType type, long address) {
+    return new StaticValue(binary(), type, address);
   }
 
-  public Value value(UnitTypes.Variable variable) {
+  public StaticValue value(UnitTypes.Variable variable) {
     return value(variable.type(), variable.address());
   }
 
   /** A variable with its declared type. This decodes the unit that defines it. */
-  public Optional<Value> value(Symbol variable) {
+  public Optional<StaticValue> value(Symbol variable) {
     return unitOf(variable).flatMap(unit -> unit.variableAt(variable.address())).map(this::value);
   }
 

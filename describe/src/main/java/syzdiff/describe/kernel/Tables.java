@@ -45,12 +45,12 @@ public final class Tables {
    *
    * @param distance from the change, as in {@link Leads}
    */
-  public record Table(Value value, Symbol variable, int distance) {
+  public record Table(StaticValue value, Symbol variable, int distance) {
     public boolean is(String... structNames) {
       return List.of(structNames).contains(value.structName());
     }
 
-    public Value field(String name) {
+    public StaticValue field(String name) {
       return value.field(name);
     }
   }
@@ -106,7 +106,7 @@ public final class Tables {
     List<Table> tables = new ArrayList<>();
     for (UnitTypes.Variable each : unit.variables()) {
       Symbol symbol = kernel.binary().symbols().at(each.address());
-      Value value = kernel.value(each);
+      StaticValue value = kernel.value(each);
       CType type = each.type() instanceof CType.Array array ? array.element() : each.type();
       if (symbol != null && type instanceof CType.Struct) {
         (each.type() instanceof CType.Array ? value.elements() : List.of(value))
@@ -146,7 +146,7 @@ public final class Tables {
         });
   }
 
-  private static Optional<Value> structAround(Value value, long slot) {
+  private static Optional<StaticValue> structAround(StaticValue value, long slot) {
     if (value.type() instanceof CType.Array array && array.element().size() > 0) {
       return structAround(value.at((slot - value.address()) / array.element().size()), slot);
     }

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import syzdiff.describe.kernel.Value;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.netlink.NetlinkCommand.Protocol;
 import syzdiff.describe.netlink.NetlinkCommand.Verb;
 import syzdiff.describe.netlink.Registration.OpsTable;
@@ -246,12 +246,12 @@ final class CommandReader {
 
   private List<Listed> subsystem(OpsTable table) {
     file.include("netfilter.txt");
-    Value callbacks = table.value().field("cb");
+    StaticValue callbacks = table.value().field("cb");
     Map<Long, String> names =
         names(table.unit(), callbacks.symbol().map(Symbol::sourceName).orElse(""));
     List<Listed> listed = new ArrayList<>();
     for (long index = 0; index < table.value().field("cb_count").number(); index++) {
-      Value callback = callbacks.at(index);
+      StaticValue callback = callbacks.at(index);
       Optional<Symbol> handler = callback.field("call").symbol();
       long type = table.value().field("subsys_id").number() << Byte.SIZE | index;
       String constant = names.getOrDefault(index, table.text("name") + "_" + index);
@@ -285,7 +285,7 @@ final class CommandReader {
     Map<Long, String> names = names(table.unit(), table.variable());
     List<Listed> listed = new ArrayList<>();
     for (long index : names.keySet().stream().sorted().toList()) {
-      Value entry = table.value().at(index);
+      StaticValue entry = table.value().at(index);
       String constant = names.getOrDefault(index, "");
       listed.add(
           new Listed(
@@ -324,7 +324,7 @@ final class CommandReader {
     List<Listed> listed = new ArrayList<>();
     for (String array : List.of("ops", "small_ops", "split_ops")) {
       for (long i = 0; i < table.value().field("n_" + array).number(); i++) {
-        Value operation = table.value().field(array).at(i);
+        StaticValue operation = table.value().field(array).at(i);
         long number = operation.field("cmd").number();
         String constant = names.getOrDefault(number, table.text("name") + "_" + number);
         listed.add(
@@ -339,8 +339,8 @@ final class CommandReader {
   }
 
   private String genericMessage(
-      OpsTable table, Value operation, String resource, String constant, boolean aimed) {
-    Value family = table.value();
+      OpsTable table, StaticValue operation, String resource, String constant, boolean aimed) {
+    StaticValue family = table.value();
     boolean ownPolicy = operation.field("policy").number() != 0;
     Optional<Symbol> handler = operation.field("doit").symbol();
     HandlerReading reading =

@@ -2,7 +2,7 @@ package syzdiff.describe.netlink;
 
 import java.util.List;
 import java.util.Optional;
-import syzdiff.describe.kernel.Value;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.UnitTypes;
 
@@ -42,7 +42,8 @@ sealed interface Registration {
   }
 
   /** A variable with one of those types, or an array of them. */
-  record OpsTable(Tag tag, String variable, Value value, UnitTypes unit, List<Symbol> handlers)
+  record OpsTable(
+      Tag tag, String variable, StaticValue value, UnitTypes unit, List<Symbol> handlers)
       implements Registration {
     Optional<Symbol> function(String member) {
       return value.field(member).symbol();

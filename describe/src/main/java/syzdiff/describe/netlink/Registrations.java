@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import syzdiff.describe.kernel.PatchedKernel;
-import syzdiff.describe.kernel.Value;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.netlink.Registration.OpsTable;
 import syzdiff.describe.netlink.Registration.RouteHandler;
 import syzdiff.describe.netlink.Registration.Tag;
@@ -91,7 +91,7 @@ final class Registrations {
     }
     List<Registration> found = new ArrayList<>();
     for (UnitTypes.Variable variable : unit.variables()) {
-      Value value = kernel.value(variable);
+      StaticValue value = kernel.value(variable);
       String struct = (value.type() instanceof CType.Array ? value.at(0) : value).structName();
       for (Tag tag : tags) {
         if (tag.struct.equals(struct)) {
@@ -134,7 +134,7 @@ final class Registrations {
   }
 
   /** The functions in a table, and in the constant tables that it leads to. */
-  static Stream<Symbol> handlers(Value value, int depth) {
+  static Stream<Symbol> handlers(StaticValue value, int depth) {
     if (value.type() instanceof CType.Array(CType.Struct element, long count)) {
       return value.elements().stream().flatMap(each -> handlers(each, depth));
     } else if (value.type() instanceof CType.Struct struct) {

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import syzdiff.describe.kernel.Value;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.netlink.Registration.OpsTable;
 import syzdiff.describe.netlink.Registration.Tag;
 import syzdiff.describe.netlink.message.HandlerReading;
@@ -33,7 +33,7 @@ final class TrafficControl {
 
   /** {@code classes} is the type of a class's options, if it has classes that can be changed. */
   private record Qdisc(OpsTable table, String kind, String options, Optional<String> classes) {
-    Value classOperations() {
+    StaticValue classOperations() {
       return table.value().field("cl_ops").target();
     }
 

@@ -15,8 +15,8 @@ import syzdiff.describe.handlers.Handler;
 import syzdiff.describe.kernel.FilePaths;
 import syzdiff.describe.kernel.Leads;
 import syzdiff.describe.kernel.PatchedKernel;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.kernel.Tables.Table;
-import syzdiff.describe.kernel.Value;
 import syzdiff.patchfocus.binary.Site;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.CType;
@@ -97,11 +97,11 @@ final class SettingFinder {
 
   private void addMembers(Symbol template, List<Table> tables) {
     Set<Long> targets = kernel.tables().targetsIn(template);
-    Deque<Value> open = new ArrayDeque<>(kernel.value(template).stream().toList());
-    for (Value owner; (owner = open.poll()) != null; ) {
+    Deque<StaticValue> open = new ArrayDeque<>(kernel.value(template).stream().toList());
+    for (StaticValue owner; (owner = open.poll()) != null; ) {
       if (owner.type() instanceof CType.Struct struct) {
         for (CType.Member member : struct.namedMembers()) {
-          Value value = owner.field(member);
+          StaticValue value = owner.field(member);
           int distance = leads.distanceOfUse(member.name());
           if (member.type() instanceof CType.Struct) {
             open.add(value);
@@ -126,7 +126,7 @@ final class SettingFinder {
     } else if (table.is("kernel_param")) {
       return Optional.of(parameter(table)).filter(any -> table.field("perm").number() != 0);
     } else if (table.is("file_operations", "proc_ops", "seq_operations")) {
-      Value write = table.field(table.is("proc_ops") ? "proc_write" : "write");
+      StaticValue write = table.field(table.is("proc_ops") ? "proc_write" : "write");
       List<String> values = write.number() == 0 ? List.of() : values(write, "", "buffer", "count");
       return virtualFile(table.variable(), values, table.distance());
     } else if (table.is("configfs_attribute")) {
@@ -174,7 +174,7 @@ final class SettingFinder {
   }
 
   private List<String> sysctlValues(Table entry) {
-    Value pointer = entry.field("proc_handler");
+    StaticValue pointer = entry.field("proc_handler");
     Set<String> names = new HashSet<>();
     pointer.symbol().ifPresent(handler -> names.add(handler.name()));
     boolean generic =
@@ -196,8 +196,8 @@ final class SettingFinder {
         parsers.contains("u8vec") ? 1 : parsers.contains("longvec") ? Long.BYTES : Integer.BYTES;
     boolean signed = size == Integer.BYTES && !parsers.contains("uintvec");
     CType limit = new CType.Int("", Math.max(size, Integer.BYTES), signed, false);
-    Value low = entry.field("extra1").target().as(limit);
-    Value high = entry.field("extra2").target().as(limit);
+    StaticValue low = entry.field("extra1").target().as(limit);
+    StaticValue high = entry.field("extra2").target().as(limit);
     long largest =
         size == Long.BYTES ? Long.MAX_VALUE : -1L >>> (Long.SIZE - 8 * size + (signed ? 1 : 0));
     boolean bounded = parsers.contains("minmax");
@@ -227,7 +227,7 @@ final class SettingFinder {
             ? List.of("class/*/*", "class/*/*/*", "bus/*/devices/*", "devices/**")
             : List.of(
                 "kernel/**", "fs/**", "class/*", "block/*/**", "class/net/*/**", "bus/*/**", "**");
-    Value store = attribute.field(attribute.is("bin_attribute") ? "write" : "store");
+    StaticValue store = attribute.field(attribute.is("bin_attribute") ? "write" : "store");
     boolean writable = (attribute.field("attr").field("mode").number() & WRITABLE) != 0;
     return new Setting(
         name,
@@ -248,7 +248,7 @@ final class SettingFinder {
             .map(subsystem -> "/sys/kernel/config/" + subsystem + "/syz0")
             .findFirst()
             .orElse("");
-    Value store = attribute.field("store");
+    StaticValue store = attribute.field("store");
     return new Setting(
         name,
         List.of("/sys/kernel/config/**/" + name),
@@ -257,7 +257,7 @@ final class SettingFinder {
         attribute.distance());
   }
 
-  private List<String> values(Value handler, String... roles) {
+  private List<String> values(StaticValue handler, String... roles) {
     return SettingValues.of(Handler.of(kernel, handler, roles).map(Handler::walk).orElse(null));
   }
 

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import syzdiff.describe.handlers.Trace;
+import syzdiff.describe.handlers.HandlerTrace;
 
 /** The texts that are worth writing to a file, from its limits and from its handler's source. */
 final class SettingValues {
@@ -48,7 +48,7 @@ final class SettingValues {
   }
 
   /** {@code handler} is null if the file has none that can be read. */
-  static List<String> of(@Nullable Trace handler) {
+  static List<String> of(@Nullable HandlerTrace handler) {
     List<String> values = new ArrayList<>();
     if (handler != null) {
       for (String word : handler.words().stream().limit(MAX_WORDS).toList()) {

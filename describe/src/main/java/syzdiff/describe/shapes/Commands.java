@@ -12,9 +12,9 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import syzdiff.describe.c.CUnit;
 import syzdiff.describe.handlers.Handler;
-import syzdiff.describe.handlers.Input;
-import syzdiff.describe.handlers.Input.Use;
-import syzdiff.describe.handlers.Trace;
+import syzdiff.describe.handlers.HandlerTrace;
+import syzdiff.describe.handlers.UserInput;
+import syzdiff.describe.handlers.UserInput.Use;
 import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.prog.api.Internal;
@@ -48,7 +48,8 @@ public final class Commands {
   }
 
   /** {@code handler} has the roles "command" and "argument". */
-  public List<Operation> ioctls(Handler handler, String descriptor, Predicate<Trace> wanted) {
+  public List<Operation> ioctls(
+      Handler handler, String descriptor, Predicate<HandlerTrace> wanted) {
     List<Handler.Command> commands =
         handler.ioctls("command").stream().filter(each -> wanted.test(each.trace())).toList();
     // A handle is known from the command that makes it, which may come last.
@@ -76,7 +77,7 @@ public final class Commands {
 
   private Shape argument(Handler.Command command) {
     String name = command.selector().name().toLowerCase(Locale.ROOT);
-    Input argument = command.trace().argument("argument");
+    UserInput argument = command.trace().argument("argument");
     long number = command.selector().value();
     String direction = List.of("", "in", "out", "inout").get((int) (number >>> 30 & 3));
     long size = number >>> 16 & 0x3fff;
@@ -104,7 +105,7 @@ public final class Commands {
         layouts.pointee(name, copied ? new CType.Opaque() : declared, argument));
   }
 
-  private String result(Trace trace) {
+  private String result(HandlerTrace trace) {
     if (trace.createdFile().isPresent()) {
       boolean stored = trace.stores(input -> input.fileOperations().isPresent());
       return stored ? "" : files.apply(trace.createdFile().get());
@@ -112,11 +113,11 @@ public final class Commands {
     return returnsHandle(trace) && handles.containsKey("handle") ? handle("handle") : "";
   }
 
-  private static boolean returnsHandle(Trace trace) {
+  private static boolean returnsHandle(HandlerTrace trace) {
     return trace.createsHandle() && !trace.stores(input -> true);
   }
 
-  private Optional<Shape.Handle> resource(String name, long size, Input input) {
+  private Optional<Shape.Handle> resource(String name, long size, UserInput input) {
     boolean result = input.is(Use.ASSIGNED) && !input.is(Use.READ);
     boolean fits = size == Integer.BYTES || input.isArgument();
     if (fits && input.fileOperations().isPresent()) {

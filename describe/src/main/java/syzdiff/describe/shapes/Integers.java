@@ -11,7 +11,7 @@ import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import syzdiff.describe.handlers.Input;
+import syzdiff.describe.handlers.UserInput;
 import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.prog.api.Internal;
 
@@ -34,7 +34,7 @@ public final class Integers {
     return AMOUNT.matcher(name).matches();
   }
 
-  public static Shape.Scalar of(String name, CType type, Input input) {
+  public static Shape.Scalar of(String name, CType type, UserInput input) {
     long size = type.size();
     boolean signed = type instanceof CType.Int number && number.signed();
     int unused = Long.SIZE - 8 * (int) size;

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import syzdiff.describe.handlers.Input;
-import syzdiff.describe.handlers.Input.Use;
+import syzdiff.describe.handlers.UserInput;
+import syzdiff.describe.handlers.UserInput.Use;
 import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.prog.api.Internal;
@@ -27,7 +27,7 @@ public final class Layouts {
   /** The resources of one interface. */
   public interface Resources {
     /** The resource of an integer, or of a descriptor that the kernel stores. */
-    Optional<Shape.Handle> of(String name, long size, Input input);
+    Optional<Shape.Handle> of(String name, long size, UserInput input);
   }
 
   private final Resources resources;
@@ -45,8 +45,8 @@ public final class Layouts {
    *
    * @param declared the type to assume if the handler is not seen to copy any
    */
-  public Shape pointee(String name, CType declared, Input pointer) {
-    Input input = pointer.pointee().orElseGet(Input::untouched);
+  public Shape pointee(String name, CType declared, UserInput pointer) {
+    UserInput input = pointer.pointee().orElseGet(UserInput::untouched);
     CType type = input.type().size() >= declared.size() ? input.type() : declared;
     if (input.is(Use.STRING)) {
       return new Shape.Strings("names", NAMES, 0, true);
@@ -55,12 +55,14 @@ public final class Layouts {
         && !(type instanceof CType.Int && input.isTouched() && input.is(Use.READ))) {
       return Shape.Blob.ANY;
     }
-    if (declared.size() == 0 && type instanceof CType.Array buffer && buffer.element().size() == 1) {
+    if (declared.size() == 0
+        && type instanceof CType.Array buffer
+        && buffer.element().size() == 1) {
       // The handler's buffer tells only how much is too much.
       return new Shape.Blob(0, 2 * buffer.size(), buffer.size());
     }
     if (type instanceof CType.Struct struct && struct.name().equals("sockaddr")) {
-      return Addresses.either(addressFamily, 0);
+      return InternetAddresses.either(addressFamily, 0);
     }
     Shape shape = of(type instanceof CType.Struct ? name : name + "_value", type, input);
     return pointer.is(Use.EXTENDED)
@@ -73,13 +75,13 @@ public final class Layouts {
   }
 
   /** "in", "out" or "inout", by the copies that the handler makes; else {@code otherwise}. */
-  public static String direction(Input pointer, String otherwise) {
+  public static String direction(UserInput pointer, String otherwise) {
     boolean in = pointer.pointeeIs(Use.COPIED_IN);
     boolean out = pointer.pointeeIs(Use.COPIED_OUT);
     return out ? (in || otherwise.startsWith("in") ? "inout" : "out") : in ? "in" : otherwise;
   }
 
-  public Shape of(String name, CType type, Input input) {
+  public Shape of(String name, CType type, UserInput input) {
     if (depth >= MAX_DEPTH) {
       return Shape.Blob.of(Math.max(1, type.size()));
     }
@@ -87,7 +89,7 @@ public final class Layouts {
     Shape shape =
         switch (type) {
           case CType.Struct struct ->
-              Addresses.ofStruct(struct, addressFamily)
+              InternetAddresses.ofStruct(struct, addressFamily)
                   .orElseGet(() -> aggregate(name, struct, input));
           case CType.Array array -> array(name, array, input);
           case CType.Pointer pointer -> pointer(name, pointer.target(), input);
@@ -97,14 +99,14 @@ public final class Layouts {
     return shape;
   }
 
-  private Shape pointer(String name, CType target, Input input) {
+  private Shape pointer(String name, CType target, UserInput input) {
     String direction = direction(input, input.pointee().isPresent() ? "out" : "inout");
     // A struct that points to its own kind would never end.
     CType declared = depth > 3 ? new CType.Opaque() : target;
     return new Shape.Reference(direction, pointee(name, declared, input));
   }
 
-  private Shape integer(String name, CType type, Input input) {
+  private Shape integer(String name, CType type, UserInput input) {
     long size = type.size();
     if (Long.bitCount(size) != 1 || size > Long.BYTES) {
       return Shape.Blob.of(Math.max(1, size));
@@ -125,13 +127,13 @@ public final class Layouts {
   }
 
   /** Whether an integer is a descriptor that the program provides. */
-  public static boolean takesDescriptor(String name, Input input) {
+  public static boolean takesDescriptor(String name, UserInput input) {
     return input.is(Use.DESCRIPTOR)
         || input.is(Use.EVENT_DESCRIPTOR)
         || (DESCRIPTOR.matcher(name).matches() && !input.is(Use.ASSIGNED) && !input.isArgument());
   }
 
-  private Shape array(String name, CType.Array array, Input input) {
+  private Shape array(String name, CType.Array array, UserInput input) {
     if (array.size() > 0 && RESERVED.matcher(name).matches()) {
       return new Shape.Padding(array.size());
     }
@@ -144,7 +146,7 @@ public final class Layouts {
     return new Shape.Repetition(of(name, array.element(), input.member("[]")), array.count());
   }
 
-  private Shape aggregate(String place, CType.Struct struct, Input input) {
+  private Shape aggregate(String place, CType.Struct struct, UserInput input) {
     String name = struct.name().isEmpty() ? place : struct.name();
     List<CType.Member> members =
         struct.members().stream()
@@ -193,7 +195,7 @@ public final class Layouts {
         : part;
   }
 
-  private Part part(CType.Member member, List<CType.Member> siblings, Input owner) {
+  private Part part(CType.Member member, List<CType.Member> siblings, UserInput owner) {
     boolean anonymous = member.name().isEmpty();
     String name =
         anonymous ? "part" + siblings.indexOf(member) : SyzlangFile.partName(member.name());
@@ -208,7 +210,7 @@ public final class Layouts {
     return new Part(name, shape);
   }
 
-  private static boolean isUsed(CType.Member member, Input owner) {
+  private static boolean isUsed(CType.Member member, UserInput owner) {
     return (member.name().isEmpty() && member.type() instanceof CType.Struct inner)
         ? inner.members().stream().anyMatch(each -> isUsed(each, owner))
         : owner.member(member.name()).isTouched();
@@ -225,11 +227,11 @@ public final class Layouts {
 
   /** By the copy that the member sizes or, where only one sibling has no size, by its name. */
   private static Optional<Shape> length(
-      CType.Member member, List<CType.Member> siblings, Input owner) {
+      CType.Member member, List<CType.Member> siblings, UserInput owner) {
     if (!(member.type() instanceof CType.Int)) {
       return Optional.empty();
     }
-    Input input = owner.member(member.name());
+    UserInput input = owner.member(member.name());
     List<CType.Member> unsized =
         siblings.stream()
             .filter(each ->

@@ -1,12 +1,12 @@
 package syzdiff.describe.shapes;
 
 import java.util.regex.Pattern;
-import syzdiff.describe.handlers.Trace;
+import syzdiff.describe.handlers.HandlerTrace;
 import syzdiff.prog.api.Internal;
 
 /** A call that carries out one command, with what its handler was seen to do. */
 @Internal
-public record Operation(String name, InferredCall call, Trace trace) {
+public record Operation(String name, InferredCall call, HandlerTrace trace) {
   private static final Pattern PREPARES =
       Pattern.compile(
           "SETUP|CREATE|INIT|ALLOC|CONFIG|OPEN|NEW|ADD(?!R)|REGISTER|ATTACH|BIND|ENABLE|START|JOIN|SET_?(FD|IFF)");

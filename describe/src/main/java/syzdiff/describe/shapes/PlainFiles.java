@@ -10,7 +10,7 @@ public final class PlainFiles {
   private PlainFiles() {}
 
   /** Does nothing for a resource other than fd and fd_event. */
-  public static void open(Seed seed, String resource) {
+  public static void open(SeedText seed, String resource) {
     if (resource.equals("fd_event")) {
       seed.add(given("eventfd2", resource, "0x0", "0x0"));
     } else if (resource.equals("fd")) {

@@ -31,15 +31,15 @@ public final class Scenarios {
 
   private final Leads leads;
   private final List<Operation> operations;
-  private final Consumer<Seed> opening;
-  private final Consumer<Seed> use;
+  private final Consumer<SeedText> opening;
+  private final Consumer<SeedText> use;
 
   /**
    * @param opening adds the calls that make the descriptor
    * @param use adds calls that put to work what the commands have set up
    */
   public Scenarios(
-      Leads leads, List<Operation> operations, Consumer<Seed> opening, Consumer<Seed> use) {
+      Leads leads, List<Operation> operations, Consumer<SeedText> opening, Consumer<SeedText> use) {
     this.leads = leads;
     this.operations = operations;
     this.opening = opening;
@@ -58,11 +58,12 @@ public final class Scenarios {
     List<String> seeds = new ArrayList<>();
     for (int from = 0; from < MAX_VARIATIONS; from += VARIATIONS_IN_A_SEED) {
       for (Operation operation : aimed) {
-        List<Seed.Variation> all = Seed.Variation.of(operation.call());
+        List<SeedText.Variation> all = SeedText.Variation.of(operation.call());
         if (from == 0 || from < all.size()) {
-          Seed seed = prepared(operation);
-          add(seed, operation, Seed.Variation.NONE);
-          for (Seed.Variation each : all.stream().skip(from).limit(VARIATIONS_IN_A_SEED).toList()) {
+          SeedText seed = prepared(operation);
+          add(seed, operation, SeedText.Variation.NONE);
+          for (SeedText.Variation each :
+              all.stream().skip(from).limit(VARIATIONS_IN_A_SEED).toList()) {
             // What prepares is mostly refused the second time, so it gets a new descriptor.
             if (operation.prepares()) {
               opening.accept(seed);
@@ -84,12 +85,12 @@ public final class Scenarios {
         .sorted(Comparator.comparingInt(this::enabling))
         .limit(MAX_AIMED)
         .forEach(operation -> {
-          Seed seed = prepared(operation);
-          Seed.Variation on =
-              Seed.Variation.of(operation.call()).stream()
+          SeedText seed = prepared(operation);
+          SeedText.Variation on =
+              SeedText.Variation.of(operation.call()).stream()
                   .filter(variation -> variation.number() != 0)
                   .findFirst()
-                  .orElse(Seed.Variation.NONE);
+                  .orElse(SeedText.Variation.NONE);
           add(seed, operation, on);
           use.accept(seed);
           seeds.add(seed.text());
@@ -103,9 +104,9 @@ public final class Scenarios {
   }
 
   /** Adds the calls up to, and with, one command. */
-  public void reach(Seed seed, Operation operation) {
+  public void reach(SeedText seed, Operation operation) {
     prepare(seed, operation);
-    add(seed, operation, Seed.Variation.NONE);
+    add(seed, operation, SeedText.Variation.NONE);
   }
 
   private int enabling(Operation operation) {
@@ -116,13 +117,13 @@ public final class Scenarios {
         .orElse(Leads.FAR);
   }
 
-  private Seed prepared(@Nullable Operation goal) {
-    Seed seed = new Seed();
+  private SeedText prepared(@Nullable Operation goal) {
+    SeedText seed = new SeedText();
     prepare(seed, goal);
     return seed;
   }
 
-  private void prepare(Seed seed, @Nullable Operation goal) {
+  private void prepare(SeedText seed, @Nullable Operation goal) {
     opening.accept(seed);
 
     if (goal == null || !goal.prepares()) {
@@ -130,9 +131,9 @@ public final class Scenarios {
           .filter(Operation::prepares)
           .limit(MAX_PREPARATIONS)
           .forEach(each -> {
-            add(seed, each, Seed.Variation.NONE);
+            add(seed, each, SeedText.Variation.NONE);
             // Some want one of their flags, in a way that does not read as a check.
-            Seed.Variation.of(each.call()).stream()
+            SeedText.Variation.of(each.call()).stream()
                 .filter(flag ->
                     flag.shape() instanceof Shape.Scalar field && field.name().contains("flags"))
                 .limit(1)
@@ -141,7 +142,7 @@ public final class Scenarios {
     }
   }
 
-  private String used(Seed seed, @Nullable Operation goal) {
+  private String used(SeedText seed, @Nullable Operation goal) {
     use.accept(seed);
     List<Operation> others =
         operations.stream()
@@ -151,15 +152,15 @@ public final class Scenarios {
     Stream.concat(
             others.stream().filter(each -> !each.undoes()).limit(MAX_USES),
             others.stream().filter(Operation::undoes).limit(1))
-        .forEach(each -> add(seed, each, Seed.Variation.NONE));
+        .forEach(each -> add(seed, each, SeedText.Variation.NONE));
     if (goal != null) {
-      add(seed, goal, Seed.Variation.NONE);
+      add(seed, goal, SeedText.Variation.NONE);
     }
     return seed.text();
   }
 
   /** Adds a command after whatever makes the resources that it lacks. */
-  private void add(Seed seed, Operation operation, Seed.Variation variation) {
+  private void add(SeedText seed, Operation operation, SeedText.Variation variation) {
     for (String resource : operation.call().takes()) {
       if (!seed.has(resource)) {
         operations.stream()

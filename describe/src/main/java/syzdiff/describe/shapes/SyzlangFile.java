@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.types.Resource;
-import syzdiff.prog.types.Target;
 
 /** The text of one family's descriptions. All its names carry the family's, so none can clash. */
 @Internal
@@ -35,15 +34,14 @@ public final class SyzlangFile {
   private static final Pattern QUOTABLE = Pattern.compile("[ !#-\\[\\]-~]+");
 
   private final String family;
-  private final Target given;
+
   private final List<String> calls = new ArrayList<>();
   private final Set<String> resources = new LinkedHashSet<>();
   private final Map<String, String> definitions = new LinkedHashMap<>();
   private final Map<String, String> signatures = new HashMap<>();
 
-  public SyzlangFile(String family, Target given) {
+  public SyzlangFile(String family) {
     this.family = family;
-    this.given = given;
   }
 
   /** Starts a section, for a person who reads the file. */
@@ -74,9 +72,9 @@ public final class SyzlangFile {
                 .map(argument -> argument.name() + " " + syntax(argument.shape(), false))
                 .collect(Collectors.joining(", ", "(", ") "))
             + result;
-    String wanted = syscall + "$" + qualified(variant);
+    String wanted = syscall + "$" + family + "_" + identifier(variant);
     String name = wanted;
-    for (int i = 2; isTaken(name, signature); i++) {
+    for (int i = 2; !signatures.getOrDefault(name, signature).equals(signature); i++) {
       name = wanted + "_" + i;
     }
     if (signatures.put(name, signature) == null) {
@@ -112,11 +110,6 @@ public final class SyzlangFile {
   static String number(long value, long size) {
     long bits = size >= Long.BYTES ? value : value & ~(-1L << (8 * size));
     return "0x" + Long.toHexString(bits);
-  }
-
-  private boolean isTaken(String name, String signature) {
-    return given.syscall(name).isPresent()
-        || !signatures.getOrDefault(name, signature).equals(signature);
   }
 
   private String syntax(Shape shape, boolean inMemory) {
@@ -201,13 +194,17 @@ public final class SyzlangFile {
   private String define(String wanted, String body) {
     String name = qualified(wanted);
     for (int i = 2; !definitions.getOrDefault(name, body).equals(body); i++) {
-      name = qualified(wanted) + "_" + i;
+      name = qualified(wanted + "_" + i);
     }
     definitions.put(name, body);
     return name;
   }
 
   private String qualified(String name) {
-    return family + "_" + name.replaceAll("\\W+", "_");
+    return identifier(name).replaceFirst("^(?=\\d)", "_") + "$" + family;
+  }
+
+  private static String identifier(String name) {
+    return name.replaceAll("\\W+", "_");
   }
 }

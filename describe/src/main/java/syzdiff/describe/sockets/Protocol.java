@@ -8,13 +8,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import syzdiff.describe.handlers.Handler;
-import syzdiff.describe.handlers.Input;
-import syzdiff.describe.handlers.Trace;
+import syzdiff.describe.handlers.HandlerTrace;
+import syzdiff.describe.handlers.UserInput;
 import syzdiff.describe.kernel.PatchedKernel;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.kernel.Tables.Table;
-import syzdiff.describe.kernel.Value;
-import syzdiff.describe.shapes.Addresses;
 import syzdiff.describe.shapes.Integers;
+import syzdiff.describe.shapes.InternetAddresses;
 import syzdiff.describe.shapes.Shape;
 import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.prog.api.Internal;
@@ -28,7 +28,12 @@ import syzdiff.prog.api.Internal;
  */
 @Internal
 public record Protocol(
-    String name, int family, long type, List<Long> numbers, Value operations, Value transport) {
+    String name,
+    int family,
+    long type,
+    List<Long> numbers,
+    StaticValue operations,
+    StaticValue transport) {
   static final long STREAM = 1;
   static final long DATAGRAM = 2;
   static final long RAW = 3;
@@ -46,9 +51,9 @@ public record Protocol(
     List<Protocol> found = new ArrayList<>();
     // An entry of the family's switch, such as inet_protosw, ties the two tables together.
     for (Table entry : kernel.tables().holders(table.value().address(), 0)) {
-      Value operations = entry.field("ops").target();
+      StaticValue operations = entry.field("ops").target();
       if (entry.field("type").isPresent() && operations.structName().equals("proto_ops")) {
-        Value transport = entry.field("prot").target();
+        StaticValue transport = entry.field("prot").target();
         long type = entry.field("type").number();
         long number = entry.field("protocol").number();
         int family = (int) operations.field("family").number();
@@ -73,7 +78,7 @@ public record Protocol(
   }
 
   static boolean isInternet(int family) {
-    return family == Addresses.AF_INET || family == Addresses.AF_INET6;
+    return family == InternetAddresses.AF_INET || family == InternetAddresses.AF_INET6;
   }
 
   /** Tells one kind from another. */
@@ -88,7 +93,7 @@ public record Protocol(
     if (family == 0 || isInternet(family)) {
       return Optional.empty();
     }
-    Optional<Trace> creation =
+    Optional<HandlerTrace> creation =
         kernel.unitOf(table.variable()).stream()
             .flatMap(unit -> kernel.tables().definedIn(unit, 0).stream())
             .filter(each -> each.is("net_proto_family"))
@@ -97,8 +102,10 @@ public record Protocol(
             .map(Handler::walk)
             .findFirst();
     CType integer = new CType.Int("int", Integer.BYTES, true, false);
-    Input kind =
-        creation.map(trace -> trace.argument("socket").member("type")).orElseGet(Input::untouched);
+    UserInput kind =
+        creation
+            .map(trace -> trace.argument("socket").member("type"))
+            .orElseGet(UserInput::untouched);
     long type =
         TYPES.entrySet().stream()
             .filter(each -> List.of(name.split("_")).contains(each.getKey()))
@@ -112,7 +119,7 @@ public record Protocol(
         Integers.of(
             "protocol",
             integer,
-            creation.map(t -> t.argument("number")).orElseGet(Input::untouched));
+            creation.map(t -> t.argument("number")).orElseGet(UserInput::untouched));
     List<Long> numbers =
         Stream.concat(Stream.of(number.usual()), number.values().stream()).distinct().toList();
     return Optional.of(new Protocol(name, family, type, numbers, table.value(), table.field("")));

@@ -7,8 +7,8 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
 import syzdiff.describe.handlers.Handler;
-import syzdiff.describe.handlers.Input;
-import syzdiff.describe.handlers.Trace;
+import syzdiff.describe.handlers.HandlerTrace;
+import syzdiff.describe.handlers.UserInput;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.shapes.Layouts;
 import syzdiff.describe.shapes.Operation;
@@ -40,14 +40,15 @@ final class SocketOptions {
    * @param ownLevel the level of a handler that tests for none
    * @param wanted tells by what the handler does whether an option is declared
    */
-  List<Operation> declare(String call, Symbol function, long ownLevel, Predicate<Trace> wanted) {
+  List<Operation> declare(
+      String call, Symbol function, long ownLevel, Predicate<HandlerTrace> wanted) {
     Handler handler =
         Handler.of(kernel, function, "", "level", "option", "value", "size").orElse(null);
     if (handler == null) {
       return List.of();
     }
-    Input level = handler.walk().argument("level");
-    List<Long> levels = level.equalities().stream().map(Input.Named::value).toList();
+    UserInput level = handler.walk().argument("level");
+    List<Long> levels = level.equalities().stream().map(UserInput.Named::value).toList();
     List<Operation> operations = new ArrayList<>();
     for (long each : levels.isEmpty() ? List.of(ownLevel) : levels) {
       Handler atLevel = handler.with(level, each);
@@ -64,7 +65,7 @@ final class SocketOptions {
 
   private Operation declare(String call, long level, Handler.Command option) {
     String name = option.selector().name();
-    Input pointer = option.trace().argument("value");
+    UserInput pointer = option.trace().argument("value");
     Shape value = layouts.pointee(name.toLowerCase(Locale.ROOT), new CType.Opaque(), pointer);
     Shape size = new Shape.Length("value", true, Integer.BYTES);
     boolean sets = call.equals("setsockopt");

@@ -11,17 +11,17 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import syzdiff.describe.handlers.Handler;
-import syzdiff.describe.handlers.Trace;
+import syzdiff.describe.handlers.HandlerTrace;
 import syzdiff.describe.kernel.Description;
 import syzdiff.describe.kernel.Family;
 import syzdiff.describe.kernel.Leads;
 import syzdiff.describe.kernel.PatchedKernel;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.kernel.Tables.Table;
-import syzdiff.describe.kernel.Value;
 import syzdiff.describe.shapes.Commands;
 import syzdiff.describe.shapes.Operation;
 import syzdiff.describe.shapes.Scenarios;
-import syzdiff.describe.shapes.Seed;
+import syzdiff.describe.shapes.SeedText;
 import syzdiff.describe.shapes.SyzlangFile;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.prog.api.Internal;
@@ -45,7 +45,7 @@ public final class Sockets implements Family {
 
   @Override
   public Description describe(PatchedKernel kernel) {
-    SyzlangFile file = new SyzlangFile("socket", kernel.given());
+    SyzlangFile file = new SyzlangFile("socket");
     List<Protocol> protocols = protocols(kernel);
     List<Symbol> handlers = optionHandlers(kernel);
     if (protocols.isEmpty() && !handlers.isEmpty()) {
@@ -110,11 +110,12 @@ public final class Sockets implements Family {
     Commands commands = new Commands(file, traffic.name(), protocol.family(), operations -> "fd");
     SocketOptions options = new SocketOptions(kernel, file, commands.layouts(), traffic.resource());
     List<Operation> operations = new ArrayList<>();
-    Value own = protocol.transport().isPresent() ? protocol.transport() : protocol.operations();
-    Predicate<Trace> leads = trace -> trace.distance() < Leads.GUESSED;
+    StaticValue own =
+        protocol.transport().isPresent() ? protocol.transport() : protocol.operations();
+    Predicate<HandlerTrace> leads = trace -> trace.distance() < Leads.GUESSED;
     for (String call : CALLS) {
       boolean all = call.equals("setsockopt") && described.add(own.field(call).number());
-      Predicate<Trace> wanted = all ? trace -> true : leads;
+      Predicate<HandlerTrace> wanted = all ? trace -> true : leads;
       own.field(call)
           .symbol()
           .ifPresent(function ->
@@ -125,7 +126,7 @@ public final class Sockets implements Family {
       String call = function.name().substring(function.name().lastIndexOf('_') + 1);
       operations.addAll(options.declare(call, function, SocketOptions.SOL_SOCKET, leads));
     }
-    for (Value table : List.of(protocol.transport(), protocol.operations())) {
+    for (StaticValue table : List.of(protocol.transport(), protocol.operations())) {
       if (kernel.leads().distance(table.field("ioctl")) < Leads.FAR) {
         Handler.of(kernel, table.field("ioctl"), "", "command", "argument")
             .ifPresent(
@@ -133,7 +134,7 @@ public final class Sockets implements Family {
       }
     }
     Scenarios before = new Scenarios(kernel.leads(), operations, traffic::open, traffic::exchange);
-    Consumer<Seed> connected = ((Consumer<Seed>) traffic::open).andThen(traffic::exchange);
+    Consumer<SeedText> connected = ((Consumer<SeedText>) traffic::open).andThen(traffic::exchange);
     Scenarios after = new Scenarios(kernel.leads(), operations, connected, seed -> {});
     return Description.inTurn(
         List.of(

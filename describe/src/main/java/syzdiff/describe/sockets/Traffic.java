@@ -4,12 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import syzdiff.describe.handlers.Handler;
-import syzdiff.describe.handlers.Input;
+import syzdiff.describe.handlers.UserInput;
 import syzdiff.describe.kernel.PatchedKernel;
-import syzdiff.describe.shapes.Addresses;
 import syzdiff.describe.shapes.InferredCall;
+import syzdiff.describe.shapes.InternetAddresses;
 import syzdiff.describe.shapes.Layouts;
-import syzdiff.describe.shapes.Seed;
+import syzdiff.describe.shapes.SeedText;
 import syzdiff.describe.shapes.Shape;
 import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.describe.shapes.SyzlangFile;
@@ -95,12 +95,12 @@ public final class Traffic {
     return resource;
   }
 
-  public void open(Seed seed) {
+  public void open(SeedText seed) {
     seed.add(create);
   }
 
   /** Gives the newest socket a peer, and sends data both ways. */
-  public void exchange(Seed seed) {
+  public void exchange(SeedText seed) {
     String client = seed.variable(resource);
     open(seed);
     binding.forEach(seed::add);
@@ -125,16 +125,16 @@ public final class Traffic {
   private Shape address(PatchedKernel kernel) {
     Part family = new Part("family", new Shape.Constant(2, protocol.family()));
     if (Protocol.isInternet(protocol.family())) {
-      return Addresses.socket(protocol.family());
+      return InternetAddresses.socket(protocol.family());
     }
     if (protocol.family() == Protocol.AF_UNIX) {
       Shape abstractName = new Shape.Strings("unix_names", List.of("\0syz0", "\0syz1"), 0, false);
       return new Shape.Structure("sockaddr_un", List.of(family, new Part("name", abstractName)));
     }
-    Input address =
+    UserInput address =
         Handler.of(kernel, protocol.operations().field("bind"), "", "address")
             .map(handler -> handler.walk().argument("address"))
-            .orElseGet(Input::untouched);
+            .orElseGet(UserInput::untouched);
     Layouts layouts = new Layouts((member, bytes, input) -> Optional.empty(), protocol.family());
     List<Part> parts = new ArrayList<>(List.of(family, new Part("data", Shape.Blob.of(14))));
     if (address.type().size() > 2
@@ -162,8 +162,8 @@ public final class Traffic {
 
   private String parent() {
     return switch (protocol.family()) {
-      case Addresses.AF_INET -> "[sock_in]";
-      case Addresses.AF_INET6 -> "[sock_in6]";
+      case InternetAddresses.AF_INET -> "[sock_in]";
+      case InternetAddresses.AF_INET6 -> "[sock_in6]";
       case Protocol.AF_UNIX -> "[sock_unix]";
       default -> "[sock]";
     };

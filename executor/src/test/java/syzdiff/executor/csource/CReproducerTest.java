@@ -42,6 +42,20 @@ class CReproducerTest {
   }
 
   @Test
+  void aGlobIsExpandedAndItsSettingPutBack() throws Exception {
+    Program program =
+        Programs.parse(
+            "openat$shapes_glob(AUTO, &AUTO='/proc/sys/**/pipe-max-size\\x00', 0x1, AUTO)");
+
+    String source = source(program, SIMPLE);
+
+    assertThat(source)
+        .containsPattern("PSEUDO_CALL\\(\\s*syz_open_glob")
+        .contains(".reset = environment_reset");
+    assertThat(CReproducer.compile(source)).startsWith(ELF);
+  }
+
+  @Test
   void propertiesOptionsAndEveryLayoutCompile() throws Exception {
     Program program =
         Programs.parse(

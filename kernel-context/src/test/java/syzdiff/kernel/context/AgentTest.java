@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -26,6 +28,7 @@ import syzdiff.executor.request.ReproOptions;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.prog.program.Program;
+import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.text.Strictness;
@@ -122,6 +125,29 @@ class AgentTest {
       assertThat(next).extracting(CallResult::errno).containsExactly(0, ENOENT, 0, 0);
       assertThat(next.getFirst().value()).isEqualTo(3);
     }
+  }
+
+  @Test
+  void aSettingIsFoundByItsPatternAndPutBack() throws Exception {
+    Target target =
+        Descriptions.load(
+            DescriptionSet.BUNDLED,
+            Map.of(
+                "glob.txt",
+                "openat$glob(at const[0], path ptr[in, glob[\"/*\"]], flags int32) fd\n"));
+    String open = "r0 = openat$glob(0x0, &AUTO='/nowhere/*:/proc/sys/**/pipe-max-s*\\x00', 0x%d)\n";
+    String read = open.formatted(0) + "read(r0, &AUTO=\"\"/64, 0x40)\n";
+    String write = open.formatted(1) + "write(r0, &AUTO='8192', 0x4)\n";
+    List<Program> programs =
+        Stream.of(write + read, read)
+            .map(text -> ProgramText.parse(target, text, Strictness.LENIENT))
+            .toList();
+
+    Trial trial = machine.run(programs, RunOptions.PLAIN, Duration.ZERO, Duration.ZERO);
+
+    assertThat(((Trial.Survived) trial).results())
+        .extracting(result -> result.calls().getLast().value())
+        .containsExactly((long) "8192\n".length(), (long) "1048576\n".length());
   }
 
   @Test

@@ -11,7 +11,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Pattern;
 import syzdiff.describe.kernel.PatchedKernel;
-import syzdiff.describe.kernel.Value;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.netlink.code.CExpr;
 import syzdiff.describe.netlink.code.CFunction;
 import syzdiff.describe.netlink.code.CStmt;
@@ -78,7 +78,7 @@ public final class HandlerReading {
   }
 
   /** Takes a pointer to a policy, which may be null. */
-  public HandlerReading policy(Value pointer) {
+  public HandlerReading policy(StaticValue pointer) {
     pointer.symbol().ifPresent(policy -> policies.apply(policy, root));
     return this;
   }
@@ -120,7 +120,7 @@ public final class HandlerReading {
         trail.guard = outcome.guard();
         trail.noteFork(trail.guard, function.name(), true);
         if (outcome.value() instanceof Place(String name)) {
-          Optional<Value> operations =
+          Optional<StaticValue> operations =
               function
                   .unit()
                   .variable(name)

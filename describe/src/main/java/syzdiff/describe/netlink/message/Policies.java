@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import syzdiff.describe.kernel.PatchedKernel;
-import syzdiff.describe.kernel.Value;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.netlink.code.KernelCode;
 import syzdiff.describe.netlink.message.Attribute.Shape;
 import syzdiff.describe.netlink.message.Symbolic.Known;
@@ -47,7 +47,7 @@ final class Policies {
 
   void apply(Symbol policy, Attribute nest) {
     Optional<UnitTypes> unit = kernel.unitOf(policy);
-    Optional<Value> table = kernel.value(policy);
+    Optional<StaticValue> table = kernel.value(policy);
     if (unit.isEmpty() || table.isEmpty() || nest.depth() > MAX_NESTING) {
       return;
     }
@@ -55,7 +55,7 @@ final class Policies {
       if (reading.constant(unit.get(), element.index()) instanceof Known index
           && index.value() > 0
           && (index.value() + 1) * table.get().at(0).type().size() <= policy.size()) {
-        Value entry = table.get().at(index.value());
+        StaticValue entry = table.get().at(index.value());
         // An entry that an #if has left out is all zeros.
         if (entry.field("type").number() != 0 || entry.field("len").number() != 0) {
           describe(nest.child(index.value(), index.name()), entry, unit.get(), element.text());
@@ -64,7 +64,7 @@ final class Policies {
     }
   }
 
-  private void describe(Attribute attribute, Value entry, UnitTypes unit, String text) {
+  private void describe(Attribute attribute, StaticValue entry, UnitTypes unit, String text) {
     String type = constantName(unit, "NLA_", TYPES, entry.field("type"));
     long length = entry.field("len").number();
     Matcher integer = INTEGER.matcher(type.equals("MSECS") ? "U64" : type);
@@ -115,9 +115,9 @@ final class Policies {
     }
   }
 
-  private static void bound(Leaf leaf, Value entry, UnitTypes unit) {
+  private static void bound(Leaf leaf, StaticValue entry, UnitTypes unit) {
     String kind = constantName(unit, "NLA_VALIDATE_", VALIDATIONS, entry.field("validation_type"));
-    Value range = kind.equals("RANGE_PTR") ? entry.field("range").target() : entry;
+    StaticValue range = kind.equals("RANGE_PTR") ? entry.field("range").target() : entry;
     if (kind.startsWith("RANGE") || kind.equals("MIN")) {
       leaf.min = range.field("min").number();
     }
@@ -133,7 +133,7 @@ final class Policies {
 
   /** The numbering differs between kernels. */
   private static String constantName(
-      UnitTypes unit, String prefix, List<String> names, Value value) {
+      UnitTypes unit, String prefix, List<String> names, StaticValue value) {
     return names.stream()
         .filter(name -> unit.constants().getOrDefault(prefix + name, -1L) == value.number())
         .findFirst()

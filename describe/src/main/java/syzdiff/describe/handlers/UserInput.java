@@ -24,7 +24,7 @@ import syzdiff.prog.api.Internal;
  * a pointer, or a member of that. {@link HandlerWalk} fills it in.
  */
 @Internal
-public final class Input {
+public final class UserInput {
   /** What the functions that the value is passed to make of it. */
   public enum Use {
     READ,
@@ -61,8 +61,8 @@ public final class Input {
 
   final String path;
   final Set<Use> uses = new HashSet<>();
-  final Map<String, Input> members = new LinkedHashMap<>();
-  final Map<String, Input> pointees = new LinkedHashMap<>();
+  final Map<String, UserInput> members = new LinkedHashMap<>();
+  final Map<String, UserInput> pointees = new LinkedHashMap<>();
   final Map<Long, Named> equalities = new LinkedHashMap<>();
 
   /** Equalities with a part of the value, as in {@code switch (_IOC_NR(cmd))}. */
@@ -72,17 +72,17 @@ public final class Input {
   final List<LongUnaryOperator> refusals = new ArrayList<>();
   CType type = new CType.Opaque();
   long bits;
-  @Nullable Input measured;
+  @Nullable UserInput measured;
   boolean measuresBytes;
   @Nullable String fileOperations;
 
-  Input(String path) {
+  UserInput(String path) {
     this.path = path;
   }
 
   /** For a value of which only the type is known. */
-  public static Input untouched() {
-    return new Input("");
+  public static UserInput untouched() {
+    return new UserInput("");
   }
 
   public CType type() {
@@ -103,12 +103,12 @@ public final class Input {
     return !uses.isEmpty() || !members.isEmpty() || !pointees.isEmpty();
   }
 
-  public Input member(String name) {
+  public UserInput member(String name) {
     return members.getOrDefault(name, untouched());
   }
 
   /** What the value points to. A handler may copy it as several types; the largest counts. */
-  public Optional<Input> pointee() {
+  public Optional<UserInput> pointee() {
     return List.copyOf(pointees.values()).reversed().stream()
         .max(Comparator.comparingLong(each -> each.type.size()));
   }
@@ -137,7 +137,7 @@ public final class Input {
   }
 
   /** Whether this is the size of what is copied through that pointer. */
-  public boolean measures(Input pointer) {
+  public boolean measures(UserInput pointer) {
     return pointer.equals(measured);
   }
 
@@ -151,13 +151,13 @@ public final class Input {
     return Optional.ofNullable(fileOperations);
   }
 
-  Input touch(String name) {
-    return members.computeIfAbsent(name, key -> new Input(path + "." + name));
+  UserInput touch(String name) {
+    return members.computeIfAbsent(name, key -> new UserInput(path + "." + name));
   }
 
-  Input pointeeAs(CType wanted) {
+  UserInput pointeeAs(CType wanted) {
     String name = wanted instanceof CType.Struct struct ? struct.name() : "" + wanted.size();
-    Input pointee = pointees.computeIfAbsent(name, key -> new Input(path + ">" + name));
+    UserInput pointee = pointees.computeIfAbsent(name, key -> new UserInput(path + ">" + name));
     pointee.adopt(wanted);
     return pointee;
   }
@@ -175,9 +175,10 @@ public final class Input {
   }
 
   /** This and all that is reached from it. */
-  Stream<Input> all() {
+  Stream<UserInput> all() {
     return Stream.concat(
         Stream.of(this),
-        Stream.concat(members.values().stream(), pointees.values().stream()).flatMap(Input::all));
+        Stream.concat(members.values().stream(), pointees.values().stream())
+            .flatMap(UserInput::all));
   }
 }

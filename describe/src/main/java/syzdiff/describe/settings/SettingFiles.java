@@ -11,7 +11,7 @@ import syzdiff.describe.kernel.FilePaths;
 import syzdiff.describe.kernel.Leads;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.shapes.InferredCall;
-import syzdiff.describe.shapes.Seed;
+import syzdiff.describe.shapes.SeedText;
 import syzdiff.describe.shapes.Shape;
 import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.describe.shapes.SyzlangFile;
@@ -21,7 +21,7 @@ import syzdiff.prog.api.Internal;
 
 /** Describes each file's open, read and write, and writes seeds that then put the value to use. */
 @Internal
-public final class Settings implements Family {
+public final class SettingFiles implements Family {
   private static final int MAX_SETTINGS = 10;
 
   /** Each of these values gets a program of its own, for the nearest files. */
@@ -48,7 +48,7 @@ public final class Settings implements Family {
 
   @Override
   public Description describe(PatchedKernel kernel) {
-    SyzlangFile file = new SyzlangFile("setting", kernel.given());
+    SyzlangFile file = new SyzlangFile("setting");
     Map<String, Optional<Traffic>> protocols = new HashMap<>();
     List<List<String>> seeds = new ArrayList<>();
     for (Setting setting : new SettingFinder(kernel).find(MAX_SETTINGS)) {
@@ -95,7 +95,7 @@ public final class Settings implements Family {
         transfer(
             file, "read", "text", readable, new Shape.Reference("out", new Shape.Blob(0, 0, 4096)));
     if (setting.values().isEmpty()) {
-      Seed seed = new Seed();
+      SeedText seed = new SeedText();
       opening.forEach(seed::add);
       return List.of(seed.add(openToRead).add(read).add(read).text());
     }
@@ -116,9 +116,9 @@ public final class Settings implements Family {
     }
     List<String> seeds = new ArrayList<>();
     for (List<String> batch : batches) {
-      Seed seed = new Seed();
+      SeedText seed = new SeedText();
       opening.forEach(seed::add);
-      batch.forEach(value -> seed.add(write, new Seed.Variation(values, 0, value)));
+      batch.forEach(value -> seed.add(write, new SeedText.Variation(values, 0, value)));
       if (batch.size() == 1 && traffic.isPresent()) {
         traffic.get().open(seed);
         traffic.get().exchange(seed);

@@ -15,7 +15,7 @@ import syzdiff.prog.api.Internal;
  * empty string. So a chain of steps needs one check, at its end.
  */
 @Internal
-public final class Value {
+public final class StaticValue {
   private static final int MAX_STRING = 256;
 
   private final KernelBinary binary;
@@ -24,11 +24,11 @@ public final class Value {
   private final int shift;
   private final int bits;
 
-  Value(KernelBinary binary, CType type, long address) {
+  StaticValue(KernelBinary binary, CType type, long address) {
     this(binary, type, address, 0, 0);
   }
 
-  private Value(KernelBinary binary, CType type, long address, int shift, int bits) {
+  private StaticValue(KernelBinary binary, CType type, long address, int shift, int bits) {
     this.binary = binary;
     this.type = type;
     this.address = address;
@@ -54,21 +54,21 @@ public final class Value {
   }
 
   /** The same bytes as another type. */
-  public Value as(CType other) {
-    return new Value(binary, other, address);
+  public StaticValue as(CType other) {
+    return new StaticValue(binary, other, address);
   }
 
   /** A member, also one of an anonymous struct or union inside. */
-  public Value field(String name) {
+  public StaticValue field(String name) {
     return type instanceof CType.Struct struct
         ? struct.member(name).map(this::field).orElseGet(this::absent)
         : absent();
   }
 
-  public Value field(CType.Member member) {
+  public StaticValue field(CType.Member member) {
     int within = (int) (member.bitOffset() % 8);
     return isPresent()
-        ? new Value(binary, member.type(), address + member.offset(), within, member.bits())
+        ? new StaticValue(binary, member.type(), address + member.offset(), within, member.bits())
         : absent();
   }
 
@@ -93,9 +93,9 @@ public final class Value {
   }
 
   /** What a pointer points to. */
-  public Value target() {
+  public StaticValue target() {
     return type instanceof CType.Pointer pointer && binary.isAddress(number())
-        ? new Value(binary, pointer.target(), number())
+        ? new StaticValue(binary, pointer.target(), number())
         : absent();
   }
 
@@ -107,17 +107,17 @@ public final class Value {
   }
 
   /** An element of an array, or of the array that a pointer points to. */
-  public Value at(long index) {
-    Value first = type instanceof CType.Array array ? as(array.element()) : target();
+  public StaticValue at(long index) {
+    StaticValue first = type instanceof CType.Array array ? as(array.element()) : target();
     return first.isPresent()
-        ? new Value(binary, first.type, first.address + index * first.type.size())
+        ? new StaticValue(binary, first.type, first.address + index * first.type.size())
         : absent();
   }
 
   /**
    * The elements of an array; for a pointer, those up to the end of the variable it points into.
    */
-  public List<Value> elements() {
+  public List<StaticValue> elements() {
     long size = at(0).type.size();
     long count =
         type instanceof CType.Array array
@@ -126,7 +126,7 @@ public final class Value {
     return LongStream.range(0, isPresent() ? count : 0).mapToObj(this::at).toList();
   }
 
-  private Value absent() {
-    return new Value(binary, new CType.Opaque(), 0);
+  private StaticValue absent() {
+    return new StaticValue(binary, new CType.Opaque(), 0);
   }
 }

@@ -12,7 +12,7 @@ import syzdiff.prog.api.Internal;
 
 /** The text of one program, built a call at a time. A call takes the newest of each resource. */
 @Internal
-public final class Seed {
+public final class SeedText {
 
   private final List<String> lines = new ArrayList<>();
   private final Map<String, String> variables = new HashMap<>();
@@ -44,11 +44,11 @@ public final class Seed {
     }
   }
 
-  public Seed add(InferredCall call) {
+  public SeedText add(InferredCall call) {
     return add(call, Variation.NONE);
   }
 
-  public Seed add(InferredCall call, Variation variation) {
+  public SeedText add(InferredCall call, Variation variation) {
     Map<String, String> made = new HashMap<>();
     String arguments =
         call.arguments().stream()
@@ -70,7 +70,7 @@ public final class Seed {
   }
 
   /** Has the next calls take another variable. */
-  public Seed use(String resource, String variable) {
+  public SeedText use(String resource, String variable) {
     variables.put(resource, variable);
     return this;
   }

@@ -16,19 +16,19 @@ import syzdiff.prog.api.Internal;
 
 /** What one walk through a handler found. */
 @Internal
-public final class Trace {
-  final Map<String, Input> arguments = new HashMap<>();
+public final class HandlerTrace {
+  final Map<String, UserInput> arguments = new HashMap<>();
   final Set<String> assignedMembers = new HashSet<>();
   final Set<String> words = new LinkedHashSet<>();
   int distance = Leads.FAR;
   @Nullable String createdFile;
   boolean createsHandle;
 
-  Trace() {}
+  HandlerTrace() {}
 
   /** The parameter that {@link Handler} was told has this role. */
-  public Input argument(String role) {
-    return arguments.getOrDefault(role, Input.untouched());
+  public UserInput argument(String role) {
+    return arguments.getOrDefault(role, UserInput.untouched());
   }
 
   /** 0 if the walk met a changed line; {@link Leads#FAR} if nothing on it leads to one. */
@@ -57,11 +57,11 @@ public final class Trace {
   }
 
   /** Whether the kernel stores a result of this sort in the program's memory. */
-  public boolean stores(Predicate<Input> result) {
-    return inputs().anyMatch(input -> input.is(Input.Use.ASSIGNED) && result.test(input));
+  public boolean stores(Predicate<UserInput> result) {
+    return inputs().anyMatch(input -> input.is(UserInput.Use.ASSIGNED) && result.test(input));
   }
 
-  Stream<Input> inputs() {
-    return new TreeMap<>(arguments).values().stream().flatMap(Input::all);
+  Stream<UserInput> inputs() {
+    return new TreeMap<>(arguments).values().stream().flatMap(UserInput::all);
   }
 }

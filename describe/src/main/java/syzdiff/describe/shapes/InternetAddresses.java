@@ -9,11 +9,11 @@ import syzdiff.prog.api.Internal;
 
 /** Internet addresses that exist in any guest. A seed's is the loopback address. */
 @Internal
-public final class Addresses {
+public final class InternetAddresses {
   public static final int AF_INET = 2;
   public static final int AF_INET6 = 10;
 
-  private Addresses() {}
+  private InternetAddresses() {}
 
   /** With {@code family} first, as a union where the type allows both. */
   static Optional<Shape> ofStruct(CType.Struct struct, int family) {
