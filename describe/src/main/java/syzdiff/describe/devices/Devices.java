@@ -30,6 +30,7 @@ import syzdiff.prog.types.Syscall;
 @Internal
 public final class Devices implements Family {
   private static final int MAX_DEVICES = 4;
+  private static final long TIOCSETD = 0x5423;
 
   /** O_RDWR, O_RDONLY and O_WRONLY with O_NONBLOCK; then O_RDWR alone. */
   private static final List<Long> OPEN_FLAGS = List.of(0x802L, 0x800L, 0x801L, 2L);
@@ -47,7 +48,10 @@ public final class Devices implements Family {
     List<OpenFile> devices = new ArrayList<>();
     List<Table> nameless = new ArrayList<>();
     for (Table table : tables(kernel)) {
-      List<String> nodes = devices.size() < MAX_DEVICES ? paths.ofDevice(table) : List.of();
+      if (devices.size() == MAX_DEVICES) {
+        break;
+      }
+      List<String> nodes = table.is("tty_ldisc_ops") ? List.of("/dev/ptmx") : paths.ofDevice(table);
       if (nodes.isEmpty()) {
         nameless.add(table);
       } else if (described.add(table.variable())) {
@@ -78,7 +82,8 @@ public final class Devices implements Family {
             .ifPresent(unit -> tables.addAll(kernel.tables().definedIn(unit, table.distance())));
       }
     }
-    tables.removeIf(table -> !table.is("file_operations", "block_device_operations", "proc_ops"));
+    tables.removeIf(table ->
+        !table.is("file_operations", "block_device_operations", "proc_ops", "tty_ldisc_ops"));
     return tables;
   }
 
@@ -107,7 +112,30 @@ public final class Devices implements Family {
             new Part("path", new Shape.Reference("in", path(paths))),
             new Part("flags", Shape.Scalar.oneOf("open_flags", Integer.BYTES, OPEN_FLAGS)),
             new Part("mode", Shape.constant(0)));
-    return new OpenFile(kernel, file, table, name, resource, seed -> seed.add(open), described);
+    Consumer<SeedText> opening = seed -> seed.add(open);
+    if (!table.is("tty_ldisc_ops")) {
+      return new OpenFile(kernel, file, table, name, resource, opening, described);
+    }
+    String discipline = table.field("name").string();
+    InferredCall choose =
+        file.call(
+            "ioctl",
+            "TIOCSETD_" + discipline,
+            "",
+            new Part("fd", new Shape.Handle(resource, false)),
+            new Part("command", Shape.constant(TIOCSETD)),
+            new Part(
+                "argument",
+                new Shape.Reference(
+                    "in", new Shape.Constant(Integer.BYTES, table.field("num").number()))));
+    return new OpenFile(
+        kernel,
+        file,
+        table,
+        discipline,
+        resource,
+        opening.andThen(seed -> seed.add(choose)),
+        described);
   }
 
   /** A plain path lets the machine check tell that the guest lacks the node. */

@@ -122,7 +122,7 @@ final class OpenFile {
   /** A handler that copies a struct in gets that struct, once for each kind of message. */
   private void declareWrites() {
     Handler handler = Handler.of(kernel, table.field("write"), "", "buffer", "count").orElse(null);
-    if (handler == null) {
+    if (handler == null || !table.is("file_operations")) {
       return;
     }
     HandlerTrace whole = handler.walk();

@@ -5,7 +5,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -24,6 +26,9 @@ import syzdiff.patchfocus.dwarf.CType;
 /** Finds the files whose handlers lead to the change, or whose variables the changed code reads. */
 final class SettingFinder {
   private static final int WRITABLE = 0222;
+
+  /** A larger variable holds more than one setting. */
+  private static final int MAX_VARIABLE = 3 * Long.BYTES;
 
   /** Structs with the first values of what each namespace or device keeps for itself. */
   private static final List<String> TEMPLATES =
@@ -56,7 +61,7 @@ final class SettingFinder {
     tables.removeIf(table -> table.is("ctl_table") && table.distance() >= Leads.SAME_FILE);
     tables.sort(Comparator.comparingInt(Table::distance));
     Set<List<String>> seen = new HashSet<>();
-    return Stream.concat(tables.stream().flatMap(table -> of(table).stream()), shownByFunctions())
+    return Stream.concat(tables.stream().flatMap(table -> of(table).stream()), withoutTables())
         .filter(setting -> setting.distance() < Leads.SAME_FILE || !setting.values().isEmpty())
         .filter(setting -> !setting.name().isEmpty() && seen.add(setting.patterns()))
         .limit(limit)
@@ -71,6 +76,7 @@ final class SettingFinder {
                 table.is("kernel_param") ? baseName(table.field("name").string()) : ""),
             Stream.of("extra1", "extra2", "arg")
                 .flatMap(field -> table.field(field).symbol().stream())
+                .filter(variable -> variable.size() <= MAX_VARIABLE)
                 .map(Symbol::sourceName))
         .anyMatch(leads::isInChangedData);
   }
@@ -78,16 +84,9 @@ final class SettingFinder {
   /** The entries that point to a global variable, or a namespace's member, used near the change. */
   private List<Table> readByTheChange() {
     List<Table> tables = new ArrayList<>();
-    for (Symbol function : leads.nearest()) {
-      int distance = leads.distance(function.sourceName()) + READ_PENALTY;
-      kernel.binary().flow(function).sites().stream()
-          .flatMap(
-              site -> site instanceof Site.Reference use ? Stream.of(use.symbol()) : Stream.empty())
-          .filter(symbol -> !symbol.function() && symbol.size() <= 3 * Long.BYTES)
-          .filter(symbol -> !symbol.name().startsWith("__"))
-          .distinct()
-          .forEach(symbol -> tables.addAll(kernel.tables().holders(symbol.address(), distance)));
-    }
+    variablesRead()
+        .forEach((variable, distance) ->
+            tables.addAll(kernel.tables().holders(variable.address(), distance)));
     for (String name : TEMPLATES) {
       kernel.binary().symbols().named(name).ifPresent(template -> addMembers(template, tables));
     }
@@ -113,11 +112,33 @@ final class SettingFinder {
     }
   }
 
-  /** As proc_create_single makes them, with no table. */
-  private Stream<Setting> shownByFunctions() {
-    return leads.nearest().stream()
-        .filter(function -> function.name().contains("show"))
-        .flatMap(f -> virtualFile(f, List.of(), leads.distance(f.sourceName())).stream());
+  private Map<Symbol, Integer> variablesRead() {
+    Map<Symbol, Integer> variables = new LinkedHashMap<>();
+    for (Symbol function : leads.nearest()) {
+      for (Site site : kernel.binary().flow(function).sites()) {
+        if (site instanceof Site.Reference(long address, Symbol symbol)
+            && !symbol.function()
+            && symbol.size() <= MAX_VARIABLE
+            && !symbol.name().startsWith("__")) {
+          variables.putIfAbsent(symbol, leads.distance(function.sourceName()) + READ_PENALTY);
+        }
+      }
+    }
+    return variables;
+  }
+
+  /** Files with no table, as proc_create_single and debugfs_create_u32 make them. */
+  private Stream<Setting> withoutTables() {
+    Stream<Setting> shown =
+        leads.nearest().stream()
+            .filter(function -> function.name().contains("show"))
+            .flatMap(f -> virtualFile(f, List.of(), leads.distance(f.sourceName())).stream());
+    Stream<Setting> exposed =
+        variablesRead().entrySet().stream()
+            .filter(each -> !each.getKey().file().isEmpty())
+            .flatMap(each ->
+                virtualFile(each.getKey(), SettingValues.of(null), each.getValue()).stream());
+    return Stream.concat(shown, exposed);
   }
 
   private Optional<Setting> of(Table table) {
