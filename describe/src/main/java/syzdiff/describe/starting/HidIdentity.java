@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import syzdiff.describe.kernel.PatchedKernel;
-import syzdiff.describe.kernel.Value;
+import syzdiff.describe.kernel.StaticValue;
 import syzdiff.prog.program.NumberArg;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.program.Site;
@@ -38,17 +38,17 @@ record HidIdentity(long bus, long vendor, long product) {
         .orElse(List.of());
   }
 
-  private static Stream<Value> drivers(PatchedKernel kernel, String fileName) {
+  private static Stream<StaticValue> drivers(PatchedKernel kernel, String fileName) {
     return kernel.binary().symbols().variables().stream()
         .filter(variable -> variable.file().equals(fileName))
         .flatMap(variable -> kernel.value(variable).stream())
         .filter(value -> value.structName().equals("hid_driver"));
   }
 
-  private static List<HidIdentity> variants(Value table) {
+  private static List<HidIdentity> variants(StaticValue table) {
     Map<Long, HidIdentity> byDriverData = new LinkedHashMap<>();
     for (int i = 0; i < MAX_TABLE_ROWS && table.at(i).field("bus").number() != 0; i++) {
-      Value row = table.at(i);
+      StaticValue row = table.at(i);
       long bus = row.field("bus").number();
       if (row.field("vendor").number() != ANY_ID) {
         byDriverData.putIfAbsent(
