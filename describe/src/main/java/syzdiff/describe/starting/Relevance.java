@@ -29,6 +29,12 @@ record Relevance(Map<String, Integer> distances, Set<String> words) {
   /** The names of further callers say more about the way than about the change. */
   private static final int NAMED_CALLERS = 12;
 
+  /** Through enough indirect calls every file leads to every other. */
+  private static final int MAX_DISTANCE = 10 * Aim.CALL_DISTANCE;
+
+  /** How much further from the change than the nearest program another may be. */
+  private static final int MAX_DETOUR = 4 * Aim.CALL_DISTANCE;
+
   static Relevance of(PatchFocus focus) {
     Map<String, Integer> distances = new HashMap<>();
     focus.series().ifPresent(s -> s.changedLines().keySet().forEach(p -> distances.put(p, 0)));
@@ -59,11 +65,14 @@ record Relevance(Map<String, Integer> distances, Set<String> words) {
 
   /** The programs that lead to the change, nearest first. Rare words in common bring one nearer. */
   List<ProgramLibrary.Entry> nearest(List<ProgramLibrary.Entry> entries) {
+    int least =
+        distanceOf(entries.stream().flatMap(entry -> entry.paths().stream()).toList()).orElse(0);
     Map<ProgramLibrary.Entry, Double> costs = new LinkedHashMap<>();
     likeness(entries)
         .forEach((entry, likeness) ->
-            distanceOf(entry.paths())
-                .ifPresent(away -> costs.put(entry, away - likeness * Aim.CALL_DISTANCE)));
+            distanceOf(entry.paths()).stream()
+                .filter(away -> away <= Math.min(least + MAX_DETOUR, MAX_DISTANCE))
+                .forEach(away -> costs.put(entry, away - likeness * Aim.CALL_DISTANCE)));
     return costs.entrySet().stream().sorted(comparingByValue()).map(Map.Entry::getKey).toList();
   }
 

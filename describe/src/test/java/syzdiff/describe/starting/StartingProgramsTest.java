@@ -98,6 +98,9 @@ class StartingProgramsTest {
 
     assertThat(seeds.getFirst()).contains("add_key");
     assertThat(seeds.getLast()).contains("mq_open");
+    assertThat(
+            choose(Map.of("ipc/msg.c", 90, "security/keys/key.c", 11), Set.of(), BUNDLED).seeds())
+        .containsExactly(seeds.getFirst());
     assertThat(choose(Map.of("lib/unheard.c", 0), Set.of(), BUNDLED).seeds()).isEmpty();
   }
 
