@@ -75,7 +75,7 @@ void network_populate(void)
 	watch_devices();
 }
 
-static void swap_halves(uint8_t *bytes, size_t half)
+static void swap_ends(uint8_t *bytes, size_t half)
 {
 	for (size_t i = 0; i < half; i++) {
 		uint8_t first = bytes[i];
@@ -93,10 +93,10 @@ static bool turn_into_reset(uint8_t *frame)
 	struct tcphdr *tcp = (void *)(ip + (v4 ? (ip[0] & 0xf) * 4 : 40));
 	if ((!v4 && (kind != ETH_P_IPV6 || ip[6] != IPPROTO_TCP)) || tcp->rst)
 		return false;
-	swap_halves(frame, ETH_ALEN);
-	swap_halves(ip + (v4 ? 12 : 8), v4 ? 4 : 16);
-	swap_halves((uint8_t *)&tcp->source, sizeof(tcp->source));
-	swap_halves((uint8_t *)&tcp->seq, sizeof(tcp->seq));
+	swap_ends(frame, ETH_ALEN);
+	swap_ends(ip + (v4 ? 12 : 8), v4 ? 4 : 16);
+	swap_ends((uint8_t *)&tcp->source, sizeof(tcp->source));
+	swap_ends((uint8_t *)&tcp->seq, sizeof(tcp->seq));
 	tcp->rst = 1;
 	uint32_t sum = (uint16_t)~ntohs(tcp->check) + TH_RST;
 	tcp->check = htons(~(sum + (sum >> 16)));

@@ -11,7 +11,7 @@
 // A damaged image may hold endless directories, or cycles of them.
 #define MAX_TREE_ENTRIES 40
 #define MAX_TREE_DEPTH 3
-#define MAX_LISTINGS 4
+#define MAX_TREE_LISTINGS 4
 
 // Only the first entries of each listing are opened.
 #define MAX_ENTRIES_AT_TOP 14
@@ -33,7 +33,7 @@ static void read_tree_directory(int fd, int depth, int *seen, char *scratch)
 {
 	_Alignas(struct dirent64) char entries[4096];
 	long size;
-	for (int i = 0; i < MAX_LISTINGS && (size = syscall(SYS_getdents64, fd, entries, sizeof(entries))) > 0; i++) {
+	for (int i = 0; i < MAX_TREE_LISTINGS && (size = syscall(SYS_getdents64, fd, entries, sizeof(entries))) > 0; i++) {
 		for (long at = 0, count = 0; at < size && count < (depth ? MAX_ENTRIES_BELOW : MAX_ENTRIES_AT_TOP); count++) {
 			const struct dirent64 *entry = (const void *)(entries + at);
 			if (entry->d_name[0] != '.' && !strchr(entry->d_name, '/'))
