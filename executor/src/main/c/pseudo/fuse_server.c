@@ -71,6 +71,12 @@ static bool answer_fuse_request(struct fuse_server *server, struct fuse_buffers 
 {
 	if (read(server->fd, io->room, sizeof(io->room)) < 0)
 		return false;
+	// A caller waits even through its own death for a request that was met with silence.
+	if (io->request.opcode == FUSE_INTERRUPT) {
+		const struct fuse_interrupt_in *interrupt = (const void *)(&io->request + 1);
+		io->reply = (struct fuse_out_header){sizeof(io->reply), -EINTR, interrupt->unique};
+		(void)!write(server->fd, &io->reply, io->reply.len);
+	}
 	if (!expects_fuse_reply(io->request.opcode))
 		return true;
 	long size = fuse_tree_answer(&io->request, &server->settings, io->body);
