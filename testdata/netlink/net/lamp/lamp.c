@@ -1,6 +1,6 @@
 #include <net/netlink.h>
 
-enum { LAMP_CMD_UNSPEC, LAMP_CMD_NEW, LAMP_CMD_SET, LAMP_CMD_PEEK };
+enum { LAMP_CMD_UNSPEC, LAMP_CMD_NEW, LAMP_CMD_SET, LAMP_CMD_PEEK, LAMP_CMD_DIM };
 enum { LAMP_A_UNSPEC, LAMP_A_MODE, LAMP_A_LEVEL, LAMP_A_COLOUR, LAMP_A_TIMER, LAMP_A_OLD, LAMP_A_STEPS };
 enum { TIMER_A_UNSPEC, TIMER_A_SECONDS };
 enum { STEP_A_UNSPEC, STEP_A_PAUSE, STEP_A_FLASH };
@@ -67,6 +67,25 @@ out:
 	return err;
 }
 
+static int check_level(u8 level)
+{
+	switch (level) {
+	case 7:
+	case 70:
+		return 0;
+	default:
+		break;
+	}
+	return -EINVAL;
+}
+
+static int lamp_dim(void *skb, struct genl_info *info)
+{
+	if (!info->attrs[LAMP_A_LEVEL])
+		return -EINVAL;
+	return check_level(nla_get_u8(info->attrs[LAMP_A_LEVEL]));
+}
+
 static int lamp_set(void *skb, struct genl_info *info)
 {
 	struct nlattr *step;
@@ -92,6 +111,7 @@ static const struct genl_ops lamp_ops[] = {
 	{ .cmd = LAMP_CMD_NEW, .doit = lamp_new },
 	{ .cmd = LAMP_CMD_SET, .doit = lamp_set },
 	{ .cmd = LAMP_CMD_PEEK, .doit = lamp_peek },
+	{ .cmd = LAMP_CMD_DIM, .doit = lamp_dim },
 };
 
 struct genl_family lamp_family = {
@@ -99,5 +119,5 @@ struct genl_family lamp_family = {
 	.version = 3,
 	.policy = lamp_policy,
 	.ops = lamp_ops,
-	.n_ops = 3,
+	.n_ops = 4,
 };

@@ -2,7 +2,9 @@ package syzdiff.describe.netlink;
 
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.patchfocus.binary.Symbol;
 
@@ -16,6 +18,15 @@ record Change(Set<String> files, Set<String> functions, List<Symbol> callers) {
   /** Farther ones are mostly guesses at indirect calls, through which all leads to all. */
   private static final int MAX_CALLERS = 60;
 
+  private static final int MAX_INCLUDERS = 6;
+  private static final Pattern NETWORKING =
+      Pattern.compile(
+          "(net|drivers/net|include/net)/.*|include/.*/(net|if_|nf_|ip|rtnet|pkt_|tc_).*");
+
+  static boolean isNetworking(String path) {
+    return NETWORKING.matcher(path).matches();
+  }
+
   static Change of(PatchedKernel kernel) {
     Set<String> functions = kernel.focus().changedFunctions();
     List<Symbol> callers = kernel.focus().callers().keySet().stream().limit(MAX_CALLERS).toList();
@@ -24,10 +35,21 @@ record Change(Set<String> files, Set<String> functions, List<Symbol> callers) {
         .flatMap(series -> series.patches().stream())
         .flatMap(patch -> patch.files().stream())
         .forEach(file -> files.add(file.path()));
-    callers.stream()
-        .filter(caller -> functions.contains(caller.sourceName()))
-        .flatMap(caller -> kernel.binary().debugInfo().unitAt(caller.address()).stream())
-        .forEach(unit -> files.add(unit.path()));
+    // A header's code is in the files that include it. Without a patch, only the code tells.
+    if (files.isEmpty()
+        || files.stream().anyMatch(path -> path.endsWith(".h") && isNetworking(path))) {
+      kernel
+          .focus()
+          .aim()
+          .targets()
+          .longStream()
+          .sorted()
+          .mapToObj(target -> kernel.binary().debugInfo().unitAt(target))
+          .flatMap(Optional::stream)
+          .distinct()
+          .limit(MAX_INCLUDERS)
+          .forEach(unit -> files.add(unit.path()));
+    }
     return new Change(files, functions, callers);
   }
 

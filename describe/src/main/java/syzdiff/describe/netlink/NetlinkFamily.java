@@ -11,6 +11,12 @@ import syzdiff.prog.api.Internal;
 /** Netlink: rtnetlink, links, traffic control, netfilter, IPsec and generic families. */
 @Internal
 public final class NetlinkFamily implements Family {
+  /** The real kernel runs a few such programs a second, and the fuzzer must start soon. */
+  private static final int MAX_SEEDS = 160;
+
+  /** Creating and deleting a device takes as long as five other programs. */
+  private static final int MAX_SEEDS_WITH_LINKS = 64;
+
   @Override
   public String name() {
     return "netlink";
@@ -39,6 +45,7 @@ public final class NetlinkFamily implements Family {
       return Description.NONE;
     }
     String syzlang = file.text();
-    return new Description(syzlang, SeedWriter.write(syzlang, plans), List.of());
+    int most = links.isEmpty() ? MAX_SEEDS : MAX_SEEDS_WITH_LINKS;
+    return new Description(syzlang, SeedWriter.write(syzlang, plans, most), List.of());
   }
 }

@@ -1,22 +1,18 @@
 package syzdiff.describe.netlink;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import syzdiff.describe.netlink.Registration.OpsTable;
 import syzdiff.describe.netlink.Registration.RouteHandler;
 import syzdiff.describe.netlink.Registration.Tag;
 
 /** Chooses the registrations that a change concerns. */
 final class Relevance {
-  private static final Pattern NETWORKING =
-      Pattern.compile(
-          "(net|drivers/net|include/net)/.*|include/.*/(net|if_|nf_|ip|rtnet|pkt_|tc_).*");
-
   /** Their files belong to many interfaces. Any other directory serves one. */
   private static final Pattern MIXED_DIRECTORY =
       Pattern.compile(
@@ -39,43 +35,55 @@ final class Relevance {
   /** How many other files' registrations may count because they call the changed code. */
   private static final int MAX_CALLING_FILES = 3;
 
+  private final Registrations registrations;
   private final Change change;
   private final List<Registration> chosen;
 
   Relevance(Registrations registrations, Change change) {
+    this.registrations = registrations;
     this.change = change;
-    Set<String> paths = new LinkedHashSet<>(change.files());
-    List<Registration> found = new ArrayList<>();
+    Set<Registration> found = new LinkedHashSet<>();
+    boolean unexplained = false;
     for (String path : change.files()) {
-      String directory = path.substring(0, Math.max(0, path.lastIndexOf('/')));
-      if (NETWORKING.matcher(path).matches() && !MIXED_DIRECTORY.matcher(directory).matches()) {
-        paths.addAll(registrations.paths(Pattern.quote(directory) + "/[^/]+"));
-      }
-      for (Map.Entry<String, String> pair : CONFIGURED_BY) {
-        if (path.matches(pair.getKey())) {
-          paths.addAll(registrations.paths(path.replaceFirst(pair.getKey(), pair.getValue())));
-        }
-      }
+      List<Registration> near = near(path);
+      unexplained |= near.isEmpty() && path.endsWith(".c") && Change.isNetworking(path);
+      found.addAll(near);
     }
-    paths.forEach(path -> found.addAll(registrations.in(path)));
-    boolean unexplained =
-        change.files().stream()
-            .anyMatch(
-                path -> NETWORKING.matcher(path).matches() && registrations.in(path).isEmpty());
     if (unexplained) {
       change.callers().stream()
           .flatMap(caller -> registrations.pathOf(caller).stream())
           .distinct()
-          .filter(path -> !paths.contains(path))
           .map(path -> registrations.in(path).stream().filter(this::leadsToChange).toList())
           .filter(leading -> !leading.isEmpty())
           .limit(MAX_CALLING_FILES)
           .forEach(found::addAll);
     }
-    found.sort(
-        Comparator.comparing((Registration each) -> !change.files().contains(each.path()))
-            .thenComparingInt(each -> change.rank(each.handlers())));
-    chosen = List.copyOf(found);
+    chosen =
+        found.stream()
+            .sorted(
+                Comparator.comparing((Registration each) -> !change.files().contains(each.path()))
+                    .thenComparingInt(each -> change.rank(each.handlers())))
+            .toList();
+  }
+
+  /** Those of a changed file, and of the files that belong with it. */
+  private List<Registration> near(String path) {
+    String directory = path.substring(0, Math.max(0, path.lastIndexOf('/')));
+    String siblings = Pattern.quote(directory) + "/[^/]+";
+    Set<String> paths = new LinkedHashSet<>(List.of(path));
+    if (Change.isNetworking(path) && !MIXED_DIRECTORY.matcher(directory).matches()) {
+      paths.addAll(registrations.paths(siblings));
+    }
+    for (Map.Entry<String, String> pair : CONFIGURED_BY) {
+      if (path.matches(pair.getKey())) {
+        paths.addAll(registrations.paths(path.replaceFirst(pair.getKey(), pair.getValue())));
+      }
+    }
+    // A generic family may be anywhere, and one made from a specification has a file of its own.
+    Stream<OpsTable> families =
+        registrations.tables(Tag.GENERIC, siblings).stream().filter(this::leadsToChange);
+    return Stream.concat(paths.stream().flatMap(each -> registrations.in(each).stream()), families)
+        .toList();
   }
 
   Change change() {

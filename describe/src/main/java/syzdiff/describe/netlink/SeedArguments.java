@@ -106,6 +106,10 @@ final class SeedArguments {
       case FlagsType flags when given == null -> {
         boolean reference = flags.name().startsWith(MessageTypes.REFERENCES);
         boolean other = varies(mode) && (!reference || dice.chance(OTHER_REFERENCE_SHARE));
+        // Of all boundaries, zero is the one that checks forget most often.
+        if (other && dice.oneIn(3) && flags.flags().stream().anyMatch(flag -> flag.value() == 0)) {
+          yield 0;
+        }
         yield type.format()
             .truncate((other ? dice.pick(flags.flags()) : flags.flags().getFirst()).value());
       }

@@ -22,8 +22,6 @@ import syzdiff.prog.types.Target;
 
 /** Turns a plan's calls into a program, with the sockets and families that they need. */
 final class SeedWriter {
-  /** The real kernel runs a few such programs a second, and the fuzzer must start soon. */
-  private static final int MAX_SEEDS = 160;
 
   private final Target target;
   private final Dice dice;
@@ -37,7 +35,7 @@ final class SeedWriter {
   }
 
   /** The plans take turns. */
-  static List<String> write(String syzlang, List<SeedPlan> plans) {
+  static List<String> write(String syzlang, List<SeedPlan> plans, int mostSeeds) {
     // The seeds use only these calls, so they suit any set that the file is added to.
     Target target =
         Descriptions.load(DescriptionSet.BUNDLED, Map.of("inferred_netlink.txt", syzlang));
@@ -46,7 +44,7 @@ final class SeedWriter {
     int most = plans.stream().mapToInt(SeedPlan::variants).max().orElse(0);
     for (int variant = 0; variant < most; variant++) {
       for (SeedPlan plan : plans) {
-        if (variant < plan.variants() && seeds.size() < MAX_SEEDS) {
+        if (variant < plan.variants() && seeds.size() < mostSeeds) {
           SeedWriter writer = new SeedWriter(target, dice);
           writer.addAll(plan.variant(variant));
           seeds.add(ProgramText.format(new Program(writer.calls)));

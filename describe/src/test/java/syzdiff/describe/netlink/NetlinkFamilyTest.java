@@ -87,6 +87,13 @@ class NetlinkFamilyTest {
   }
 
   @Test
+  void anErrorAfterASwitchRefusesWhatNoCaseReturnsFor() {
+    assertThat(messages(LAMP, "lamp_dim", "lamp_cmd_dim"))
+        .extracting(message -> message.get("lamp_a_level"))
+        .containsOnly(7L, 70L);
+  }
+
+  @Test
   void aLoopOverAttributesGivesTheirTypes() {
     assertThat(describe(LAMP, "lamp_set").syzlang())
         .containsPattern("step_a_pause +inl_attr\\[1, int32]")

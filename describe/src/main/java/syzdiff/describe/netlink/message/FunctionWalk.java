@@ -192,23 +192,34 @@ final class FunctionWalk {
     PathCondition before = trail.guard;
     int exitsBefore = exits;
     int breaksBefore = breaks;
-    boolean goesOn = fallback < 0;
+    // Under which cases the code after the switch runs.
+    Symbolic onward = fallback < 0 ? cases.getOrDefault(fallback, Known.ONE) : Known.ZERO;
+    boolean mayHaveLeft = false;
     for (int start : cases.keySet().stream().filter(i -> i >= 0).sorted().toList()) {
       Symbolic condition = cases.getOrDefault(start, Known.ZERO);
       if (!condition.equals(Known.ZERO)) {
         PathCondition taken = before.and(condition);
         trail.guard = taken;
+        int exitsBeforeCase = exits;
         Ending ending = sequence(body.subList(start, body.size()));
-        goesOn |= ending == Ending.GOES_ON;
+        if (ending == Ending.GOES_ON || breaks > breaksBefore) {
+          onward = or(onward, condition);
+          mayHaveLeft |= exits > exitsBeforeCase;
+        }
+        breaks = breaksBefore;
         if (ending != Ending.REFUSES) {
           trail.noteFork(taken, function.name(), true);
         }
       }
     }
-    goesOn |= breaks > breaksBefore;
-    breaks = breaksBefore;
     resume(before, exitsBefore);
-    return goesOn ? Ending.GOES_ON : exits > exitsBefore ? Ending.RETURNS : Ending.REFUSES;
+    if (onward.equals(Known.ZERO)) {
+      return exits > exitsBefore ? Ending.RETURNS : Ending.REFUSES;
+    } else if (exits > exitsBefore && !mayHaveLeft) {
+      trail.guard = before.and(onward);
+      trail.guard.outliveExit();
+    }
+    return Ending.GOES_ON;
   }
 
   private static boolean isLabel(CStmt statement) {

@@ -110,6 +110,9 @@ public final class MessageTypes {
     String type = payload(name, form, space);
     boolean nest =
         attribute.shape == Shape.NEST ? attribute.struct == null : type.startsWith("inl_nested_");
+    if (attribute.repeated && attribute.name.isEmpty() && !nest) {
+      return "inl_item[%s]".formatted(type);
+    }
     return "%s[%d, %s]".formatted(nest ? "inl_nest" : "inl_attr", attribute.number, type);
   }
 
