@@ -52,29 +52,35 @@ final class Differ {
     Map<Symbol, IntList> functions = new LinkedHashMap<>();
     Map<Symbol, IntList> inBase = new LinkedHashMap<>();
     Map<Symbol, Symbol> rewritten = new LinkedHashMap<>();
-    (renames.isEmpty() ? newFunctions : functionsOf(patched))
-        .forEach((key, function) -> {
-          Symbol old = oldFunctions.remove(key);
-          if (old == null) {
-            functions.put(function, orEntry(IntList.of(), patched, function));
-            return;
-          }
-          CodeComparison.Likeness likeness = comparison.compare(function, old);
-          if (likeness != CodeComparison.Likeness.SAME) {
-            BlockPrints ours = BlockPrints.of(patched, function);
-            BlockPrints theirs = BlockPrints.of(base, old);
-            functions.put(function, orEntry(ours.missingFrom(theirs), patched, function));
-            inBase.put(old, orEntry(theirs.missingFrom(ours), base, old));
-          }
-          if (likeness == CodeComparison.Likeness.OTHER_INSTRUCTIONS) {
-            rewritten.put(function, old);
-          }
-        });
+    newFunctions = renames.isEmpty() ? newFunctions : functionsOf(patched);
+    Names.pairNamesakes(
+        newFunctions,
+        oldFunctions,
+        (ours, theirs) -> comparison.compare(ours, theirs) == CodeComparison.Likeness.SAME);
+    newFunctions.forEach((key, function) -> {
+      Symbol old = oldFunctions.remove(key);
+      if (old == null) {
+        functions.put(function, orEntry(IntList.of(), patched, function));
+        return;
+      }
+      CodeComparison.Likeness likeness = comparison.compare(function, old);
+      if (likeness != CodeComparison.Likeness.SAME) {
+        BlockPrints ours = BlockPrints.of(patched, function);
+        BlockPrints theirs = BlockPrints.of(base, old);
+        functions.put(function, orEntry(ours.missingFrom(theirs), patched, function));
+        inBase.put(old, orEntry(theirs.missingFrom(ours), base, old));
+      }
+      if (likeness == CodeComparison.Likeness.OTHER_INSTRUCTIONS) {
+        rewritten.put(function, old);
+      }
+    });
     oldFunctions.values().forEach(gone -> inBase.put(gone, orEntry(IntList.of(), base, gone)));
 
     Map<Symbol, List<Symbol>> variables = new LinkedHashMap<>();
     Map<String, Symbol> oldVariables = variablesOf(base);
     Map<String, Symbol> newVariables = variablesOf(patched);
+    Names.pairNamesakes(
+        newVariables, oldVariables, (ours, theirs) -> compare(ours, theirs).isEmpty());
     newVariables.forEach((key, variable) ->
         Optional.ofNullable(oldVariables.get(key))
             .flatMap(old -> compare(variable, old))

@@ -1,13 +1,17 @@
 package syzdiff.patchfocus.compare;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Sets;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Section;
@@ -55,6 +59,43 @@ final class Names {
       index.put(key + "#" + counts.merge(key, 1, Integer::sum), symbol);
     }
     return index;
+  }
+
+  /**
+   * Where one of several namesakes comes or goes, such as the __msg of an error message, their
+   * order no longer pairs them. Gives equal ones the same key in both indexes, and the rest in
+   * order.
+   */
+  static void pairNamesakes(
+      Map<String, Symbol> ours, Map<String, Symbol> theirs, BiPredicate<Symbol, Symbol> equal) {
+    List<String> groups =
+        Sets.symmetricDifference(ours.keySet(), theirs.keySet()).stream()
+            .filter(key -> !key.endsWith("#1"))
+            .map(key -> key.substring(0, key.lastIndexOf('#') + 1))
+            .distinct()
+            .toList();
+    for (String group : groups) {
+      List<Symbol> others = takeGroup(theirs, group);
+      int unpaired = 0;
+      for (Symbol own : takeGroup(ours, group)) {
+        Optional<Symbol> twin = others.stream().filter(other -> equal.test(own, other)).findFirst();
+        String key = twin.isPresent() ? group + "at " + own.address() : group + ++unpaired;
+        ours.put(key, own);
+        twin.ifPresent(other -> theirs.put(key, other));
+        twin.ifPresent(others::remove);
+      }
+      for (int index = 0; index < others.size(); index++) {
+        theirs.put(group + (index + 1), others.get(index));
+      }
+    }
+  }
+
+  private static List<Symbol> takeGroup(Map<String, Symbol> index, String group) {
+    List<Symbol> symbols = new ArrayList<>();
+    while (index.containsKey(group + (symbols.size() + 1))) {
+      symbols.add(index.remove(group + (symbols.size() + 1)));
+    }
+    return symbols;
   }
 
   boolean isAddress(long value) {

@@ -1,5 +1,6 @@
 package syzdiff.patchfocus.guards;
 
+import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
@@ -19,7 +20,7 @@ import syzdiff.prog.api.Internal;
  * @param otherwise those under its {@code else}, with the head of an {@code else if}
  * @param following the rest of the function
  * @param jump the return, goto, break or continue that ends the body
- * @param producer the call just before, if the condition only tests that call's result
+ * @param preceding the few simple statements that run just before it, last first
  */
 @Internal
 public record Guard(
@@ -29,7 +30,7 @@ public record Guard(
     List<Statement> otherwise,
     List<Statement> following,
     @Nullable Statement jump,
-    @Nullable Statement producer) {
+    List<Statement> preceding) {
 
   private static final Pattern ELSE = Pattern.compile("(}\\s*)?else\\b");
   private static final Pattern ERROR_RETURN = Pattern.compile("return\\s++(ERR_PTR\\()?-");
@@ -54,32 +55,50 @@ public record Guard(
     return jump != null && (isError(jump) || following.isEmpty() || !isError(following.getFirst()));
   }
 
-  /** The function that the producer calls. */
-  Optional<String> callee() {
-    return call().map(call -> call.group(2));
+  /** The call just before, if the condition only tests that call's result. */
+  public @Nullable Statement producer() {
+    return result().flatMap(this::producerOf).orElse(null);
   }
 
-  /** The variable that holds the producer's result. */
+  /** The function that the producer calls. */
+  Optional<String> callee() {
+    return result().flatMap(this::callFor).map(call -> call.group(2));
+  }
+
+  /** The variable, if the condition only tests one as the result of a call is tested. */
   Optional<String> result() {
-    return producer == null ? Optional.empty() : resultIn(condition);
+    List<Formula.Operand> operands = Formula.parse(condition).operands();
+    return operands.size() == 1 ? resultIn(operands.getFirst()) : Optional.empty();
   }
 
   /** The ways to write an operand. A variable such as {@code ret} says nothing without its call. */
   List<String> spellings(Formula.Operand operand) {
-    return call()
-        .flatMap(call ->
-            result()
-                .map(variable ->
+    return resultIn(operand)
+        .flatMap(variable ->
+            callFor(variable)
+                .map(call ->
                     Stream.of(Formula.compact(call.group(1)), call.group(2) + "()")
                         .map(value -> operand.atom().replace(variable, value))
                         .toList()))
         .orElseGet(() -> List.of(operand.atom()));
   }
 
-  private Optional<MatchResult> call() {
-    return producer == null
-        ? Optional.empty()
-        : CALL.matcher(producer.text()).results().findFirst();
+  /** Whether both guard the same text. */
+  public boolean hasBodyOf(Guard other) {
+    return Lists.transform(body, Statement::text)
+        .equals(Lists.transform(other.body(), Statement::text));
+  }
+
+  private Optional<MatchResult> callFor(String variable) {
+    return producerOf(variable).flatMap(call -> CALL.matcher(call.text()).results().findFirst());
+  }
+
+  private Optional<Statement> producerOf(String variable) {
+    Pattern assignment = Pattern.compile("(^|[\\s*])" + Pattern.quote(variable) + "\\s*+=[^=]");
+    return preceding.stream()
+        .filter(statement -> assignment.matcher(statement.text()).find())
+        .findFirst()
+        .filter(statement -> CALL.matcher(statement.text()).find());
   }
 
   private static boolean isError(Statement statement) {
@@ -122,9 +141,9 @@ public record Guard(
                 .filter(statement -> !statement.isPunctuation())
                 .toList(),
             jumps ? last : null,
-            resultIn(condition)
-                .flatMap(variable -> producerOf(variable, statements, index))
-                .orElse(null)));
+            statements.subList(Math.max(0, index - PRODUCER_REACH), index).reversed().stream()
+                .takeWhile(s -> s.indent() == head.indent() && s.text().endsWith(";"))
+                .toList()));
   }
 
   private static int endOfBody(List<Statement> statements, int head) {
@@ -148,21 +167,8 @@ public record Guard(
     return statements.stream().filter(s -> !s.isPunctuation() && !s.isLabel()).toList();
   }
 
-  private static Optional<String> resultIn(String condition) {
-    List<Formula.Operand> operands = Formula.parse(condition).operands();
-    Matcher result = RESULT.matcher(operands.getFirst().atom());
-    return operands.size() == 1 && result.matches()
-        ? Optional.of(result.group(1))
-        : Optional.empty();
-  }
-
-  private static Optional<Statement> producerOf(
-      String variable, List<Statement> statements, int head) {
-    Pattern assignment = Pattern.compile("(^|[\\s*])" + Pattern.quote(variable) + "\\s*+=[^=]");
-    return statements.subList(Math.max(0, head - PRODUCER_REACH), head).reversed().stream()
-        .takeWhile(s -> s.indent() == statements.get(head).indent() && s.text().endsWith(";"))
-        .filter(statement -> assignment.matcher(statement.text()).find())
-        .findFirst()
-        .filter(statement -> CALL.matcher(statement.text()).find());
+  private static Optional<String> resultIn(Formula.Operand operand) {
+    Matcher result = RESULT.matcher(operand.atom());
+    return result.matches() ? Optional.of(result.group(1)) : Optional.empty();
   }
 }

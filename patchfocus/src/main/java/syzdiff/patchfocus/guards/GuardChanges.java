@@ -188,7 +188,9 @@ public final class GuardChanges {
     List<Added> related = free.stream().filter(check::sharesOperandWith).toList();
     Set<Formula.Decision> differing =
         related.isEmpty()
-            ? Set.copyOf(formula.decisions(lostSide(check.guard())))
+            ? lostSides(check.guard())
+                .flatMap(side -> formula.decisions(side).stream())
+                .collect(Collectors.toSet())
             : check.differences(related);
     List<ChangedCheck.Way> ways = new ArrayList<>();
     for (boolean holds : List.of(true, false)) {
@@ -206,18 +208,22 @@ public final class GuardChanges {
     return ways;
   }
 
-  /** The value of a condition that is gone for which the patched code does something else. */
-  private boolean lostSide(Guard guard) {
+  /** The values of a condition that is gone for which the patched code may do something else. */
+  private Stream<Boolean> lostSides(Guard guard) {
     Statement jump = guard.jump();
     if (jump == null) {
-      return guard.body().stream().allMatch(this::isGone);
+      boolean otherCondition =
+          patched != null && patched.editedGuards().stream().anyMatch(guard::hasBodyOf);
+      return otherCondition
+          ? Stream.of(true, false)
+          : Stream.of(guard.body().stream().allMatch(this::isGone));
     }
     // A search loop skips what is fine, and refuses in the rest of its body.
     boolean skips =
         jump.text().startsWith("continue")
             && !guard.following().isEmpty()
             && isGone(guard.following().getFirst());
-    return guard.refusesIf() && !skips;
+    return Stream.of(guard.refusesIf() && !skips);
   }
 
   private boolean isGone(Statement statement) {

@@ -14,7 +14,6 @@ import syzdiff.patchfocus.flow.Evidence;
 import syzdiff.patchfocus.guards.ChangedCheck;
 import syzdiff.patchfocus.guards.Guard;
 import syzdiff.patchfocus.source.SourceFunction;
-import syzdiff.patchfocus.source.Statement;
 import syzdiff.prog.api.Internal;
 
 /** Finds the branches and the constants of the conditions in one file of one kernel. */
@@ -102,16 +101,12 @@ public final class GuardMapper {
     Guard guard = check.guard();
     return check.owner().guards().stream()
         .filter(other -> precedes(other, guard) || precedes(guard, other))
-        .filter(other -> textOf(other.body()).equals(textOf(guard.body())))
+        .filter(guard::hasBodyOf)
         .anyMatch(other -> branches.hasBranchFor(guard) != branches.hasBranchFor(other));
   }
 
   private static boolean precedes(Guard first, Guard second) {
     return !first.following().isEmpty() && first.following().getFirst().equals(second.head());
-  }
-
-  private static List<String> textOf(List<Statement> statements) {
-    return statements.stream().map(Statement::text).toList();
   }
 
   private static LongSet union(List<GuardBranches> hosts, Function<GuardBranches, LongSet> points) {

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DisagreementsTest {
   private static KernelFiles base;
@@ -150,6 +151,21 @@ class DisagreementsTest {
             PatchFocus.analyse(null, kernel.build(flags), before.build(flags), List.of())
                 .changedFunctions())
         .containsExactly("thresholds");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"notify(11);", "find_device(13);"})
+  void aNewStaticVariableLeavesItsNamesakesUnchanged(String neighbour) throws Exception {
+    String message = "{ static const char text[] = \"%s\"; warn(text, 0); }";
+    TinyKernel before = new TinyKernel(folder.resolve("before"));
+    for (TinyKernel side : List.of(before, kernel)) {
+      side.edit("calls.c", "warn(\"two\", 0);", message.formatted("old"));
+    }
+    kernel.edit("calls.c", neighbour, message.formatted("newer"));
+
+    assertThat(
+            PatchFocus.analyse(null, kernel.build(), before.build(), List.of()).changedFunctions())
+        .containsExactly("__x64_sys_control");
   }
 
   private PatchFocus analyse(KernelFiles patched) {

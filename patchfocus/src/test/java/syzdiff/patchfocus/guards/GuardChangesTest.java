@@ -32,6 +32,8 @@ class GuardChangesTest {
           if (a && b) ~return -1; => bool bad = b && a; if (bad) ~return -1; => ''
           if (a) ~work(); => if (a && b) ~work(); => a is true
           if (a || b) ~work(); => if (a) ~work(); => b is true
+          p = find(); if (!p) ~work(); => p = find(); if (!b && !p) ~work(); => p is false
+          if (a) ~work(); => if (b) ~work(); => a is true, a is false
           if (a) ~work(); => work(); => a is false
           if (a) ~work(); => if (!a) ~return 0; work(); => ''
           if (a) ~e = -1; else ~e = work(); => e = work(); => a is true
