@@ -51,7 +51,8 @@ public final class Devices implements Family {
       if (devices.size() == MAX_DEVICES) {
         break;
       }
-      List<String> nodes = table.is("tty_ldisc_ops") ? List.of("/dev/ptmx") : paths.ofDevice(table);
+      List<String> nodes =
+          table.is("tty_ldisc_ops") ? List.of(FilePaths.PSEUDO_TERMINAL) : paths.ofDevice(table);
       if (nodes.isEmpty()) {
         nameless.add(table);
       } else if (described.add(table.variable())) {

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import syzdiff.describe.c.CExpression;
@@ -20,6 +21,8 @@ import syzdiff.prog.api.Internal;
  */
 @Internal
 public final class FilePaths {
+  public static final String PSEUDO_TERMINAL = "/dev/ptmx";
+
   /** The pattern for a number in a name. */
   public static final String NUMBER = "[0-9]*";
 
@@ -49,9 +52,12 @@ public final class FilePaths {
 
   /** The nodes in /dev of a character or a block device. */
   public List<String> ofDevice(Table table) {
+    if (table.variable().name().equals("tty_fops")) {
+      return List.of(PSEUDO_TERMINAL); // Its other nodes are the console, or need a session.
+    }
     List<String> names = new ArrayList<>();
     for (Table holder : kernel.tables().holders(table.value().address(), 0)) {
-      if (holder.is("miscdevice")) {
+      if (holder.is("miscdevice", "memdev")) {
         String node = holder.field("nodename").string();
         names.add(node.isEmpty() ? holder.field("name").string() : node);
       }
@@ -125,7 +131,8 @@ public final class FilePaths {
         .flatMap(call ->
             call.arguments().stream()
                 .flatMap(argument -> unit.text(argument).stream())
-                .limit(1)
+                .reduce((format, word) -> format.replaceFirst("%s", Matcher.quoteReplacement(word)))
+                .stream()
                 .map(text -> call.name().endsWith("chrdev") ? text + "%d" : text))
         .toList();
   }

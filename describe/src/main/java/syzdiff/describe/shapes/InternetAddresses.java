@@ -16,16 +16,31 @@ public final class InternetAddresses {
   private InternetAddresses() {}
 
   /** With {@code family} first, as a union where the type allows both. */
-  static Optional<Shape> ofStruct(CType.Struct struct, int family) {
+  static Optional<Shape> ofStruct(String name, CType.Struct struct, int family) {
     return Optional.ofNullable(
         switch (struct.name()) {
-          case "in_addr" -> ipv4();
+          case "in_addr" ->
+              ofInteger(name + "_addr", new CType.Int("", 4, false, true))
+                  .orElseGet(InternetAddresses::ipv4);
           case "in6_addr" -> ipv6();
           case "sockaddr_in" -> socket(AF_INET);
           case "sockaddr_in6" -> socket(AF_INET6);
           case "__kernel_sockaddr_storage" -> either(family, struct.size());
           default -> null;
         });
+  }
+
+  /** For an integer in network order whose name says that it is an address. */
+  static Optional<Shape> ofInteger(String name, CType type) {
+    if (!(type instanceof CType.Int integer && integer.bigEndian())) {
+      return Optional.empty();
+    } else if (type.size() == 4 && name.matches(".*(multiaddr|group|grp).*")) {
+      return Optional.of(
+          Scalar.oneOf("in_group", 4, List.of(0xe0000001L, 0xe0000002L, 0xe8000001L))
+              .inNetworkOrder());
+    }
+    return Optional.of(ipv4())
+        .filter(any -> type.size() == 4 && name.matches(".*(addr|interface|src|dst).*"));
   }
 
   /** {@code size} is 0 for that of the address. */

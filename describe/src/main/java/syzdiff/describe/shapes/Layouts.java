@@ -89,7 +89,7 @@ public final class Layouts {
     Shape shape =
         switch (type) {
           case CType.Struct struct ->
-              InternetAddresses.ofStruct(struct, addressFamily)
+              InternetAddresses.ofStruct(name, struct, addressFamily)
                   .orElseGet(() -> aggregate(name, struct, input));
           case CType.Array array -> array(name, array, input);
           case CType.Pointer pointer -> pointer(name, pointer.target(), input);
@@ -123,7 +123,7 @@ public final class Layouts {
     if (RESERVED.matcher(name).matches()) {
       return new Shape.Constant(size, 0);
     }
-    return Integers.of(name, type, input);
+    return InternetAddresses.ofInteger(name, type).orElseGet(() -> Integers.of(name, type, input));
   }
 
   /** Whether an integer is a descriptor that the program provides. */
