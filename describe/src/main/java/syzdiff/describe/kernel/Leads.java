@@ -45,9 +45,6 @@ public final class Leads {
   /** Each costs the decoding of its code. */
   private static final int MAX_FUNCTIONS = 500;
 
-  /** A guess about one call through a pointer, and little else. */
-  private static final int ONE_GUESS = 35;
-
   /** As far as a guess within the subsystem of the change is believed. */
   private static final int GUESS_IN_SUBSYSTEM = 80;
 
@@ -91,7 +88,7 @@ public final class Leads {
     return Collections.unmodifiableMap(functions);
   }
 
-  /** Those whose way to the change needs few guesses about calls through pointers, or none. */
+  /** Those whose way to the change is by direct calls, or stays in its subsystem. */
   private Set<Symbol> likely() {
     Set<Symbol> direct = new HashSet<>();
     Set<Symbol> likely = new HashSet<>();
@@ -107,7 +104,7 @@ public final class Leads {
               .unitAt(function.address())
               .filter(unit -> folders.contains(subsystem(unit.path())))
               .isPresent();
-      if (direct.contains(function) || distance <= (near ? GUESS_IN_SUBSYSTEM : ONE_GUESS)) {
+      if (direct.contains(function) || (near && distance <= GUESS_IN_SUBSYSTEM)) {
         likely.add(function);
       }
     });
