@@ -110,6 +110,14 @@ class DescriberTest {
   }
 
   @Test
+  void onlyAFileThatThePatchAddsIsKeptFromTheComparisonWithBase() throws IOException {
+    assertThat(text(infer(TOY, "\"limit\""))).contains("fd_limit$setting (breaks_returns)");
+    assertThat(text(infer(BOX, "box_fops = {")))
+        .contains("glob[\"/dev/toys/box\"]", "fd_box$device (breaks_returns)");
+    assertThat(text(infer(TOY, ".extra2")) + text(store)).doesNotContain("breaks_returns");
+  }
+
+  @Test
   void aDebugFileGetsTheWordsThatItsHandlerKnows() throws IOException {
     assertThat(infer(TOY, "turbo").seeds())
         .anySatisfy(

@@ -104,15 +104,10 @@ public final class Devices implements Family {
             .flatMap(call -> file.common(call.result()).stream())
             .findFirst()
             .orElseGet(() -> file.resource("fd_" + name, "[fd]"));
+    boolean isNew = kernel.leads().isNew(table.variable().sourceName());
+    Shape flags = Shape.Scalar.oneOf("open_flags", Integer.BYTES, OPEN_FLAGS);
     InferredCall open =
-        file.call(
-            "openat",
-            name,
-            resource,
-            new Part("directory", Shape.constant(-100)),
-            new Part("path", new Shape.Reference("in", path(paths))),
-            new Part("flags", Shape.Scalar.oneOf("open_flags", Integer.BYTES, OPEN_FLAGS)),
-            new Part("mode", Shape.constant(0)));
+        file.open(name, resource, isNew ? new Shape.Glob(paths) : path(paths), flags, isNew);
     Consumer<SeedText> opening = seed -> seed.add(open);
     if (!table.is("tty_ldisc_ops")) {
       return new OpenFile(kernel, file, table, name, resource, opening, described);
@@ -139,7 +134,7 @@ public final class Devices implements Family {
         described);
   }
 
-  /** A plain path lets the machine check tell that the guest lacks the node. */
+  /** A plain path lets the machine check tell that a kernel has lost the node. */
   private static Shape path(List<String> paths) {
     return paths.size() == 1 && !paths.getFirst().contains("*")
         ? new Shape.Strings("path", paths, 0, true)

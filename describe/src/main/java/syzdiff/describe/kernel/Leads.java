@@ -20,6 +20,7 @@ import syzdiff.describe.c.CExpression;
 import syzdiff.patchfocus.binary.Site;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.series.ChangedLine;
+import syzdiff.patchfocus.series.HunkLine;
 import syzdiff.patchfocus.source.CFile;
 import syzdiff.patchfocus.source.SourceFunction;
 import syzdiff.prog.api.Internal;
@@ -56,6 +57,7 @@ public final class Leads {
   private final Map<String, Integer> byName = new HashMap<>();
   private final Map<String, TreeSet<Integer>> lines = new TreeMap<>();
   private final Set<String> changedData = new HashSet<>();
+  private final Set<String> addedData = new HashSet<>();
   private final Supplier<Map<String, Integer>> mentions = Suppliers.memoize(this::findMentions);
 
   Leads(PatchedKernel kernel) {
@@ -142,6 +144,16 @@ public final class Leads {
     return changedData.contains(word);
   }
 
+  /** Whether the patch brings in a table or an entry of this name, which base then lacks. */
+  public boolean isNew(String word) {
+    return addedData.contains(word)
+        && kernel.focus().series().stream()
+            .flatMap(series -> series.changes().stream())
+            .flatMap(change -> change.hunks().stream())
+            .flatMap(hunk -> hunk.lines().stream())
+            .noneMatch(line -> line.kind() == HunkLine.Kind.REMOVED && line.text().contains(word));
+  }
+
   /** The distance of the nearest function whose source uses a member or a name. */
   public int distanceOfUse(String name) {
     return mentions.get().getOrDefault(name, FAR);
@@ -177,6 +189,9 @@ public final class Leads {
       function.ifPresent(holder -> byName.put(holder.name(), 0));
       if (function.isEmpty() && line.line() <= text.size()) {
         addData(text, line);
+        if (line.added()) {
+          WORD.matcher(line.text()).results().forEach(word -> addedData.add(word.group()));
+        }
       }
     }
   }

@@ -130,14 +130,8 @@ public final class SettingFiles implements Family {
 
   private static InferredCall open(
       SyzlangFile file, String name, Setting setting, String resource, long access) {
-    return file.call(
-        "openat",
-        name,
-        resource,
-        new Part("directory", Shape.constant(-100)),
-        new Part("path", new Shape.Reference("in", new Shape.Glob(setting.patterns()))),
-        new Part("flags", Shape.constant(access | O_NONBLOCK)),
-        new Part("mode", Shape.constant(0)));
+    Shape flags = Shape.constant(access | O_NONBLOCK);
+    return file.open(name, resource, new Shape.Glob(setting.patterns()), flags, setting.isNew());
   }
 
   private static InferredCall transfer(

@@ -61,11 +61,21 @@ final class SettingFinder {
     tables.removeIf(table -> table.is("ctl_table") && table.distance() >= Leads.SAME_FILE);
     tables.sort(Comparator.comparingInt(Table::distance));
     Set<List<String>> seen = new HashSet<>();
-    return Stream.concat(tables.stream().flatMap(table -> of(table).stream()), withoutTables())
+    return Stream.concat(
+            tables.stream()
+                .flatMap(table ->
+                    of(table)
+                        .map(setting -> isNew(table, setting) ? setting.asNew() : setting)
+                        .stream()),
+            withoutTables())
         .filter(setting -> setting.distance() < Leads.SAME_FILE || !setting.values().isEmpty())
         .filter(setting -> !setting.name().isEmpty() && seen.add(setting.patterns()))
         .limit(limit)
         .toList();
+  }
+
+  private boolean isNew(Table table, Setting setting) {
+    return leads.isNew(setting.name()) || leads.isNew(table.variable().sourceName());
   }
 
   private boolean isChanged(Table table) {

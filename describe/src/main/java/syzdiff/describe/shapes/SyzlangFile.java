@@ -31,6 +31,7 @@ public final class SyzlangFile {
           """
               .split("\\s"));
 
+  private static final long AT_FDCWD = -100;
   private static final Pattern QUOTABLE = Pattern.compile("[ !#-\\[\\]-~]+");
 
   private final String family;
@@ -67,11 +68,33 @@ public final class SyzlangFile {
 
   /** Declares a call, unless the file has an equal one. */
   public InferredCall call(String syscall, String variant, String result, Part... arguments) {
+    return declare(syscall, variant, result, "", arguments);
+  }
+
+  /**
+   * Declares an openat. Base cannot open a file that the patch adds, and that is no change of
+   * behaviour, so the results from there on are not to be compared.
+   */
+  public InferredCall open(String variant, String result, Shape path, Shape flags, boolean isNew) {
+    return declare(
+        "openat",
+        variant,
+        result,
+        isNew ? " (breaks_returns)" : "",
+        new Part("directory", Shape.constant(AT_FDCWD)),
+        new Part("path", new Shape.Reference("in", path)),
+        new Part("flags", flags),
+        new Part("mode", Shape.constant(0)));
+  }
+
+  private InferredCall declare(
+      String syscall, String variant, String result, String attributes, Part... arguments) {
     String signature =
         Stream.of(arguments)
                 .map(argument -> argument.name() + " " + syntax(argument.shape(), false))
                 .collect(Collectors.joining(", ", "(", ") "))
-            + result;
+            + result
+            + attributes;
     String wanted = syscall + "$" + family + "_" + identifier(variant);
     String name = wanted;
     for (int i = 2; !signatures.getOrDefault(name, signature).equals(signature); i++) {
