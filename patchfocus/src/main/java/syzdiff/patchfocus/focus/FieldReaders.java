@@ -118,7 +118,7 @@ final class FieldReaders {
     } else if (check instanceof ChangedCheck.Branchless) {
       // The entry of a table names the field that its limit was for.
       String function = file.functionAt(check.line()).map(SourceFunction::name).orElse("");
-      BitSet lines = Registrations.ofEntry(file, check.line());
+      BitSet lines = RegistrationLines.ofEntry(file, check.line());
       lines.set(check.line());
       lines.stream()
           .boxed()

@@ -111,7 +111,8 @@ final class Vocabulary {
         .forEach((path, lines) -> {
           if (isC(path)) {
             BitSet entries = new BitSet();
-            lines.forEach(line -> entries.or(Registrations.ofEntry(tree.file(path), line.line())));
+            lines.forEach(
+                line -> entries.or(RegistrationLines.ofEntry(tree.file(path), line.line())));
             found.addLines(path, entries);
           }
         });
@@ -197,7 +198,8 @@ final class Vocabulary {
   private void addRegistrations(Symbol function, CallGraph graph) {
     graph
         .registrars(function)
-        .forEach((path, name) -> addLines(path, Registrations.ofHandler(tree.file(path), name)));
+        .forEach(
+            (path, name) -> addLines(path, RegistrationLines.ofHandler(tree.file(path), name)));
   }
 
   /** Adds the strings of some lines, and their macros with the values. */

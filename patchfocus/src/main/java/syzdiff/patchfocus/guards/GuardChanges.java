@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import syzdiff.patchfocus.guards.Replacements.Added;
+import syzdiff.patchfocus.guards.GuardComparison.Added;
 import syzdiff.patchfocus.source.Statement;
 import syzdiff.prog.api.Internal;
 
@@ -40,7 +40,7 @@ public final class GuardChanges {
   /** That, and the edited functions to which its code may have moved. */
   private final Set<EditedFunction> scope = new LinkedHashSet<>();
 
-  private final List<Replacements> removed;
+  private final List<GuardComparison> removed;
   private final List<Added> added = new ArrayList<>();
   private final Set<String> addedText = new HashSet<>();
 
@@ -76,7 +76,7 @@ public final class GuardChanges {
       }
     }
     after.stream().filter(caller -> caller.mentions(base.name())).forEach(scope::add);
-    removed = base.editedGuards().stream().map(guard -> new Replacements(base, guard)).toList();
+    removed = base.editedGuards().stream().map(guard -> new GuardComparison(base, guard)).toList();
     for (EditedFunction function : scope) {
       addConditions(function, function.equals(same));
     }
@@ -132,7 +132,7 @@ public final class GuardChanges {
         patched == null
             && removed.stream().filter(this::isRepeated).count() * 2 < Math.max(1, removed.size());
     List<ChangedCheck> checks = new ArrayList<>();
-    for (Replacements check : removed) {
+    for (GuardComparison check : removed) {
       int line = base.editedLine(check.guard()).orElseThrow();
       Optional<String> excuse = deleted ? Optional.of("removed with its function") : excuse(check);
       List<ChangedCheck.Way> ways = excuse.isPresent() ? List.of() : ways(check, free);
@@ -147,11 +147,11 @@ public final class GuardChanges {
     return checks;
   }
 
-  private boolean isRepeated(Replacements check) {
+  private boolean isRepeated(GuardComparison check) {
     return added.stream().anyMatch(check::isSameAs);
   }
 
-  private Optional<String> excuse(Replacements check) {
+  private Optional<String> excuse(GuardComparison check) {
     Guard guard = check.guard();
     String call = guard.callee().map(callee -> callee + "(").orElse(null);
     if (isRepeated(check)
@@ -183,7 +183,7 @@ public final class GuardChanges {
     return ASSERTION.matcher(operand.text()).find();
   }
 
-  private List<ChangedCheck.Way> ways(Replacements check, List<Added> free) {
+  private List<ChangedCheck.Way> ways(GuardComparison check, List<Added> free) {
     Formula formula = check.formula();
     List<Added> related = free.stream().filter(check::sharesOperandWith).toList();
     Set<Formula.Decision> differing =

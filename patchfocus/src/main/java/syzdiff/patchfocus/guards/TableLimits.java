@@ -7,8 +7,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import syzdiff.patchfocus.series.ChangedLine;
+import syzdiff.patchfocus.source.BracedDefinition;
 import syzdiff.patchfocus.source.CFile;
-import syzdiff.patchfocus.source.Declaration;
 import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
 
@@ -60,7 +60,7 @@ public final class TableLimits {
 
   /** A limit that goes together with its whole entry leaves nothing unguarded. */
   private static Optional<String> limitAt(
-      Declaration table, CFile file, int line, List<Integer> removed, String patchedText) {
+      BracedDefinition table, CFile file, int line, List<Integer> removed, String patchedText) {
     String code = file.code(line);
     if (SYSCTL_TABLE.matcher(table.head()).find() && SYSCTL_LIMIT.matcher(code).find()) {
       int name = line;

@@ -25,7 +25,7 @@ public final class CFile {
   private final @Nullable String[] macros;
   private final @Nullable Branch[] branches;
   private final TreeMap<Integer, SourceFunction> functions = new TreeMap<>();
-  private final TreeMap<Integer, Declaration> declarations = new TreeMap<>();
+  private final TreeMap<Integer, BracedDefinition> declarations = new TreeMap<>();
   private final Set<String> macroNames = new HashSet<>();
   private final List<String> plain;
 
@@ -72,7 +72,7 @@ public final class CFile {
   }
 
   @Internal
-  public Optional<Declaration> declarationAt(int line) {
+  public Optional<BracedDefinition> declarationAt(int line) {
     return Optional.ofNullable(declarations.floorEntry(line))
         .map(Map.Entry::getValue)
         .filter(declaration -> line <= declaration.last());

@@ -22,7 +22,7 @@ final class Outline {
 
   /** Reports all that is defined with braces. {@code code} has neither comments nor directives. */
   static void definitions(
-      List<String> code, Consumer<SourceFunction> functions, Consumer<Declaration> others) {
+      List<String> code, Consumer<SourceFunction> functions, Consumer<BracedDefinition> others) {
     StringBuilder header = new StringBuilder();
     String name = "";
     int first = 0;
@@ -41,7 +41,7 @@ final class Outline {
           open = line;
         } else if (c == '}' && depth > 0 && --depth == 0) {
           if (name.isEmpty()) {
-            others.accept(new Declaration(header.toString().strip(), first, line));
+            others.accept(new BracedDefinition(header.toString().strip(), first, line));
           } else {
             functions.accept(new SourceFunction(name, first, open, line));
           }

@@ -9,4 +9,4 @@ import syzdiff.prog.api.Internal;
  * @param last the line of its closing brace
  */
 @Internal
-public record Declaration(String head, int first, int last) {}
+public record BracedDefinition(String head, int first, int last) {}

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a removed guard with the added conditions that test some of the same things. */
-final class Replacements {
+final class GuardComparison {
   /** The comparison tries every value of every operand. */
   private static final int MAX_VARIABLES = 14;
 
@@ -52,7 +52,7 @@ final class Replacements {
   private final List<List<String>> spellings;
   private final int[] variables;
 
-  Replacements(EditedFunction owner, Guard guard) {
+  GuardComparison(EditedFunction owner, Guard guard) {
     this.owner = owner;
     this.guard = guard;
     formula = Formula.parse(guard.condition());

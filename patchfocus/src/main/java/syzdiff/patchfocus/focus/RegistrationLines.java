@@ -8,15 +8,15 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import syzdiff.patchfocus.source.BracedDefinition;
 import syzdiff.patchfocus.source.CFile;
-import syzdiff.patchfocus.source.Declaration;
 import syzdiff.patchfocus.source.Statement;
 
 /**
  * Reads under which numbers and names one file registers a handler: the entry of its table, the
  * tables that own that one, and the calls that pass it on.
  */
-final class Registrations {
+final class RegistrationLines {
   /** From a handler to its table, to the family of that, and to the call that registers it. */
   private static final int MAX_DEPTH = 3;
 
@@ -31,20 +31,20 @@ final class Registrations {
   private final BitSet lines = new BitSet();
   private final Set<String> followed = new HashSet<>();
 
-  private Registrations(CFile file) {
+  private RegistrationLines(CFile file) {
     this.file = file;
   }
 
   /** The lines that say how a function is addressed. */
   static BitSet ofHandler(CFile file, String function) {
-    Registrations found = new Registrations(file);
+    RegistrationLines found = new RegistrationLines(file);
     found.addMentions(function, MAX_DEPTH);
     return found.lines;
   }
 
   /** The lines of the table entry around a line; none outside a table. */
   static BitSet ofEntry(CFile file, int line) {
-    Registrations found = new Registrations(file);
+    RegistrationLines found = new RegistrationLines(file);
     file.declarationAt(line)
         .filter(table -> table.head().contains("="))
         .ifPresent(table -> found.addEntry(table, line));
@@ -81,7 +81,7 @@ final class Registrations {
         .forEach(statement -> lines.set(statement.first(), statement.last() + 1));
   }
 
-  private void addTable(Declaration table, int line, int depth) {
+  private void addTable(BracedDefinition table, int line, int depth) {
     for (int own : addEntry(table, line).toArray()) {
       // Operations may point to their kind, which holds the name.
       ADDRESS.matcher(file.code(own)).results().forEach(kind -> addKind(kind.group(1)));
@@ -98,14 +98,14 @@ final class Registrations {
         .forEach(kind -> lines.set(kind.first(), kind.last() + 1));
   }
 
-  private static Optional<String> nameOf(Declaration table) {
+  private static Optional<String> nameOf(BracedDefinition table) {
     return NAME.matcher(table.head()).results().findFirst().map(name -> name.group(1));
   }
 
   /**
    * An entry of an array is the braces around the line, or else the line; a struct is one entry.
    */
-  private IntStream addEntry(Declaration table, int line) {
+  private IntStream addEntry(BracedDefinition table, int line) {
     int first = table.first();
     int last = table.last();
     if (table.head().contains("[")) {
