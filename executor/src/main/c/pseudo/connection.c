@@ -7,6 +7,7 @@
 #include <netinet/tcp.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <unistd.h>
 #include <linux/sctp.h>
 
@@ -224,6 +225,24 @@ static void rebase_chunk(uint8_t *chunk, size_t size, uint32_t peer_tsn, uint32_
 	}
 }
 
+// KCOV does not trace the soft interrupt in which the loopback device delivers. The tap device
+// delivers on the writer's thread.
+static long deliver_through_tap(const struct sctp_wire_packet *packet, size_t size)
+{
+	write_text("/proc/sys/net/ipv4/conf/all/route_localnet", "1");
+	write_text("/proc/sys/net/ipv4/conf/all/accept_local", "1");
+	static const uint8_t link[] = {0xaa, 0xaa, 0xaa, 0xaa, 0xaa, 0xaa, 0xaa, 0xaa, 0xaa, 0xaa, 0xaa, 0xbb, 0x08, 0x00};
+	uint16_t ip[10] = {0x4500, sizeof(ip) + size, 0, 0, 64 << 8 | IPPROTO_SCTP, 0, 0x7f00, 1, 0x7f00, 1};
+	uint32_t sum = 0;
+	for (size_t i = 0; i < COUNT(ip); i++)
+		sum += ip[i];
+	ip[5] = ~(sum + (sum >> 16));
+	for (size_t i = 0; i < COUNT(ip); i++)
+		ip[i] = htons(ip[i]);
+	struct iovec frame[] = {{(void *)link, sizeof(link)}, {ip, sizeof(ip)}, {(void *)packet, size}};
+	return writev(TUN_FD, frame, COUNT(frame));
+}
+
 long syz_sctp_inject(long fd, long tag, long peer_tsn, long own_tsn, long chunks, long size)
 {
 	union endpoint own, peer;
@@ -241,7 +260,10 @@ long syz_sctp_inject(long fd, long tag, long peer_tsn, long own_tsn, long chunks
 	used += sizeof(packet) - sizeof(packet.chunks);
 	packet.checksum = sctp_crc32c((const uint8_t *)&packet, used);
 
-	union endpoint to = loopback_endpoint(own.any.sa_family, 0);
+	if (own.any.sa_family == AF_INET)
+		return deliver_through_tap(&packet, used);
+	// No other device may carry ::1.
+	union endpoint to = loopback_endpoint(AF_INET6, 0);
 	int raw = socket(to.any.sa_family, SOCK_RAW, IPPROTO_SCTP);
 	if (raw < 0)
 		return -1;

@@ -115,7 +115,7 @@ case $1 in
 ext4) ext 4M -t ext4 -b 1024 -I 256 -O ^metadata_csum,^uninit_bg,^resize_inode,fast_commit ;;
 ext4-inline) ext 512k -t ext4 -b 1024 -I 256 -O ^metadata_csum,^uninit_bg,^has_journal,inline_data,ea_inode,large_dir ;;
 ext4-bigalloc) ext 2M -t ext4 -b 4096 -C 16384 -I 256 -O ^metadata_csum,^uninit_bg,^has_journal,bigalloc,encrypt,verity ;;
-ext4-groups) ext 4M -t ext4 -b 1024 -I 256 -g 2048 -O metadata_csum,meta_bg,^resize_inode,64bit ;;
+ext4-groups) ext 4M -t ext4 -b 1024 -I 256 -g 2048 -O metadata_csum,meta_bg,^resize_inode,64bit,fast_commit ;;
 ext4-quota) ext 1M -t ext4 -b 1024 -I 256 -O ^metadata_csum,^uninit_bg,^has_journal,quota,project ;;
 ext4-indirect) ext 2M -t ext3 -b 1024 -I 128 ;;
 ext2) ext 512k -t ext2 -b 1024 -I 128 ;;
@@ -133,7 +133,7 @@ exfat) blank 4M && mkfs.exfat -c 4K image ;;
 udf) udf -m hd -r 2.01 ;;
 udf-old) udf -m hd -r 1.02 --ad=short --noefe --space=unalloctable ;;
 udf-sparing) blank 4M && mkudffs -b 2048 -m cdrw image ;;
-udf-virtual) blank 2M && mkudffs -b 2048 -m cdr image ;;
+udf-virtual) blank 2M && mkudffs -b 2048 -m cdr image && blank 600K ;;
 udf-bridge) plain_tree && genisoimage -quiet -no-pad -udf -o image tree ;;
 squashfs) squashfs -noI -noD -noF -noX ;;
 squashfs-packed) squashfs -comp gzip -always-use-fragments ;;

@@ -77,7 +77,8 @@ public final class PseudoCalls {
   /** The feature of the guest without which this call can only fail. */
   public static Optional<Feature> requiredFeature(Syscall call) {
     return switch (call.callName()) {
-      case "syz_emit_ethernet", "syz_extract_tcp_res" -> Optional.of(Feature.TUN);
+      case "syz_emit_ethernet", "syz_extract_tcp_res", "syz_sctp_inject" ->
+          Optional.of(Feature.TUN);
       case "syz_join_cgroup" -> Optional.of(Feature.CGROUPS);
       case "syz_read_part_table", "syz_mount_again" -> Optional.of(Feature.LOOP_DEVICES);
       case "syz_fuse_handle_req", "syz_fuse_mount" -> Optional.of(Feature.FUSE);
