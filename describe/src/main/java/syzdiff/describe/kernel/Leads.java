@@ -104,7 +104,11 @@ public final class Leads {
               .binary()
               .debugInfo()
               .unitAt(function.address())
-              .filter(unit -> folders.contains(subsystem(unit.path())))
+              .map(unit -> subsystem(unit.path()))
+              .filter(folders::contains)
+              // What fs/ or mm/ exports is in the tables of every driver.
+              .filter(
+                  folder -> !function.file().isEmpty() || folder.indexOf('/') < folder.length() - 1)
               .isPresent();
       if (direct.contains(function) || (near && distance <= GUESS_IN_SUBSYSTEM)) {
         likely.add(function);
