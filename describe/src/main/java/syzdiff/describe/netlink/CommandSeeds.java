@@ -99,7 +99,8 @@ final class CommandSeeds {
     akin(subject, Verb.GET)
         .forEach(get -> calls.add(get.call().with("nlmsg_flags", v % 2 == 0 ? DUMP : 1)));
     PlannedCall again = subject.call().variant(v + 1);
-    calls.add(subject.verb() == Verb.CREATE ? again.with("nlmsg_flags", REPLACE) : again);
+    boolean replaces = subject.verb() == Verb.CREATE && !subject.group().equals(NfTables.SUBSYSTEM);
+    calls.add(replaces ? again.with("nlmsg_flags", REPLACE) : again);
     akin(subject, Verb.DELETE).limit(1).forEach(delete -> calls.add(delete.call()));
     if (v % 2 == 1) {
       calls.add(subject.call().variant(v));

@@ -44,8 +44,9 @@ final class Links {
   /** Adds the calls that work on any link. */
   static void include(NetlinkFile file) {
     if (file.include("link.txt")) {
-      String kind =
-          file.hasSymbol("veth_link_ops") && !file.hasSymbol("dummy_link_ops") ? "veth" : "dummy";
+      // A dummy is cheaper, but has hardly any settings for ethtool.
+      boolean dummy = file.hasSymbol("dummy_link_ops") && !file.isChangeIn("net/ethtool/");
+      String kind = !dummy && file.hasSymbol("veth_link_ops") ? "veth" : "dummy";
       file.declare("type inl_link_plain inl_link_of_kind[\"%s\"]".formatted(kind));
     }
   }

@@ -46,6 +46,10 @@ final class NetlinkFile {
     return kernel.binary().symbols().named(name).isPresent();
   }
 
+  boolean isChangeIn(String directory) {
+    return change.files().stream().anyMatch(path -> path.startsWith(directory));
+  }
+
   HandlerReading reading() {
     return new HandlerReading(kernel, code, change.functions());
   }

@@ -49,6 +49,9 @@ public final class HandlerReading {
   private static final int MAX_DEPTH = 9;
   private static final int MAX_CALLS = 600;
 
+  /** Whether these fail depends on the kernel's objects, whatever their code seems to say. */
+  private static final Pattern LOOK_UP = Pattern.compile("_(lookup|find)(_by\\w+)?$");
+
   /** These build answers, or talk to hardware. */
   private static final Pattern OUTPUT =
       Pattern.compile("notif|_fill|_put|_send|offload|_hw_|^trace_|^pr_|_msg_size");
@@ -222,6 +225,12 @@ public final class HandlerReading {
       return expand(unit, name, arguments).orElse(Place.UNKNOWN);
     }
     calls++;
+    if (LOOK_UP.matcher(name).find()) {
+      int refusals = trail.refusals.size();
+      call(callee.get(), arguments);
+      trail.refusals.subList(refusals, trail.refusals.size()).clear();
+      return Place.UNKNOWN;
+    }
     PathCondition entry = trail.guard;
     Symbolic result = null;
     for (Returned outcome : call(callee.get(), arguments).reversed()) {

@@ -109,7 +109,8 @@ public final class MessageTypes {
     String name = attribute.name.isEmpty() ? parentName + "_item" : fieldName(form);
     String type = payload(name, form, space);
     boolean nest =
-        attribute.shape == Shape.NEST ? attribute.struct == null : type.startsWith("inl_nested_");
+        type.startsWith("inl_nested_")
+            || (attribute.shape == Shape.NEST && attribute.struct == null);
     if (attribute.repeated && attribute.name.isEmpty() && !nest) {
       return "inl_item[%s]".formatted(type);
     }

@@ -47,10 +47,15 @@ final class Refusal {
     return sure ? CERTAIN : 1;
   }
 
-  /** Those of its own condition come first. */
-  Set<Leaf> leaves() {
+  Set<Leaf> causes() {
     Set<Leaf> leaves = new LinkedHashSet<>();
     cause.addLeaves(leaves);
+    return leaves;
+  }
+
+  /** Those of its own condition come first. */
+  Set<Leaf> leaves() {
+    Set<Leaf> leaves = causes();
     enclosing.forEach(condition -> condition.addLeaves(leaves));
     return leaves;
   }

@@ -78,10 +78,14 @@ final class Solver {
     Set<Leaf> suspects = new LinkedHashSet<>();
     wanted.stream().filter(each -> each.in(sample) == 0).forEach(each -> each.addLeaves(suspects));
     List<Refusal> met = refusals.stream().filter(refusal -> refusal.cost(sample) > 0).toList();
-    return !suspects.isEmpty() || met.isEmpty()
-        ? suspects
-        : leaves.computeIfAbsent(
-            dice.pickWeighted(met, each -> each.cost(sample)), Refusal::leaves);
+    if (!suspects.isEmpty() || met.isEmpty()) {
+      return suspects;
+    }
+    // A refusal that may not happen is not worth turning the message into another sort.
+    Refusal chosen = dice.pickWeighted(met, each -> each.cost(sample));
+    return chosen.cost(sample) < Refusal.CERTAIN
+        ? chosen.causes()
+        : leaves.computeIfAbsent(chosen, Refusal::leaves);
   }
 
   /** Makes the best change among those that make a difference, also if it is for the worse. */
