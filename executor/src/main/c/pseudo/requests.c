@@ -122,6 +122,9 @@ static int path_to_attribute(const char *message, size_t start, size_t end, size
 
 static bool repair_request(struct request_unit *unit, const struct refusal *refusal)
 {
+	// Such an ack points at the name of an object, and the message means nothing without it.
+	if (refusal->error == ENOENT || refusal->error == EEXIST || refusal->error == EBUSY || refusal->error == ENODEV)
+		return false;
 	struct nlmsghdr *header = refusal->sequence ? whole_message(unit->bytes, unit->size, refusal->sequence - 1) : NULL;
 	size_t target = refusal->missing_type ? refusal->missing_nest : refusal->bad_offset;
 	if (!header || target >= header->nlmsg_len || header->nlmsg_len % NLMSG_ALIGNTO)
