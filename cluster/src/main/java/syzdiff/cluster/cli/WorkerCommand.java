@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -70,7 +71,14 @@ class WorkerCommand implements Callable<Integer> {
     }
     ReviewProgram review = new ReviewProgram(program, source.toAbsolutePath(), reviewOptions);
     review.check();
-    return review;
+    // Left to itself, each review would fill the machine. The operator's own -vms comes later, and
+    // wins.
+    return slots == 1
+        ? review
+        : new ReviewProgram(
+            review.program(),
+            review.source(),
+            Stream.concat(Stream.of("-vms", "1"), reviewOptions.stream()).toList());
   }
 
   /** Works until {@code stop} is counted down. */
