@@ -22,7 +22,7 @@ import syzdiff.patchfocus.dwarf.Unit;
  * @param file the source file that it was compiled from
  * @param sites for each hook, the addresses of its calls, less {@link TextEdits#KERNEL_MAP}
  */
-record HookCalls(Symbol function, String file, Map<Hook, IntList> sites) {
+record HookCalls(long start, long end, String file, Map<Hook, IntList> sites) {
   /** Decodes all C code that outlives the boot. A search for bytes could hit an operand. */
   static List<HookCalls> in(KernelBinary binary) {
     Long2ObjectMap<Hook> hooks = new Long2ObjectOpenHashMap<>();
@@ -35,7 +35,12 @@ record HookCalls(Symbol function, String file, Map<Hook, IntList> sites) {
       if (unit.isPresent()
           && unit.get().path().endsWith(".c")
           && !binary.isBootOnly(function.address())) {
-        found.add(new HookCalls(function, unit.get().path(), sites(binary, function, hooks)));
+        found.add(
+            new HookCalls(
+                function.address(),
+                function.end(),
+                unit.get().path(),
+                sites(binary, function, hooks)));
       }
     }
     return found;

@@ -7,41 +7,44 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Section;
-import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.prog.api.Internal;
 
 /** Chooses the calls that each {@link CheckLevel} does without, for one kernel and one patch. */
 @Internal
 public final class Trimmer {
-  private final KernelBinary binary;
+  private final OptionalInt lockdepSwitch;
   private final Section text;
   private final List<HookCalls> calls;
   private final Nearness nearness;
 
   @GuardedBy("this")
-  private final Set<Symbol> kept = new HashSet<>();
+  private long[] kept = new long[0];
 
   @GuardedBy("this")
   private final Map<CheckLevel, TextEdits> edits = new EnumMap<>(CheckLevel.class);
 
   private Trimmer(KernelBinary binary, Section text, Collection<String> changedFiles) {
-    this.binary = binary;
+    // The binary itself is not kept: its tables and mapped pages are large.
+    this.lockdepSwitch =
+        binary
+            .symbols()
+            .named("lock_acquire")
+            .flatMap(unused -> binary.symbols().named("debug_locks"))
+            .stream()
+            .mapToInt(flag -> TextEdits.physical(flag.address()))
+            .findFirst();
     this.text = text;
     this.nearness = new Nearness(changedFiles);
     this.calls =
         HookCalls.in(binary).stream()
             .filter(each ->
-                each.function().address() >= text.address()
-                    && each.function().end() <= text.address() + text.size())
+                each.start() >= text.address() && each.end() <= text.address() + text.size())
             .toList();
   }
 
@@ -55,11 +58,7 @@ public final class Trimmer {
 
   /** From now on, the functions with these coverage points count as near the patch. */
   public synchronized void keep(long[] points) {
-    Arrays.stream(points)
-        .mapToObj(binary.symbols()::functionAt)
-        .filter(Objects::nonNull)
-        .distinct()
-        .forEach(function -> kept.addAll(binary.symbols().parts(function)));
+    kept = Arrays.stream(points).sorted().toArray();
     edits.keySet().removeIf(level -> level != CheckLevel.BOOT);
   }
 
@@ -77,21 +76,15 @@ public final class Trimmer {
   private TextEdits choose(CheckLevel level) {
     // Lockdep's calls may go only together with its own switch, and a patch to it needs it.
     OptionalInt debugLocks =
-        level == CheckLevel.LIGHT
-                && nearness.of("kernel/locking/lockdep.c") != Nearness.Part.NEAR
-                && binary.symbols().named("lock_acquire").isPresent()
-            ? binary.symbols().named("debug_locks").stream()
-                .mapToInt(flag -> TextEdits.physical(flag.address()))
-                .findFirst()
+        level == CheckLevel.LIGHT && nearness.of("kernel/locking/lockdep.c") != Nearness.Part.NEAR
+            ? lockdepSwitch
             : OptionalInt.empty();
     Map<String, Nearness.Part> parts = new HashMap<>();
     IntList removed = new IntArrayList();
     IntList zeroed = new IntArrayList();
     for (HookCalls each : calls) {
       Nearness.Part part =
-          kept.contains(each.function())
-              ? Nearness.Part.NEAR
-              : parts.computeIfAbsent(each.file(), nearness::of);
+          isKept(each) ? Nearness.Part.NEAR : parts.computeIfAbsent(each.file(), nearness::of);
       each.sites()
           .forEach((hook, sites) -> {
             if (hook == Hook.LOCKDEP
@@ -102,6 +95,13 @@ public final class Trimmer {
           });
     }
     return new TextEdits(text, removed.toIntArray(), zeroed.toIntArray(), debugLocks);
+  }
+
+  @GuardedBy("this")
+  private boolean isKept(HookCalls function) {
+    int found = Arrays.binarySearch(kept, function.start());
+    int next = found < 0 ? -found - 1 : found;
+    return next < kept.length && kept[next] < function.end();
   }
 
   private Nearness.Part nearestWithout(Hook hook, CheckLevel level) {

@@ -55,6 +55,7 @@ public final class PatchFocus {
   private final Aimer aimer;
   private final List<FocusArea> fileWeights;
   private final Aim aim;
+  private final Supplier<Map<Symbol, Integer>> callers;
 
   /**
    * @param series null to aim at whatever differs from base
@@ -115,6 +116,8 @@ public final class PatchFocus {
             new Inferences(evidence.inferences(), union(sheet.points(), readers)),
             Vocabulary.ofPatch(series, limits, kernel, tree, values),
             readers);
+
+    callers = Suppliers.memoize(() -> Collections.unmodifiableMap(aimer.callers(changedPoints())));
 
     Set<String> paths = files.stream().map(FilePlan::path).collect(Collectors.toSet());
     Set<String> includers = Includers.of(paths, kernel.debugInfo().units(), tree);
@@ -271,7 +274,7 @@ public final class PatchFocus {
    */
   @Internal
   public Map<Symbol, Integer> callers() {
-    return aimer.callers(changedPoints());
+    return callers.get();
   }
 
   /**

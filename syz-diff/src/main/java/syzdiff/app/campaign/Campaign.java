@@ -135,7 +135,11 @@ public final class Campaign {
         fuzz(kernels, fuzzing);
       } finally {
         described.addTo(findings);
-        fuzzing.furthestPoint().ifPresent(recorder::notice);
+        fuzzing
+            .furthestPoint()
+            .ifPresent(place ->
+                recorder.notice(
+                    "The nearest that a program came to the lines that did not run: " + place));
         recorder.measured(fuzzing.measure());
         save(fuzzing, true);
       }

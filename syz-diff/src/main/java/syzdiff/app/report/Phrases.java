@@ -135,7 +135,9 @@ final class Phrases {
                       .formatted(
                           line.path(),
                           line.line(),
-                          line.state() == PatchCoverage.State.REACHED ? "taken" : "not taken")));
+                          line.state() == PatchCoverage.State.REACHED
+                              ? "taken"
+                              : "not seen to be taken")));
     }
     return gaps.size() <= MAX_GAPS
         ? gaps

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import syzdiff.app.evidence.Exercise;
 import syzdiff.app.evidence.LeakScan;
 import syzdiff.app.evidence.RunEvidence;
@@ -38,7 +39,26 @@ final class EffortReasons {
     gaps.forEach(gap -> reasons.add(of(gap)));
     ofStop(evidence.stop(), options).ifPresent(reasons::add);
     if (evidence.stop() != Stop.NOTHING_TO_FUZZ) {
-      ofRemovedChecks(evidence.exercise()).ifPresent(reasons::add);
+      removedChecks(evidence.exercise(), state -> state == PatchCoverage.State.NOT_REACHED)
+          .ifPresent(places ->
+              reasons.add(
+                  new Reason(
+                      Reason.Kind.REMOVED_CHECK_NOT_TAKEN,
+                      "the patch removes or changes a check, and no program took its branch on base: "
+                          + places,
+                      "The inputs that matter are those that base treats apart there. "
+                          + HELP_TO_REACH)));
+      removedChecks(
+              evidence.exercise(),
+              state ->
+                  state != PatchCoverage.State.NOT_REACHED && state != PatchCoverage.State.REACHED)
+          .ifPresent(places ->
+              reasons.add(
+                  new Reason(
+                      Reason.Kind.REMOVED_CHECK_NOT_TAKEN,
+                      "the patch removes or changes a check, and KCOV cannot tell whether any input tripped it on base: "
+                          + places,
+                      "More time will not settle it; review by hand what the check kept out.")));
       ofPrograms(evidence, options.minPrograms()).ifPresent(reasons::add);
       ofLeakScan(evidence.leakScan()).ifPresent(reasons::add);
     }
@@ -88,20 +108,14 @@ final class EffortReasons {
             "Run the same command again, to its end."));
   }
 
-  private static Optional<Reason> ofRemovedChecks(Exercise exercise) {
+  private static Optional<String> removedChecks(
+      Exercise exercise, Predicate<PatchCoverage.State> state) {
     List<String> places =
         exercise.removed().stream()
-            .filter(line -> line.required() && line.state() != PatchCoverage.State.REACHED)
+            .filter(line -> line.required() && state.test(line.state()))
             .map(line -> line.path() + ":" + line.line())
             .toList();
-    return places.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new Reason(
-                Reason.Kind.REMOVED_CHECK_NOT_TAKEN,
-                "the patch removes or changes a check, and no program was seen to take its branch on base: "
-                    + Wording.some(places),
-                "The inputs that matter are those that base treats apart there. " + HELP_TO_REACH));
+    return places.isEmpty() ? Optional.empty() : Optional.of(Wording.some(places));
   }
 
   private static Optional<Reason> ofPrograms(RunEvidence evidence, int needed) {

@@ -156,6 +156,8 @@ class JudgementTest {
   void baseMustTakeTheBranchOfARemovedCheck() {
     run.removed = check(PatchCoverage.State.NOT_REACHED, true);
     assertOpen(Reason.Kind.REMOVED_CHECK_NOT_TAKEN);
+    run.removed = check(PatchCoverage.State.NOT_INSTRUMENTED, true);
+    assertOpen(Reason.Kind.REMOVED_CHECK_NOT_TAKEN);
     run.removed = check(PatchCoverage.State.REACHED, true);
     assertOpen();
     run.removed = check(PatchCoverage.State.NOT_REACHED, false);
