@@ -1,4 +1,6 @@
-/** Marks what is public but not offered to other programs: see {@link syzdiff.prog.api.Internal}. */
+/**
+ * Marks what is public but not offered to other programs: see {@link syzdiff.prog.api.Internal}.
+ */
 @NullMarked
 package syzdiff.prog.api;
 
