@@ -272,6 +272,8 @@ void worker_main(struct board *board, struct trace *traces, const char *director
 	signal(SIGCHLD, SIG_DFL);
 	if (!board->single_use)
 		sigaction(INTERRUPT_SIGNAL, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+	if (isolated & EFFECT_NETWORK)
+		netdevices_prepare_namespace(board->code, board->code_size);
 	const char *failure = world_enter(isolated);
 	if (failure)
 		fail(failure);

@@ -13,6 +13,7 @@
 #include "agent/board.h"
 #include "agent/support.h"
 #include "environment/environment.h"
+#include "environment/netdevices.h"
 #include "environment/network.h"
 #include "runtime/effects.h"
 #include "runtime/system.h"
@@ -98,6 +99,7 @@ static bool build_network(void)
 
 const char *world_renew_network(void)
 {
+	netdevices_prepare_namespace(NULL, 0);
 	// A child does it, for there is no way back out of a user namespace. It shares our descriptors.
 	pid_t builder = syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0);
 	if (builder == 0)

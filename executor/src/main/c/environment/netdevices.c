@@ -193,12 +193,23 @@ static void provide_netdevice(int fd, const struct netdevice *device, uint8_t ho
 		raise_netdevice(fd, device->peer, device->peer_master, host + 1);
 }
 
-void netdevices_provide(const void *text, size_t size)
+static unsigned wanted_tunnels(const void *text, size_t size)
 {
-	uint64_t wanted = wanted_devices(text, size);
 	unsigned tunnels = 0;
 	for (size_t i = 0; i < COUNT(fallback_tunnels); i++)
 		tunnels |= is_named(fallback_tunnels[i], text, size) << i;
+	return tunnels;
+}
+
+void netdevices_prepare_namespace(const void *text, size_t size)
+{
+	write_text("/proc/sys/net/core/fb_tunnels_only_for_init_net", wanted_tunnels(text, size) ? "0" : "1");
+}
+
+void netdevices_provide(const void *text, size_t size)
+{
+	uint64_t wanted = wanted_devices(text, size);
+	unsigned tunnels = wanted_tunnels(text, size);
 	int fd = wanted || tunnels ? socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE) : -1;
 	if (fd < 0)
 		return;

@@ -25,6 +25,9 @@ public final class Variants {
   /** Each shows only one other way to the bug, so they are a cheap extra and part of no bound. */
   private static final int MUTANTS = 24;
 
+  /** A reproducer that needs no threads is seldom a race, and each run may cost a second. */
+  private static final int THREADED_RUNS = 12;
+
   /** A sweep ends this many numbers after the last that injected a fault: counts vary a little. */
   private static final int SWEEP_MARGIN = 3;
 
@@ -116,7 +119,7 @@ public final class Variants {
     if (recipe.repeats()) {
       run(threaded.withRepeat(recipe.repeatFor().multipliedBy(FEW)), FEW);
     } else {
-      run(threaded.times(Certainty.MIN_BASE_RUNS), Certainty.MIN_BASE_RUNS);
+      run(threaded.times(THREADED_RUNS), THREADED_RUNS);
     }
   }
 
