@@ -25,7 +25,11 @@ import syzdiff.repro.search.Search;
 /** Writes a finding's {@code repro.c}, and confirms it on the patched kernel. */
 final class StandaloneReproducer {
   private static final Logger log = LoggerFactory.getLogger(StandaloneReproducer.class);
-  private static final Duration RUN_TIME = Duration.ofSeconds(5);
+
+  /**
+   * It makes every virtual network device first, which takes a large kernel 10 s under emulation.
+   */
+  private static final Duration RUN_TIME = Duration.ofSeconds(20);
 
   private final Lab lab;
   private final Casebook casebook;

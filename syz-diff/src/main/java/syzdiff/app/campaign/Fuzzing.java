@@ -157,7 +157,11 @@ final class Fuzzing implements AutoCloseable {
   }
 
   private void crashed(Side side, Crash crash) {
-    log.debug("{} crashed: {}", side.label(), crash.report().title());
+    log.debug(
+        "{} crashed after {} programs in the changed code: {}",
+        side.label(),
+        mirror.exercising(),
+        crash.report().title());
     boolean decided = judges.loop().crashed(side, crash);
     if (decided && !crash.lastPrograms().isEmpty()) {
       fuzzer.throttle(crash.lastPrograms().getLast());

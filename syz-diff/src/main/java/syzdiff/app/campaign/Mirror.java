@@ -204,6 +204,10 @@ final class Mirror {
     calls.add(result.calls().stream().filter(c -> c.state() != CallResult.State.NOT_RUN).count());
   }
 
+  long exercising() {
+    return exercising.sum();
+  }
+
   long programs() {
     return programs.sum();
   }

@@ -108,14 +108,14 @@ final class Progress implements AutoCloseable {
     if (stats.seconds() == 0) {
       return result.provenance().patched().config().isEmpty() ? building : "booting both kernels";
     }
-    return "%.0fs: programs %d (base %d), changed lines %d/%d, corpus %d, findings %d"
+    return "%.0fs: programs %d (base %d, in the patch %d), lines %d/%d, findings %d"
         .formatted(
             stats.seconds(),
             stats.programs(),
             stats.basePrograms(),
+            result.evidence() == null ? 0 : result.evidence().exercise().programs(),
             result.patchCoverage().reached(),
             result.patchCoverage().reachable(),
-            stats.corpus(),
             result.findings().size());
   }
 

@@ -119,7 +119,7 @@ class FaultsTest {
   @CsvSource({
     "getppid, Attempted to kill init",
     "getegid, flood 2999",
-    "getpgrp, crashed: lost connection"
+    "getpgrp, code: lost connection"
   })
   void aKilledAgentAFloodOrGarbageFromBothKernelsAccusesNobody(String call, String sign)
       throws Exception {
