@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
@@ -82,6 +83,10 @@ public final class PatchFocus {
     this.tree = tree;
     Build old = base == null ? null : new Build(base, KernelBinary.open(base.vmlinux()));
     Supplier<CallGraph> graph = Suppliers.memoize(() -> new CallGraph(kernel, tree));
+    // It takes as long as all the rest. If it fails here, it fails again for whoever needs it.
+    var unused =
+        CompletableFuture.runAsync(
+            graph::get, Thread.ofPlatform().daemon().name("call graph")::start);
     Evidence evidence = new Evidence();
     MappedSeries mapped =
         series == null
