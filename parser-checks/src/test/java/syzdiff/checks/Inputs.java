@@ -32,6 +32,8 @@ public final class Inputs {
       List<String> names =
           files.map(file -> TESTDATA.relativize(file).toString()).sorted().toList();
       return names.stream()
+          // A workdir holds what syz-diff writes, such as a mail with no patch.
+          .filter(name -> !name.startsWith("released/"))
           .filter(name -> Stream.of(suffixes).anyMatch(name::endsWith))
           .map(Inputs::read);
     } catch (IOException e) {
