@@ -87,6 +87,7 @@ record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox
             "O=" + obj,
             "ARCH=x86_64",
             "CC=" + compiler.program(),
+            "KCFLAGS=" + compiler.speedFlags(),
             // Set, if empty, it keeps a repository that the cache lies in out of the version.
             "LOCALVERSION=",
             "-j" + Runtime.getRuntime().availableProcessors()));

@@ -15,4 +15,15 @@ public enum KernelCompiler {
   public String program() {
     return program;
   }
+
+  /**
+   * Flags that shorten a build and leave the machine code alone. Without assignment tracking, which
+   * Linux itself turned off until 5.16, a debugger knows fewer of the optimised variables.
+   */
+  String speedFlags() {
+    return switch (this) {
+      case GCC -> "-pipe -fno-var-tracking-assignments --param=ggc-min-heapsize=524288";
+      case CLANG -> "-pipe";
+    };
+  }
 }
