@@ -14,6 +14,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.app.evidence.Check;
+import syzdiff.app.evidence.Checks;
 import syzdiff.app.evidence.Exercise;
 import syzdiff.app.evidence.LeakScan;
 import syzdiff.app.evidence.RunEvidence;
@@ -280,7 +282,17 @@ final class Fuzzing implements AutoCloseable {
             judges.behaviour().unconfirmed(),
             leakScan);
     return new Measurements(
-        stats, reach.coverage(findings.all(), true, basePrograms), evidence, kernels.vms());
+        stats,
+        reach.coverage(findings.all(), true, basePrograms),
+        evidence.withChecks(checks(exercise)),
+        kernels.vms());
+  }
+
+  private Checks checks(Exercise exercise) {
+    return Checks.NONE
+        .with(Check.CRASHES, exercise.programs())
+        .with(Check.RETURN_VALUES, exercise.compared())
+        .with(Check.KMEMLEAK, leakScan == LeakScan.DONE ? exercise.programs() : 0);
   }
 
   /** Where the way to changed code that was not reached has stopped. */

@@ -5,6 +5,7 @@ import com.google.common.collect.Iterables;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.kernel.context.Incident;
@@ -30,7 +31,8 @@ public record RunEvidence(
     List<Incident> patchedIncidents,
     List<Incident> baseIncidents,
     List<OpenMismatch> mismatches,
-    LeakScan leakScan) {
+    LeakScan leakScan,
+    Checks checks) {
 
   /** Of a run that has shown nothing. It changes no other evidence that it is added to. */
   public static final RunEvidence NONE =
@@ -51,6 +53,48 @@ public record RunEvidence(
     patchedIncidents = List.copyOf(patchedIncidents);
     baseIncidents = List.copyOf(baseIncidents);
     mismatches = List.copyOf(mismatches);
+    checks = Objects.requireNonNullElse(checks, Checks.NONE);
+  }
+
+  /** With no check counted yet. */
+  public RunEvidence(
+      Stop stop,
+      @Nullable String failure,
+      String accelerator,
+      RunTimes time,
+      Exercise exercise,
+      List<SetupFault> setupFaults,
+      List<Incident> patchedIncidents,
+      List<Incident> baseIncidents,
+      List<OpenMismatch> mismatches,
+      LeakScan leakScan) {
+    this(
+        stop,
+        failure,
+        accelerator,
+        time,
+        exercise,
+        setupFaults,
+        patchedIncidents,
+        baseIncidents,
+        mismatches,
+        leakScan,
+        Checks.NONE);
+  }
+
+  public RunEvidence withChecks(Checks value) {
+    return new RunEvidence(
+        stop,
+        failure,
+        accelerator,
+        time,
+        exercise,
+        setupFaults,
+        patchedIncidents,
+        baseIncidents,
+        mismatches,
+        leakScan,
+        value);
   }
 
   /** Of a run that has shown nothing but how it ended, such as a shard that was lost. */
@@ -98,7 +142,8 @@ public record RunEvidence(
         sum(patchedIncidents, other.patchedIncidents),
         sum(baseIncidents, other.baseIncidents),
         union(mismatches, other.mismatches),
-        Comparators.max(leakScan, other.leakScan));
+        Comparators.max(leakScan, other.leakScan),
+        checks.plus(other.checks));
   }
 
   private static <T> List<T> union(List<T> first, List<T> second) {

@@ -7,7 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import syzdiff.app.evidence.BugKind;
+import syzdiff.app.evidence.Checks;
 import syzdiff.app.evidence.RunEvidence;
 import syzdiff.app.result.Blame;
 import syzdiff.app.result.CoverageSummary;
@@ -165,6 +168,9 @@ final class Phrases {
     if (series != null && !series.base().isEmpty()) {
       lines.add("Base: " + series.base());
     }
+    if (result.evidence() != null && result.stats().programs() > 0) {
+      lines.addAll(checks(result.evidence().checks()));
+    }
     if (!result.missingDetectors().isEmpty()) {
       lines.add(
           "The kernel could not detect: " + String.join("; ", result.missingDetectors()) + ".");
@@ -194,6 +200,25 @@ final class Phrases {
       result
           .reasons()
           .forEach(reason -> lines.add(("Open: " + reason.text() + " " + reason.advice()).strip()));
+    }
+    return lines;
+  }
+
+  static List<String> checks(Checks checks) {
+    List<String> lines = new ArrayList<>();
+    if (!checks.ran().isEmpty()) {
+      lines.add(
+          checks.ran().stream()
+              .map(count -> "%s (%d)".formatted(count.check().phrase(), count.programs()))
+              .collect(
+                  Collectors.joining(
+                      ", ", "Checked, in programs that ran the changed code: ", ".")));
+    }
+    if (!checks.unseen().isEmpty()) {
+      lines.add(
+          checks.unseen().stream()
+              .map(BugKind::phrase)
+              .collect(Collectors.joining("; ", "This run could not see: ", ".")));
     }
     return lines;
   }

@@ -1,0 +1,32 @@
+package syzdiff.app.evidence;
+
+import com.fasterxml.jackson.databind.EnumNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.EnumNaming;
+import com.google.common.collect.ImmutableSet;
+import syzdiff.prog.api.Internal;
+
+/** A way to look for regressions in the programs that run the changed code. */
+@Internal
+@EnumNaming(EnumNamingStrategies.KebabCaseStrategy.class)
+public enum Check {
+  /** The kernel's own detectors, and the watch for a guest that dies. */
+  CRASHES("crashes", BugKind.CRASH),
+  RETURN_VALUES("return values", BugKind.WRONG_RETURN_VALUE),
+  KMEMLEAK("kmemleak", BugKind.OBJECT_LEAK);
+
+  private final String phrase;
+  private final ImmutableSet<BugKind> sees;
+
+  Check(String phrase, BugKind... sees) {
+    this.phrase = phrase;
+    this.sees = ImmutableSet.copyOf(sees);
+  }
+
+  public String phrase() {
+    return phrase;
+  }
+
+  boolean sees(BugKind kind) {
+    return sees.contains(kind);
+  }
+}
