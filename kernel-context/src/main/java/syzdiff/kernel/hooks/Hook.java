@@ -6,7 +6,8 @@ import java.util.regex.Pattern;
 
 /** A kind of function whose calls the kernel works without. */
 enum Hook {
-  KCOV("__sanitizer_cov_trace_.*"),
+  KCOV("__sanitizer_cov_trace_pc"),
+  COMPARISON("__sanitizer_cov_trace_(?!pc).*"),
   KASAN("__asan_(load|store)(\\d+|N)(_noabort)?|__kasan_check_(read|write)"),
   /** With {@code debug_locks} clear these do nothing, and the last one returns 0. */
   LOCKDEP(

@@ -31,6 +31,8 @@ final class Nearness {
 
   /** From the nearest to the farthest. */
   enum Part {
+    /** The changed files, and the functions on the way to the change. */
+    AIMED,
     /** The subsystems of the changed files. */
     NEAR,
     /** Runs only for programs that use it, so trimming it would gain little. */
@@ -59,7 +61,7 @@ final class Nearness {
 
   Part of(String file) {
     if (changed.contains(file)) {
-      return Part.NEAR;
+      return Part.AIMED;
     } else if (BOOKKEEPING.matcher(file).matches()) {
       return Part.BOOKKEEPING;
     } else if (subsystems.contains(subsystem(file))) {

@@ -30,16 +30,19 @@ public final class TextEdits {
   private final Section text;
   private final int[] removed;
   private final int[] zeroed;
+  private final int[] cleared;
   private final OptionalInt debugLocks;
 
   /**
    * @param zeroed calls whose result is to be 0
+   * @param cleared single bytes that are to be 0
    * @param debugLocks the address of that variable, if it is to be cleared. That cannot be undone.
    */
-  TextEdits(Section text, int[] removed, int[] zeroed, OptionalInt debugLocks) {
+  TextEdits(Section text, int[] removed, int[] zeroed, int[] cleared, OptionalInt debugLocks) {
     this.text = text;
     this.removed = Arrays.stream(removed).sorted().toArray();
     this.zeroed = Arrays.stream(zeroed).sorted().toArray();
+    this.cleared = cleared.clone();
     this.debugLocks = debugLocks;
   }
 
@@ -74,6 +77,9 @@ public final class TextEdits {
   private void rewrite(GuestMemory memory, boolean undo) throws IOException {
     rewrite(memory, removed, NOP, undo);
     rewrite(memory, zeroed, RETURN_ZERO, undo);
+    for (int site : cleared) {
+      memory.write(site, new byte[] {undo ? original(site)[0] : 0});
+    }
   }
 
   private void rewrite(GuestMemory memory, int[] sites, byte[] replacement, boolean undo)

@@ -22,6 +22,7 @@ public final class Trimmer {
   private final Section text;
   private final List<HookCalls> calls;
   private final Nearness nearness;
+  private final int[] softirqMasks;
 
   @GuardedBy("this")
   private long[] kept = new long[0];
@@ -40,6 +41,7 @@ public final class Trimmer {
             .mapToInt(flag -> TextEdits.physical(flag.address()))
             .findFirst();
     this.text = text;
+    this.softirqMasks = SoftirqTracing.maskBytes(binary);
     this.nearness = new Nearness(changedFiles);
     this.calls =
         HookCalls.in(binary).stream()
@@ -76,7 +78,7 @@ public final class Trimmer {
   private TextEdits choose(CheckLevel level) {
     // Lockdep's calls may go only together with its own switch, and a patch to it needs it.
     OptionalInt debugLocks =
-        level == CheckLevel.LIGHT && nearness.of("kernel/locking/lockdep.c") != Nearness.Part.NEAR
+        level == CheckLevel.LIGHT && nearness.of("kernel/locking/lockdep.c") != Nearness.Part.AIMED
             ? lockdepSwitch
             : OptionalInt.empty();
     Map<String, Nearness.Part> parts = new HashMap<>();
@@ -84,7 +86,7 @@ public final class Trimmer {
     IntList zeroed = new IntArrayList();
     for (HookCalls each : calls) {
       Nearness.Part part =
-          isKept(each) ? Nearness.Part.NEAR : parts.computeIfAbsent(each.file(), nearness::of);
+          isKept(each) ? Nearness.Part.AIMED : parts.computeIfAbsent(each.file(), nearness::of);
       each.sites()
           .forEach((hook, sites) -> {
             if (hook == Hook.LOCKDEP
@@ -94,7 +96,12 @@ public final class Trimmer {
             }
           });
     }
-    return new TextEdits(text, removed.toIntArray(), zeroed.toIntArray(), debugLocks);
+    return new TextEdits(
+        text,
+        removed.toIntArray(),
+        zeroed.toIntArray(),
+        level == CheckLevel.BOOT ? new int[0] : softirqMasks,
+        debugLocks);
   }
 
   @GuardedBy("this")
@@ -105,8 +112,11 @@ public final class Trimmer {
   }
 
   private Nearness.Part nearestWithout(Hook hook, CheckLevel level) {
-    if (hook == Hook.KCOV) {
-      return level == CheckLevel.BOOT ? Nearness.Part.NEAR : Nearness.Part.CORE_HELPER;
+    if (hook != Hook.KASAN && level == CheckLevel.BOOT) {
+      return Nearness.Part.AIMED;
+    } else if (hook != Hook.KASAN) {
+      // Hints are taken only from comparisons on the way to the patch.
+      return hook == Hook.COMPARISON ? Nearness.Part.NEAR : Nearness.Part.CORE_HELPER;
     }
     return switch (level) {
       case BOOT -> nearness.anywhere() ? Nearness.Part.BOOKKEEPING : Nearness.Part.OTHER_SUBSYSTEM;

@@ -29,7 +29,11 @@ class TrimmerTest {
           "mm/memory.c",
           "kernel/locking/lockdep.c");
   private static final List<String> HOOKS =
-      List.of("__sanitizer_cov_trace_pc", "__asan_load8_noabort", "lock_acquire");
+      List.of(
+          "__sanitizer_cov_trace_pc",
+          "__asan_load8_noabort",
+          "lock_acquire",
+          "__sanitizer_cov_trace_cmp4");
 
   @TempDir static Path tree;
   private static KernelBinary binary;
@@ -53,7 +57,9 @@ class TrimmerTest {
     Files.writeString(
         tree.resolve("hooks.c"),
         "int debug_locks = 1;"
-            + HOOKS.stream().map("void %s(void) {}"::formatted).collect(Collectors.joining()));
+            + HOOKS.stream()
+                .map("void %s(void) { asm(\"test $0xff0100, %%eax\"); }"::formatted)
+                .collect(Collectors.joining()));
     for (String file : FILES) {
       Files.createDirectories(tree.resolve(file).getParent());
       // The constant spells a call of the first hook, as an operand may by chance.
@@ -92,8 +98,8 @@ class TrimmerTest {
   }
 
   /**
-   * For each file: C, K and L for each call of KCOV, KASAN and lockdep that is left, then the
-   * operand's C.
+   * For each file: C, K, L and H for each call of KCOV, KASAN, lockdep and the comparison hook that
+   * is left.
    */
   private String left(Trimmer trimmer, CheckLevel level) throws IOException {
     load();
@@ -107,7 +113,7 @@ class TrimmerTest {
         long target = at + 5 + words.getInt(TextEdits.physical(at) + 1);
         for (int hook = 0; hook < HOOKS.size(); hook++) {
           if (ram[TextEdits.physical(at)] == (byte) 0xe8 && target == address(HOOKS.get(hook))) {
-            calls.append("CKL".charAt(hook));
+            calls.append("CKLH".charAt(hook));
           }
         }
       }
@@ -141,14 +147,14 @@ class TrimmerTest {
   void aPatchInTheCoreKeepsItsSubsystemWhole() throws IOException {
     assertThat(left(trimmer("mm/mmap.c"), CheckLevel.LIGHT)).isEqualTo("CK CK K CK ");
     assertThat(left(trimmer("kernel/locking/lockdep.c"), CheckLevel.LIGHT))
-        .isEqualTo("CKL CKL KL L CKL");
+        .isEqualTo("CKL CKL KL L CKLH");
   }
 
   @Test
   void aWatchedFunctionKeepsItsHooksAnywhere() throws IOException {
     Trimmer trimmer = trimmer("include/linux/mm.h");
     trimmer.keep(new long[] {address("f3") + 1});
-    assertThat(left(trimmer, CheckLevel.LIGHT)).isEqualTo("CK CK K CK ");
+    assertThat(left(trimmer, CheckLevel.LIGHT)).isEqualTo("CK CK K CKH ");
   }
 
   @Test
@@ -172,5 +178,30 @@ class TrimmerTest {
     edits.undo(memory);
 
     assertThat(Arrays.mismatch(ram, expected)).isEqualTo(-1);
+  }
+
+  @Test
+  void comparisonsAreTracedOnlyInTheChangedFiles() throws IOException {
+    assertThat(left(trimmer("net/core/dev.c"), CheckLevel.FULL)).isEqualTo("CKLH CKL KL KL L");
+  }
+
+  @Test
+  void kcovAloneStopsTestingForASoftirq() throws IOException {
+    load();
+    byte[] built = ram.clone();
+    TextEdits edits = trimmer("net/ipv4/tcp.c").edits(CheckLevel.FULL);
+    edits.apply(memory);
+    assertThat(HOOKS.stream().map(this::contextMask))
+        .containsExactly(0xff0000, 0xff0100, 0xff0100, 0xff0000);
+    edits.undo(memory);
+    assertThat(Arrays.mismatch(ram, built)).isEqualTo(-1);
+  }
+
+  private int contextMask(String hook) {
+    int at = TextEdits.physical(address(hook));
+    while (ram[at] != (byte) 0xa9) {
+      at++;
+    }
+    return ByteBuffer.wrap(ram).order(ByteOrder.LITTLE_ENDIAN).getInt(at + 1);
   }
 }
