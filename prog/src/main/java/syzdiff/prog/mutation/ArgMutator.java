@@ -3,6 +3,7 @@ package syzdiff.prog.mutation;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import syzdiff.prog.generation.ArgMaker;
@@ -169,6 +170,11 @@ final class ArgMutator {
     boolean mayGrow = elements.size() < Math.min(type.maxCount(), MAX_ELEMENTS);
     if (elements.size() > type.minCount() && (!mayGrow || dice.oneIn(3))) {
       elements.remove(dice.below(elements.size()));
+    } else if (mayGrow && !elements.isEmpty() && Repetitions.isPlain(arg) && dice.oneIn(3)) {
+      // Once for a duplicate, or often enough to overrun a table in the kernel.
+      long room = Math.min(type.maxCount(), MAX_ELEMENTS) - elements.size();
+      int copies = dice.oneIn(4) ? dice.between(1, (int) room) : 1;
+      elements.addAll(Collections.nCopies(copies, dice.pick(elements)));
     } else if (mayGrow) {
       Arg element = maker.make(type.element(), arg.direction(), site.fieldName());
       elements.add(dice.between(0, elements.size()), element);

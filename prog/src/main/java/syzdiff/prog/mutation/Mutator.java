@@ -28,6 +28,9 @@ public final class Mutator {
   /** Of the changes to a program that mounts an image. The operations on it come first. */
   private static final double IMAGE_SHARE = 0.35;
 
+  /** Of the changes to a call's arguments, where it has something to repeat. */
+  private static final double REPETITION_SHARE = 0.12;
+
   private final Generator generator;
   private final Set<Syscall> noMutate;
 
@@ -151,9 +154,18 @@ public final class Mutator {
 
   private void changeArguments(Dice dice, Draft draft, int index) {
     Call call = draft.call(index);
-    if (!noMutate.contains(call.syscall())) {
-      draft.change(index, maker -> new ArgMutator(dice, maker).mutate(call));
+    if (noMutate.contains(call.syscall())) {
+      return;
     }
+    Optional<Call> repeating =
+        dice.chance(REPETITION_SHARE)
+            ? Repetitions.of(
+                dice, call, dice.oneIn(2) ? call : draft.call(dice.below(draft.size())))
+            : Optional.empty();
+    draft.change(
+        index,
+        maker ->
+            repeating.map(maker::settle).orElseGet(() -> new ArgMutator(dice, maker).mutate(call)));
   }
 
   private static boolean isCrowded(Dice dice, Draft draft) {

@@ -3,7 +3,9 @@ package syzdiff.prog.mutation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import syzdiff.prog.generation.Draft;
 import syzdiff.prog.generation.Generator;
@@ -103,5 +105,30 @@ class MutatorTest {
           assertThat(Images.inflate(stream).orElseThrow()).hasSameSizeAs(image).isNotEqualTo(image);
           return draft.call(1);
         });
+  }
+
+  @Test
+  void aCallTakesTheValueThatAnotherHasInTheSameField() {
+    Program program = Fixtures.parse("syz_t_use(0x0, 0x1, 0x5a3c1e77)\nsyz_t_use(0x0, 0x1, 0x1)");
+    assertThat(mutantsOfCall(program, 1))
+        .anyMatch(text -> text.matches("(?s).*0x5a3c1e77.*0x5a3c1e77.*"));
+  }
+
+  @Test
+  void anArrayRepeatsAnElementOnceOrManyTimes() {
+    Program program =
+        Fixtures.parse(
+            "syz_t_message(&(0x7f0000000000)={0x0, 0x0, 0x0, {0x0, 0x0, [0x5a3c1e77]}}, 0x0)");
+    assertThat(mutantsOfCall(program, 0))
+        .anyMatch(text -> text.contains("[0x5a3c1e77, 0x5a3c1e77]"))
+        .anyMatch(text -> text.contains("0x5a3c1e77, ".repeat(32)));
+  }
+
+  private List<String> mutantsOfCall(Program program, int call) {
+    Mutator mutator = new Mutator(generator, Set.of());
+    return Stream.generate(() -> mutator.mutateCall(dice, program, call))
+        .limit(2000)
+        .map(ProgramText::format)
+        .toList();
   }
 }
