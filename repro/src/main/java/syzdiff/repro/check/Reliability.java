@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.crash.Report;
+import syzdiff.prog.api.Internal;
 import syzdiff.repro.finding.Tally;
 import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Recipe;
@@ -35,10 +36,24 @@ public record Reliability(Recipe recipe, Tally tally, List<Crash> seen) {
   /** A reproducer that would need a longer check on base counts as unreliable. */
   private static final int MAX_BASE_RUNS = 2000;
 
+  /** These choose a recipe, so they do not count towards its rate. */
+  private static final int STEADY_TRIES = 2;
+
   private static final Duration AMPLIFY = Duration.ofMillis(500);
 
   /** Runs the recipe from the saved state until its rate is known well enough. */
   public static Reliability measure(Bench patched, Recipe recipe, Predicate<Report> wanted)
+      throws InterruptedException {
+    return measure(patched, recipe, recipe, wanted);
+  }
+
+  /**
+   * Turns back to {@code whole} if that is steady and {@code recipe}, its minimised form, is not.
+   * Minimising may drop the call that triggers a bug, if a timer or a stray packet often does too.
+   */
+  @Internal
+  public static Reliability measure(
+      Bench patched, Recipe recipe, Recipe whole, Predicate<Report> wanted)
       throws InterruptedException {
     Map<String, Crash> seen = new LinkedHashMap<>();
     Set<Integer> boots = new HashSet<>();
@@ -53,15 +68,27 @@ public record Reliability(Recipe recipe, Tally tally, List<Crash> seen) {
       if (crash.isPresent()) {
         crashes++;
         seen.putIfAbsent(crash.get().report().title(), crash.get());
-      } else if (!measured.repeats()) {
+      } else if (measured.equals(recipe) && !recipe.repeats()) {
         // Many rounds in a trial raise its rate, and with it shorten the check on base.
-        measured = measured.withRepeat(AMPLIFY);
+        measured = isSteadier(patched, whole, recipe, wanted) ? whole : recipe.withRepeat(AMPLIFY);
         crashes = 0;
         runs = 0;
       }
     }
     return new Reliability(
         measured, new Tally(crashes, runs, boots.size()), List.copyOf(seen.values()));
+  }
+
+  private static boolean isSteadier(
+      Bench patched, Recipe whole, Recipe small, Predicate<Report> wanted)
+      throws InterruptedException {
+    boolean steady =
+        whole.programs().size() == 1 && !whole.repeats() && whole.calls() > small.calls();
+    for (int run = 0; steady && run < STEADY_TRIES; run++) {
+      patched.restore();
+      steady = patched.crashOf(whole).filter(crash -> wanted.test(crash.report())).isPresent();
+    }
+    return steady;
   }
 
   private static boolean isSettled(int crashes, int runs) {

@@ -44,10 +44,12 @@ final class BaseTrial {
   /**
    * Measures and checks a recipe. It gives the patched VM back as soon as that is done with.
    *
+   * @param whole the recipe before it was minimised
    * @param wanted which reports of the patched kernel count as the bug
    * @param known the reports that the bug has given so far
    */
-  Conclusion run(Bench patched, Recipe recipe, Predicate<Report> wanted, List<Report> known)
+  Conclusion run(
+      Bench patched, Recipe recipe, Recipe whole, Predicate<Report> wanted, List<Report> known)
       throws InterruptedException {
     Predicate<Report> sameBug = report -> lab.patch().sameBug(known, report);
     Reliability reliability;
@@ -55,7 +57,7 @@ final class BaseTrial {
     // Base needs the least number of runs whatever the measurement says, so it starts at once.
     try (Task<OnBase> first =
         Task.start("check on base", () -> check(recipe, Certainty.MIN_BASE_RUNS, sameBug))) {
-      reliability = Reliability.measure(patched, recipe, wanted);
+      reliability = Reliability.measure(patched, recipe, whole, wanted);
       journal.note("on patched: " + reliability.tally() + " with " + reliability.recipe());
       patched.close();
       onBase = first.join();

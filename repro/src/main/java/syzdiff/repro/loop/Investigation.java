@@ -146,7 +146,9 @@ final class Investigation implements Bench.Control {
     } else if (!mergesAway(probe)) {
       List<Report> known =
           Stream.concat(Stream.of(crash), probe.seen().stream()).map(Crash::report).toList();
-      settle(new BaseTrial(lab, this, dice, journal).run(patched, recipe, this::isWanted, known));
+      settle(
+          new BaseTrial(lab, this, dice, journal)
+              .run(patched, recipe, found.patient(), this::isWanted, known));
     }
   }
 

@@ -3,12 +3,15 @@ package syzdiff.repro.loop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import syzdiff.kernel.crash.Report;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
+import syzdiff.repro.check.Certainty;
+import syzdiff.repro.check.Reliability;
 import syzdiff.repro.fake.Fakes;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.lab.Bench;
@@ -25,6 +28,7 @@ class FlakyBugSimulationTest {
   private static final int BUGS = 1000;
   private static final Report BUG = Fakes.warning("victim", "caller");
   private static final Program PROGRAM = Fakes.program("read");
+  private static final Recipe RECIPE = Recipe.once(PROGRAM).patient();
   private static final Program HARMLESS = Fakes.program("getpid");
 
   @ParameterizedTest(name = "patched {0}, base {1}")
@@ -50,6 +54,21 @@ class FlakyBugSimulationTest {
     assertThat(accusations(onPatched, 0)).isGreaterThanOrEqualTo(BUGS * 99 / 100);
   }
 
+  @Test
+  void aReproducerThatMinimisingMadeFlakyGetsItsCallsBack() throws Exception {
+    Fakes fakes = new Fakes();
+    Dice dice = Dice.seeded(1);
+    fakes.mutation = (unused, program) -> HARMLESS;
+    fakes.patched.bug = run -> run.has("getpid") || dice.chance(0.3) ? BUG : null;
+    Recipe whole = Recipe.once(PROGRAM.concat(HARMLESS)).patient();
+    Lab lab = fakes.lab();
+    try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
+      Reliability measured = Reliability.measure(patched, RECIPE, whole, BUG::equals);
+      assertThat(measured.recipe()).isEqualTo(whole);
+      assertThat(measured.baseRuns()).hasValue(Certainty.MIN_BASE_RUNS);
+    }
+  }
+
   private static int accusations(double onPatched, double onBase) throws InterruptedException {
     Fakes fakes = new Fakes();
     Dice patchedDice = Dice.seeded(1);
@@ -64,8 +83,7 @@ class FlakyBugSimulationTest {
       BaseTrial trial =
           new BaseTrial(lab, Bench.Control.NONE, lab.dice(), new Journal(lab.clock(), ""));
       try (Bench patched = new Bench(lab, Side.PATCHED, Bench.Control.NONE)) {
-        Conclusion conclusion =
-            trial.run(patched, Recipe.once(PROGRAM).patient(), BUG::equals, List.of(BUG));
+        Conclusion conclusion = trial.run(patched, RECIPE, RECIPE, BUG::equals, List.of(BUG));
         accusations += conclusion.outcome().kind() == Outcome.Kind.BASE_SURVIVED ? 1 : 0;
         baseRuns += conclusion.base().runs();
       }
