@@ -1,5 +1,6 @@
 package syzdiff.app.campaign;
 
+import com.google.common.util.concurrent.AtomicDouble;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,6 +36,15 @@ final class Mirror {
   /** Of the programs that stay away from the patch, base runs one in this many. */
   private static final int FAR_SAMPLE = 16;
 
+  /** Base repeats all programs in the changed code until it has run this many of them. */
+  private static final int THOROUGH = 300;
+
+  /** From then on it repeats one in this many, and leaves the cores to the search. */
+  private static final int NEAR_SAMPLE = 3;
+
+  /** About this many of the latest programs tell what share enters the changed code. */
+  private static final int RECENT = 100;
+
   /** Takes the two results of one program. Must not block. */
   interface Comparer {
     void compare(Program program, Result patched, Result base, boolean reachedPatch);
@@ -51,6 +61,8 @@ final class Mirror {
   private final PlainQueue fullCertain = new PlainQueue();
   private final LongAdder programs = new LongAdder();
   private final LongAdder calls = new LongAdder();
+  private final LongAdder tried = new LongAdder();
+  private final AtomicDouble enteringShare = new AtomicDouble();
   private final LongAdder compared = new LongAdder();
   private final LongAdder exercising = new LongAdder();
   private final LongAdder exercisingCompared = new LongAdder();
@@ -81,9 +93,16 @@ final class Mirror {
   Source full(Source fuzzer) {
     return Sources.ordered(
         Sources.tee(
-            Sources.ordered(fullCertain, fullSample),
+            Sources.ordered(fullCertain, () -> mostEnter() ? null : fullSample.next()),
             request -> request.whenDone(result -> ranAgain(request.program(), result))),
         Sources.tee(fuzzer, request -> request.whenDone(result -> ranFull(request, result))));
+  }
+
+  /**
+   * A new program is then nearly as likely to test the patch as a repeated one, and may find more.
+   */
+  private boolean mostEnter() {
+    return enteringShare.get() > 0.5;
   }
 
   /** Has a program run with every detector, ahead of the sample. */
@@ -142,15 +161,24 @@ final class Mirror {
     }
     Program program = original.program();
     PatchReach.Contact contact = reach.observe(program, result);
-
+    tried.increment();
+    int entered = contact == PatchReach.Contact.NONE ? 0 : 1;
+    enteringShare.updateAndGet(share -> share + (entered - share) / RECENT);
     if (contact == PatchReach.Contact.NEWLY_REACHED || !result.answered()) {
       certain.submit(twin(original, result, contact));
-    } else if (contact != PatchReach.Contact.NONE
-        || !reach.hasTargets()
-        || programs.sum() % FAR_SAMPLE == 0) {
+    } else if (isSampled(result, contact)) {
       sample.submit(twin(original, result, contact));
     }
     return contact;
+  }
+
+  private boolean isSampled(Result result, PatchReach.Contact contact) {
+    if (contact == PatchReach.Contact.NONE) {
+      return !reach.hasTargets() || tried.sum() % FAR_SAMPLE == 0;
+    }
+    return exercisingCompared.sum() < THOROUGH
+        || tried.sum() % NEAR_SAMPLE == 0
+        || result.calls().stream().anyMatch(call -> call.signal().length > 0);
   }
 
   private Request twin(Request original, Result result, PatchReach.Contact contact) {
