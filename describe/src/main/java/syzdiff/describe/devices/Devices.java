@@ -17,9 +17,9 @@ import syzdiff.describe.kernel.Tables.Table;
 import syzdiff.describe.shapes.InferredCall;
 import syzdiff.describe.shapes.PlainFiles;
 import syzdiff.describe.shapes.SeedText;
-import syzdiff.describe.shapes.Shape;
-import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.describe.shapes.SyzlangFile;
+import syzdiff.describe.shapes.TypeShape;
+import syzdiff.describe.shapes.TypeShape.Part;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.types.BufferType;
@@ -105,9 +105,9 @@ public final class Devices implements Family {
             .findFirst()
             .orElseGet(() -> file.resource("fd_" + name, "[fd]"));
     boolean isNew = kernel.leads().isNew(table.variable().sourceName());
-    Shape flags = Shape.Scalar.oneOf("open_flags", Integer.BYTES, OPEN_FLAGS);
+    TypeShape flags = TypeShape.Scalar.oneOf("open_flags", Integer.BYTES, OPEN_FLAGS);
     InferredCall open =
-        file.open(name, resource, isNew ? new Shape.Glob(paths) : path(paths), flags, isNew);
+        file.open(name, resource, isNew ? new TypeShape.Glob(paths) : path(paths), flags, isNew);
     Consumer<SeedText> opening = seed -> seed.add(open);
     if (!table.is("tty_ldisc_ops")) {
       return new OpenFile(kernel, file, table, name, resource, opening, described);
@@ -118,12 +118,12 @@ public final class Devices implements Family {
             "ioctl",
             "TIOCSETD_" + discipline,
             "",
-            new Part("fd", new Shape.Handle(resource, false)),
-            new Part("command", Shape.constant(TIOCSETD)),
+            new Part("fd", new TypeShape.Handle(resource, false)),
+            new Part("command", TypeShape.constant(TIOCSETD)),
             new Part(
                 "argument",
-                new Shape.Reference(
-                    "in", new Shape.Constant(Integer.BYTES, table.field("num").number()))));
+                new TypeShape.Reference(
+                    "in", new TypeShape.Constant(Integer.BYTES, table.field("num").number()))));
     return new OpenFile(
         kernel,
         file,
@@ -135,10 +135,10 @@ public final class Devices implements Family {
   }
 
   /** A plain path lets the machine check tell that a kernel has lost the node. */
-  private static Shape path(List<String> paths) {
+  private static TypeShape path(List<String> paths) {
     return paths.size() == 1 && !paths.getFirst().contains("*")
-        ? new Shape.Strings("path", paths, 0, true)
-        : new Shape.Glob(paths);
+        ? new TypeShape.Strings("path", paths, 0, true)
+        : new TypeShape.Glob(paths);
   }
 
   /** A file of procfs or the like, one that a system call returns, or one of a file system. */

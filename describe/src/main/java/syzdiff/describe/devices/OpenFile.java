@@ -19,9 +19,9 @@ import syzdiff.describe.shapes.InferredCall;
 import syzdiff.describe.shapes.Operation;
 import syzdiff.describe.shapes.Scenarios;
 import syzdiff.describe.shapes.SeedText;
-import syzdiff.describe.shapes.Shape;
-import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.describe.shapes.SyzlangFile;
+import syzdiff.describe.shapes.TypeShape;
+import syzdiff.describe.shapes.TypeShape.Part;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.CType;
 
@@ -53,7 +53,7 @@ final class OpenFile {
     this.file = file;
     this.table = table;
     this.name = name;
-    descriptor = new Part("fd", new Shape.Handle(resource, false));
+    descriptor = new Part("fd", new TypeShape.Handle(resource, false));
     commands = new Commands(file, name, 0, this::anonymous);
     scenarios = new Scenarios(kernel.leads(), operations, opening, seed -> uses.forEach(seed::add));
     // On any descriptor a command mostly fails, so only those that matter are worth the time.
@@ -134,7 +134,7 @@ final class OpenFile {
   }
 
   private void declareWrite(String variant, HandlerTrace trace) {
-    Shape message =
+    TypeShape message =
         commands
             .layouts()
             .pointee(
@@ -145,28 +145,28 @@ final class OpenFile {
   private void declareUses() {
     boolean block = table.is("block_device_operations");
     if (block || has("write") || has("write_iter")) {
-      uses.add(transfer("write", name, "in", new Shape.Blob(0, 0, block ? 512 : 64)));
+      uses.add(transfer("write", name, "in", new TypeShape.Blob(0, 0, block ? 512 : 64)));
     }
     if (has("poll")) {
-      Shape events = Shape.Scalar.oneOf("poll_events", 2, List.of(1L, 2L, 4L));
-      Shape entry =
-          new Shape.Structure(
+      TypeShape events = TypeShape.Scalar.oneOf("poll_events", 2, List.of(1L, 2L, 4L));
+      TypeShape entry =
+          new TypeShape.Structure(
               name + "_pollfd",
               List.of(
                   descriptor,
                   new Part("events", events),
-                  new Part("seen", new Shape.Constant(2, 0))));
+                  new Part("seen", new TypeShape.Constant(2, 0))));
       uses.add(
           file.call(
               "poll",
               name,
               "",
-              new Part("entries", new Shape.Reference("in", entry)),
-              new Part("count", Shape.constant(1)),
-              new Part("timeout", Shape.constant(0))));
+              new Part("entries", new TypeShape.Reference("in", entry)),
+              new Part("count", TypeShape.constant(1)),
+              new Part("timeout", TypeShape.constant(0))));
     }
     if (block || has("read") || has("read_iter")) {
-      uses.add(transfer("read", name, "out", new Shape.Blob(0, 0, 4096)));
+      uses.add(transfer("read", name, "out", new TypeShape.Blob(0, 0, 4096)));
     }
     if (has("mmap")) {
       uses.add(
@@ -174,12 +174,12 @@ final class OpenFile {
               "mmap",
               name,
               "",
-              new Part("address", new Shape.Verbatim("vma", "&(0x7f0000800000/0x1000)")),
-              new Part("size", new Shape.Length("address", false, Long.BYTES)),
-              new Part("protection", Shape.Scalar.oneOf("protection", 4, List.of(3L, 1L, 2L))),
-              new Part("flags", Shape.constant(MAP_SHARED_FIXED)),
+              new Part("address", new TypeShape.Verbatim("vma", "&(0x7f0000800000/0x1000)")),
+              new Part("size", new TypeShape.Length("address", false, Long.BYTES)),
+              new Part("protection", TypeShape.Scalar.oneOf("protection", 4, List.of(3L, 1L, 2L))),
+              new Part("flags", TypeShape.constant(MAP_SHARED_FIXED)),
               descriptor,
-              new Part("offset", new Shape.Verbatim("intptr[0:0x10000, 0x1000]", "0x0"))));
+              new Part("offset", new TypeShape.Verbatim("intptr[0:0x10000, 0x1000]", "0x0"))));
     }
   }
 
@@ -187,13 +187,13 @@ final class OpenFile {
     return table.field(operation).number() != 0;
   }
 
-  private InferredCall transfer(String call, String variant, String direction, Shape data) {
+  private InferredCall transfer(String call, String variant, String direction, TypeShape data) {
     return file.call(
         call,
         variant,
         "",
         descriptor,
-        new Part("data", new Shape.Reference(direction, data)),
-        new Part("size", new Shape.Length("data", true, Long.BYTES)));
+        new Part("data", new TypeShape.Reference(direction, data)),
+        new Part("size", new TypeShape.Length("data", true, Long.BYTES)));
   }
 }

@@ -51,36 +51,36 @@ final class CommandReader {
       String constant, int family, List<Symbol> handlers, Function<Boolean, String> messages) {}
 
   private final NetlinkFile file;
-  private final Relevance relevance;
+  private final RelevantRegistrations relevant;
   private final NfTables nfTables;
   private final List<NetlinkCommand> commands = new ArrayList<>();
 
-  CommandReader(NetlinkFile file, Relevance relevance, NfTables nfTables) {
+  CommandReader(NetlinkFile file, RelevantRegistrations relevant, NfTables nfTables) {
     this.nfTables = nfTables;
     this.file = file;
-    this.relevance = relevance;
+    this.relevant = relevant;
   }
 
   List<NetlinkCommand> read() {
     List<Listed> routes = new ArrayList<>();
-    relevance.routeHandlers().stream()
+    relevant.routeHandlers().stream()
         .filter(handler -> !TRAFFIC_CONTROL.matcher(handler.type()).matches())
         .forEach(handler -> listRoute(handler, routes));
-    relevance.tables(Tag.DEVICE).forEach(device -> listBridgeSettings(device, routes));
-    relevance.tables(Tag.ENCAPSULATION).forEach(table -> listEncapsulation(table, routes));
+    relevant.tables(Tag.DEVICE).forEach(device -> listBridgeSettings(device, routes));
+    relevant.tables(Tag.ENCAPSULATION).forEach(table -> listEncapsulation(table, routes));
     describe(Protocol.ROUTE, "route", routes);
-    relevance
+    relevant
         .tables(Tag.SUBSYSTEM)
         .forEach(table -> describe(Protocol.NETFILTER, table.text("name"), subsystem(table)));
-    relevance
+    relevant
         .tables(Tag.GENERIC)
         .forEach(table -> describe(Protocol.GENERIC, table.text("name"), generic(table)));
-    relevance.tables(Tag.XFRM).forEach(table -> describe(Protocol.XFRM, "xfrm", xfrm(table)));
+    relevant.tables(Tag.XFRM).forEach(table -> describe(Protocol.XFRM, "xfrm", xfrm(table)));
     return commands;
   }
 
   private void describe(Protocol protocol, String group, List<Listed> listed) {
-    Change change = relevance.change();
+    Change change = relevant.change();
     List<Listed> aimed =
         listed.stream()
             .filter(each -> change.isReachedFrom(each.handlers()))

@@ -27,8 +27,8 @@ final class CommandSeeds {
 
   private final List<NetlinkCommand> commands;
 
-  CommandSeeds(NetlinkFile file, Relevance relevance, NfTables nfTables) {
-    commands = new CommandReader(file, relevance, nfTables).read();
+  CommandSeeds(NetlinkFile file, RelevantRegistrations relevant, NfTables nfTables) {
+    commands = new CommandReader(file, relevant, nfTables).read();
     if (!commands.isEmpty()) {
       Links.include(file);
     }

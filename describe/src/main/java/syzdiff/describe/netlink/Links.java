@@ -29,14 +29,14 @@ final class Links {
   private final List<LinkKind> kinds = new ArrayList<>();
   private final List<SeedPlan> plans = new ArrayList<>();
 
-  Links(NetlinkFile file, Relevance relevance) {
+  Links(NetlinkFile file, RelevantRegistrations relevant) {
     this.file = file;
-    relevance.tables(Tag.LINK).stream()
+    relevant.tables(Tag.LINK).stream()
         // Such devices are made through their own interface.
         .filter(table -> !table.text("kind").matches("tun|ppp|dsa|wwan|can|"))
         .limit(MAX_KINDS)
         .forEach(this::addKind);
-    relevance.tables(Tag.LINK_FAMILY).stream()
+    relevant.tables(Tag.LINK_FAMILY).stream()
         .filter(table -> table.function("set_link_af").isPresent())
         .forEach(this::addFamily);
   }

@@ -31,13 +31,13 @@ public final class NetlinkFamily implements Family {
     KernelCode code = new KernelCode(kernel);
     Registrations registrations = new Registrations(kernel, code);
     NetlinkFile file = new NetlinkFile(kernel, code, change);
-    Relevance relevance = new Relevance(registrations, change);
+    RelevantRegistrations relevant = new RelevantRegistrations(registrations, change);
 
-    Links links = new Links(file, relevance);
-    NfTables nfTables = new NfTables(file, registrations, relevance);
-    CommandSeeds commands = new CommandSeeds(file, relevance, nfTables);
+    Links links = new Links(file, relevant);
+    NfTables nfTables = new NfTables(file, registrations, relevant);
+    CommandSeeds commands = new CommandSeeds(file, relevant, nfTables);
     List<SeedPlan> plans =
-        new ArrayList<>(new TrafficControl(file, registrations, relevance).seeds());
+        new ArrayList<>(new TrafficControl(file, registrations, relevant).seeds());
     plans.addAll(links.seeds());
     plans.addAll(nfTables.seeds(commands.netfilterSetUp()));
     plans.addAll(commands.seeds(links, nfTables));

@@ -41,19 +41,19 @@ final class NfTables {
   private record Subject(int variants, IntFunction<List<PlannedCall>> variant, String dump) {}
 
   private final NetlinkFile file;
-  private final Relevance relevance;
+  private final RelevantRegistrations relevant;
   private final List<Subject> subjects = new ArrayList<>();
   private long family;
   private String firstRule = "";
 
-  NfTables(NetlinkFile file, Registrations registrations, Relevance relevance) {
+  NfTables(NetlinkFile file, Registrations registrations, RelevantRegistrations relevant) {
     this.file = file;
-    this.relevance = relevance;
+    this.relevant = relevant;
     boolean shared =
-        relevance.touches(SHARED_CODE)
-            || relevance.tables(Tag.SUBSYSTEM).stream().anyMatch(NfTables::isNfTables);
-    List<OpsTable> aimed = relevance.tables(Tag.EXPRESSION).stream().limit(MAX_AIMED).toList();
-    if ((!shared && aimed.isEmpty() && relevance.tables(Tag.OBJECT).isEmpty())
+        relevant.touches(SHARED_CODE)
+            || relevant.tables(Tag.SUBSYSTEM).stream().anyMatch(NfTables::isNfTables);
+    List<OpsTable> aimed = relevant.tables(Tag.EXPRESSION).stream().limit(MAX_AIMED).toList();
+    if ((!shared && aimed.isEmpty() && relevant.tables(Tag.OBJECT).isEmpty())
         || !file.hasSymbol("nf_tables_subsys")) {
       return;
     }
@@ -91,7 +91,7 @@ final class NfTables {
       }
     }
     file.union("inl_nft_any_expression", any);
-    relevance.tables(Tag.OBJECT).forEach(this::addObject);
+    relevant.tables(Tag.OBJECT).forEach(this::addObject);
     if (shared) {
       planShared(rules);
     }
@@ -161,7 +161,7 @@ final class NfTables {
     PlannedCall rule = rule(name, 0, "inl_nft_object_reference[%d]".formatted(type));
     subjects.add(
         new Subject(
-            relevance.leadsToChange(table) ? SeedPlan.MANY : SeedPlan.FEW,
+            relevant.leadsToChange(table) ? SeedPlan.MANY : SeedPlan.FEW,
             v -> List.of(create.variant(v), rule.taking(cycle(HOOKS, v))),
             "dump_objects"));
   }
@@ -169,7 +169,7 @@ final class NfTables {
   private void planShared(Map<String, PlannedCall> rules) {
     List<String> changedSets =
         SETS.stream()
-            .filter(name -> relevance.touches(".*/nft_set_" + name.replace("rhash", "hash") + ".*"))
+            .filter(name -> relevant.touches(".*/nft_set_" + name.replace("rhash", "hash") + ".*"))
             .toList();
     List<String> sets = changedSets.isEmpty() ? SETS : changedSets;
     List<PlannedCall> users =

@@ -59,18 +59,18 @@ final class TrafficControl {
   }
 
   private final NetlinkFile file;
-  private final Relevance relevance;
+  private final RelevantRegistrations relevant;
   private final List<Qdisc> qdiscs = new ArrayList<>();
   private final List<SeedPlan> plans = new ArrayList<>();
   private String catchAll = "";
 
-  TrafficControl(NetlinkFile file, Registrations registrations, Relevance relevance) {
+  TrafficControl(NetlinkFile file, Registrations registrations, RelevantRegistrations relevant) {
     this.file = file;
-    this.relevance = relevance;
+    this.relevant = relevant;
     boolean aimed =
         Stream.of(Tag.QDISC, Tag.FILTER, Tag.ACTION)
-            .anyMatch(tag -> !relevance.tables(tag).isEmpty());
-    if ((!aimed && !relevance.touches(FILES)) || !file.hasSymbol("tc_modify_qdisc")) {
+            .anyMatch(tag -> !relevant.tables(tag).isEmpty());
+    if ((!aimed && !relevant.touches(FILES)) || !file.hasSymbol("tc_modify_qdisc")) {
       return;
     }
     file.include("tc.txt");
@@ -88,12 +88,10 @@ final class TrafficControl {
     declareLevels();
 
     // Shared code concerns every kind of its sort.
-    boolean allFilters =
-        relevance.touches("net/sched/(cls_api|em\\w+)\\.c|include/net/pkt_cls\\.h");
-    boolean allActions = relevance.touches("(net/sched|include/net)/act_api\\..");
+    boolean allFilters = relevant.touches("net/sched/(cls_api|em\\w+)\\.c|include/net/pkt_cls\\.h");
+    boolean allActions = relevant.touches("(net/sched|include/net)/act_api\\..");
     boolean allQdiscs =
-        relevance.touches("net/sched/sch_(api|generic)\\.c")
-            || !(aimed || allFilters || allActions);
+        relevant.touches("net/sched/sch_(api|generic)\\.c") || !(aimed || allFilters || allActions);
     Map<String, String> anyAction = new LinkedHashMap<>();
     for (OpsTable action : actions) {
       if (allActions || isAimedAt(action) || isAimedAtAny(Tag.FILTER) || allFilters) {
@@ -114,11 +112,11 @@ final class TrafficControl {
   }
 
   private boolean isAimedAt(OpsTable table) {
-    return relevance.tables(table.tag()).contains(table);
+    return relevant.tables(table.tag()).contains(table);
   }
 
   private boolean isAimedAtAny(Tag tag) {
-    return !relevance.tables(tag).isEmpty();
+    return !relevant.tables(tag).isEmpty();
   }
 
   private int variants(OpsTable table) {

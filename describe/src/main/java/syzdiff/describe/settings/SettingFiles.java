@@ -12,9 +12,9 @@ import syzdiff.describe.kernel.Leads;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.shapes.InferredCall;
 import syzdiff.describe.shapes.SeedText;
-import syzdiff.describe.shapes.Shape;
-import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.describe.shapes.SyzlangFile;
+import syzdiff.describe.shapes.TypeShape;
+import syzdiff.describe.shapes.TypeShape.Part;
 import syzdiff.describe.sockets.Protocol;
 import syzdiff.describe.sockets.Traffic;
 import syzdiff.prog.api.Internal;
@@ -80,20 +80,24 @@ public final class SettingFiles implements Family {
     file.heading(setting.patterns().getFirst());
     List<InferredCall> opening = new ArrayList<>();
     if (!setting.directory().isEmpty()) {
-      Shape path = new Shape.Strings("", List.of(setting.directory()), 0, true);
+      TypeShape path = new TypeShape.Strings("", List.of(setting.directory()), 0, true);
       opening.add(
           file.call(
               "mkdir",
               "item",
               "",
-              new Part("path", new Shape.Reference("in", path)),
-              new Part("mode", Shape.constant(0777))));
+              new Part("path", new TypeShape.Reference("in", path)),
+              new Part("mode", TypeShape.constant(0777))));
     }
     String readable = file.resource("fd_readable", "[fd]");
     InferredCall openToRead = open(file, "read_" + name, setting, readable, 0);
     InferredCall read =
         transfer(
-            file, "read", "text", readable, new Shape.Reference("out", new Shape.Blob(0, 0, 4096)));
+            file,
+            "read",
+            "text",
+            readable,
+            new TypeShape.Reference("out", new TypeShape.Blob(0, 0, 4096)));
     if (setting.values().isEmpty()) {
       SeedText seed = new SeedText();
       opening.forEach(seed::add);
@@ -101,11 +105,13 @@ public final class SettingFiles implements Family {
     }
     String writable = file.resource("fd_" + name, "[fd]");
     opening.add(open(file, name, setting, writable, 1));
-    Shape.Strings values = new Shape.Strings(name + "_values", setting.values(), 0, false);
+    TypeShape.Strings values = new TypeShape.Strings(name + "_values", setting.values(), 0, false);
     // A sysctl ignores what is written anywhere but at its start.
     String call = setting.isSysctl() ? "pwrite64" : "write";
-    InferredCall write = transfer(file, call, name, writable, new Shape.Reference("in", values));
-    transfer(file, call, name + "_bytes", writable, new Shape.Reference("in", Shape.Blob.ANY));
+    InferredCall write =
+        transfer(file, call, name, writable, new TypeShape.Reference("in", values));
+    transfer(
+        file, call, name + "_bytes", writable, new TypeShape.Reference("in", TypeShape.Blob.ANY));
 
     List<List<String>> batches = new ArrayList<>();
     setting.values().stream()
@@ -130,18 +136,19 @@ public final class SettingFiles implements Family {
 
   private static InferredCall open(
       SyzlangFile file, String name, Setting setting, String resource, long access) {
-    Shape flags = Shape.constant(access | O_NONBLOCK);
-    return file.open(name, resource, new Shape.Glob(setting.patterns()), flags, setting.isNew());
+    TypeShape flags = TypeShape.constant(access | O_NONBLOCK);
+    return file.open(
+        name, resource, new TypeShape.Glob(setting.patterns()), flags, setting.isNew());
   }
 
   private static InferredCall transfer(
-      SyzlangFile file, String call, String name, String resource, Shape data) {
+      SyzlangFile file, String call, String name, String resource, TypeShape data) {
     List<Part> arguments = new ArrayList<>();
-    arguments.add(new Part("fd", new Shape.Handle(resource, false)));
+    arguments.add(new Part("fd", new TypeShape.Handle(resource, false)));
     arguments.add(new Part("data", data));
-    arguments.add(new Part("size", new Shape.Length("data", true, Long.BYTES)));
+    arguments.add(new Part("size", new TypeShape.Length("data", true, Long.BYTES)));
     if (call.equals("pwrite64")) {
-      arguments.add(new Part("offset", Shape.constant(0)));
+      arguments.add(new Part("offset", TypeShape.constant(0)));
     }
     return file.call(call, name, "", arguments.toArray(Part[]::new));
   }

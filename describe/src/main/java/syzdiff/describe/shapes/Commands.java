@@ -15,7 +15,7 @@ import syzdiff.describe.handlers.Handler;
 import syzdiff.describe.handlers.HandlerTrace;
 import syzdiff.describe.handlers.UserInput;
 import syzdiff.describe.handlers.UserInput.Use;
-import syzdiff.describe.shapes.Shape.Part;
+import syzdiff.describe.shapes.TypeShape.Part;
 import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.prog.api.Internal;
 
@@ -67,15 +67,16 @@ public final class Commands {
               "ioctl",
               name,
               result(command.trace()),
-              new Part("fd", new Shape.Handle(descriptor, false)),
-              new Part("command", new Shape.Constant(Integer.BYTES, command.selector().value())),
+              new Part("fd", new TypeShape.Handle(descriptor, false)),
+              new Part(
+                  "command", new TypeShape.Constant(Integer.BYTES, command.selector().value())),
               new Part("argument", argument(command)));
       operations.add(new Operation(name, call, command.trace()));
     }
     return operations;
   }
 
-  private Shape argument(Handler.Command command) {
+  private TypeShape argument(Handler.Command command) {
     String name = command.selector().name().toLowerCase(Locale.ROOT);
     UserInput argument = command.trace().argument("argument");
     long number = command.selector().value();
@@ -94,13 +95,13 @@ public final class Commands {
         direction.equals("in") && declared instanceof CType.Int && !argument.is(Use.PASSED_ON);
     if (argument.pointee().isEmpty() && (direction.isEmpty() || scalar)) {
       return argument.is(Use.PASSED_ON)
-          ? new Shape.Reference("inout", Shape.Blob.ANY)
-          : argument.isTouched() ? layouts.of(name, LONG, argument) : Shape.constant(0);
+          ? new TypeShape.Reference("inout", TypeShape.Blob.ANY)
+          : argument.isTouched() ? layouts.of(name, LONG, argument) : TypeShape.constant(0);
     }
     // Many numbers have the wrong direction or type, so the handler's copies come first.
     boolean copied =
         argument.pointee().filter(each -> each.type() instanceof CType.Struct).isPresent();
-    return new Shape.Reference(
+    return new TypeShape.Reference(
         Layouts.direction(argument, direction.isEmpty() ? "out" : direction),
         layouts.pointee(name, copied ? new CType.Opaque() : declared, argument));
   }
@@ -117,15 +118,15 @@ public final class Commands {
     return trace.createsHandle() && !trace.stores(input -> true);
   }
 
-  private Optional<Shape.Handle> resource(String name, long size, UserInput input) {
+  private Optional<TypeShape.Handle> resource(String name, long size, UserInput input) {
     boolean result = input.is(Use.ASSIGNED) && !input.is(Use.READ);
     boolean fits = size == Integer.BYTES || input.isArgument();
     if (fits && input.fileOperations().isPresent()) {
-      return Optional.of(new Shape.Handle(files.apply(input.fileOperations().get()), true));
+      return Optional.of(new TypeShape.Handle(files.apply(input.fileOperations().get()), true));
     }
     if (fits && Layouts.takesDescriptor(name, input)) {
       return Optional.of(
-          new Shape.Handle(input.is(Use.EVENT_DESCRIPTOR) ? "fd_event" : "fd", false));
+          new TypeShape.Handle(input.is(Use.EVENT_DESCRIPTOR) ? "fd_event" : "fd", false));
     }
     if (result && (input.is(Use.HANDLE) || HANDLE.matcher(name).matches())) {
       handles.putIfAbsent(name, size);
@@ -135,7 +136,7 @@ public final class Commands {
         .map(Map.Entry::getKey)
         .filter(key -> key.equals(name) || input.is(Use.HANDLE))
         .max(Comparator.comparing(name::equals))
-        .map(key -> new Shape.Handle(handle(key), result));
+        .map(key -> new TypeShape.Handle(handle(key), result));
   }
 
   private String handle(String name) {

@@ -6,8 +6,8 @@ import syzdiff.prog.api.Internal;
 
 /** A call of a {@link SyzlangFile}. {@code result} is a resource, or empty. */
 @Internal
-public record InferredCall(String name, List<Shape.Part> arguments, String result) {
-  public Stream<Shape> shapes() {
+public record InferredCall(String name, List<TypeShape.Part> arguments, String result) {
+  public Stream<TypeShape> shapes() {
     return arguments.stream().flatMap(argument -> argument.shape().inSeed());
   }
 
@@ -24,7 +24,7 @@ public record InferredCall(String name, List<Shape.Part> arguments, String resul
   private Stream<String> handles(boolean made) {
     return shapes()
         .flatMap(shape ->
-            shape instanceof Shape.Handle handle && handle.made() == made
+            shape instanceof TypeShape.Handle handle && handle.made() == made
                 ? Stream.of(handle.resource())
                 : Stream.empty());
   }

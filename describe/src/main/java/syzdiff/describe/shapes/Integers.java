@@ -34,7 +34,7 @@ public final class Integers {
     return AMOUNT.matcher(name).matches();
   }
 
-  public static Shape.Scalar of(String name, CType type, UserInput input) {
+  public static TypeShape.Scalar of(String name, CType type, UserInput input) {
     long size = type.size();
     boolean signed = type instanceof CType.Int number && number.signed();
     int unused = Long.SIZE - 8 * (int) size;
@@ -82,12 +82,12 @@ public final class Integers {
             .filter(n -> n != usual)
             .distinct()
             .toList();
-    return new Shape.Scalar(
+    return new TypeShape.Scalar(
         name,
         size,
         type instanceof CType.Int number && number.bigEndian() && size > 1,
         values,
-        closed ? Shape.Listing.CLOSED : Shape.Listing.OPEN,
+        closed ? TypeShape.Listing.CLOSED : TypeShape.Listing.OPEN,
         usual,
         boundaries);
   }

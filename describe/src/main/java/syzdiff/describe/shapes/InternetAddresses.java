@@ -2,8 +2,8 @@ package syzdiff.describe.shapes;
 
 import java.util.List;
 import java.util.Optional;
-import syzdiff.describe.shapes.Shape.Part;
-import syzdiff.describe.shapes.Shape.Scalar;
+import syzdiff.describe.shapes.TypeShape.Part;
+import syzdiff.describe.shapes.TypeShape.Scalar;
 import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.prog.api.Internal;
 
@@ -16,7 +16,7 @@ public final class InternetAddresses {
   private InternetAddresses() {}
 
   /** With {@code family} first, as a union where the type allows both. */
-  static Optional<Shape> ofStruct(String name, CType.Struct struct, int family) {
+  static Optional<TypeShape> ofStruct(String name, CType.Struct struct, int family) {
     return Optional.ofNullable(
         switch (struct.name()) {
           case "in_addr" ->
@@ -31,7 +31,7 @@ public final class InternetAddresses {
   }
 
   /** For an integer in network order whose name says that it is an address. */
-  static Optional<Shape> ofInteger(String name, CType type) {
+  static Optional<TypeShape> ofInteger(String name, CType type) {
     if (!(type instanceof CType.Int integer && integer.bigEndian())) {
       return Optional.empty();
     } else if (type.size() == 4 && name.matches(".*(multiaddr|group|grp).*")) {
@@ -44,23 +44,23 @@ public final class InternetAddresses {
   }
 
   /** {@code size} is 0 for that of the address. */
-  static Shape either(int family, long size) {
+  static TypeShape either(int family, long size) {
     List<Part> options =
         List.of(new Part("inet", socket(AF_INET)), new Part("inet6", socket(AF_INET6)));
-    return new Shape.Alternatives(
+    return new TypeShape.Alternatives(
         "sockaddr", family == AF_INET6 ? options.reversed() : options, size);
   }
 
-  public static Shape socket(int family) {
-    Part tag = new Part("family", new Shape.Constant(2, family));
+  public static TypeShape socket(int family) {
+    Part tag = new Part("family", new TypeShape.Constant(2, family));
     Part port =
         new Part(
             "port", Scalar.oneOf("port", 2, List.of(20000L, 20001L, 20003L, 0L)).inNetworkOrder());
-    Shape zero = new Shape.Padding(family == AF_INET ? 8 : 4);
+    TypeShape zero = new TypeShape.Padding(family == AF_INET ? 8 : 4);
     return family == AF_INET
-        ? new Shape.Structure(
+        ? new TypeShape.Structure(
             "sockaddr_in", List.of(tag, port, new Part("address", ipv4()), new Part("zero", zero)))
-        : new Shape.Structure(
+        : new TypeShape.Structure(
             "sockaddr_in6",
             List.of(
                 tag,
@@ -70,16 +70,16 @@ public final class InternetAddresses {
                 new Part("scope", zero)));
   }
 
-  private static Shape ipv4() {
+  private static TypeShape ipv4() {
     return Scalar.oneOf(
             "in_addr", 4, List.of(0x7f000001L, 0L, 0x7f000002L, 0xe0000001L, 0xffffffffL))
         .inNetworkOrder();
   }
 
-  private static Shape ipv6() {
+  private static TypeShape ipv6() {
     Scalar prefix = Scalar.oneOf("in6_prefix", 8, List.of(0L, 0xff02L << 48, 0xfe80L << 48));
     Scalar host = Scalar.oneOf("in6_host", 8, List.of(1L, 0L, 0xffff7f000001L));
-    return new Shape.Structure(
+    return new TypeShape.Structure(
         "in6_addr",
         List.of(
             new Part("prefix", prefix.inNetworkOrder()), new Part("host", host.inNetworkOrder())));

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import syzdiff.describe.handlers.UserInput;
 import syzdiff.describe.handlers.UserInput.Use;
-import syzdiff.describe.shapes.Shape.Part;
+import syzdiff.describe.shapes.TypeShape.Part;
 import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.prog.api.Internal;
 
@@ -27,7 +27,7 @@ public final class Layouts {
   /** The resources of one interface. */
   public interface Resources {
     /** The resource of an integer, or of a descriptor that the kernel stores. */
-    Optional<Shape.Handle> of(String name, long size, UserInput input);
+    Optional<TypeShape.Handle> of(String name, long size, UserInput input);
   }
 
   private final Resources resources;
@@ -45,32 +45,33 @@ public final class Layouts {
    *
    * @param declared the type to assume if the handler is not seen to copy any
    */
-  public Shape pointee(String name, CType declared, UserInput pointer) {
+  public TypeShape pointee(String name, CType declared, UserInput pointer) {
     UserInput input = pointer.pointee().orElseGet(UserInput::untouched);
     CType type = input.type().size() >= declared.size() ? input.type() : declared;
     if (input.is(Use.STRING)) {
-      return new Shape.Strings("names", NAMES, 0, true);
+      return new TypeShape.Strings("names", NAMES, 0, true);
     }
     if (type.size() <= 1
         && !(type instanceof CType.Int && input.isTouched() && input.is(Use.READ))) {
-      return Shape.Blob.ANY;
+      return TypeShape.Blob.ANY;
     }
     if (declared.size() == 0
         && type instanceof CType.Array buffer
         && buffer.element().size() == 1) {
       // The handler's buffer tells only how much is too much.
-      return new Shape.Blob(0, 2 * buffer.size(), buffer.size());
+      return new TypeShape.Blob(0, 2 * buffer.size(), buffer.size());
     }
     if (type instanceof CType.Struct struct && struct.name().equals("sockaddr")) {
       return InternetAddresses.either(addressFamily, 0);
     }
-    Shape shape = of(type instanceof CType.Struct ? name : name + "_value", type, input);
+    TypeShape shape = of(type instanceof CType.Struct ? name : name + "_value", type, input);
     return pointer.is(Use.EXTENDED)
             && declared.size() <= input.type().size()
-            && !(shape instanceof Shape.Handle)
+            && !(shape instanceof TypeShape.Handle)
             && !endsOpen(type)
-        ? new Shape.Structure(
-            name + "_with_data", List.of(new Part("head", shape), new Part("data", Shape.Blob.ANY)))
+        ? new TypeShape.Structure(
+            name + "_with_data",
+            List.of(new Part("head", shape), new Part("data", TypeShape.Blob.ANY)))
         : shape;
   }
 
@@ -81,12 +82,12 @@ public final class Layouts {
     return out ? (in || otherwise.startsWith("in") ? "inout" : "out") : in ? "in" : otherwise;
   }
 
-  public Shape of(String name, CType type, UserInput input) {
+  public TypeShape of(String name, CType type, UserInput input) {
     if (depth >= MAX_DEPTH) {
-      return Shape.Blob.of(Math.max(1, type.size()));
+      return TypeShape.Blob.of(Math.max(1, type.size()));
     }
     depth++;
-    Shape shape =
+    TypeShape shape =
         switch (type) {
           case CType.Struct struct ->
               InternetAddresses.ofStruct(name, struct, addressFamily)
@@ -99,29 +100,29 @@ public final class Layouts {
     return shape;
   }
 
-  private Shape pointer(String name, CType target, UserInput input) {
+  private TypeShape pointer(String name, CType target, UserInput input) {
     String direction = direction(input, input.pointee().isPresent() ? "out" : "inout");
     // A struct that points to its own kind would never end.
     CType declared = depth > 3 ? new CType.Opaque() : target;
-    return new Shape.Reference(direction, pointee(name, declared, input));
+    return new TypeShape.Reference(direction, pointee(name, declared, input));
   }
 
-  private Shape integer(String name, CType type, UserInput input) {
+  private TypeShape integer(String name, CType type, UserInput input) {
     long size = type.size();
     if (Long.bitCount(size) != 1 || size > Long.BYTES) {
-      return Shape.Blob.of(Math.max(1, size));
+      return TypeShape.Blob.of(Math.max(1, size));
     }
     if (size == Long.BYTES
         && (input.pointee().isPresent()
             || (POINTER.matcher(name).matches() && !input.isArgument()))) {
       return pointer(name, new CType.Opaque(), input);
     }
-    Optional<Shape.Handle> handle = resources.of(name, size, input);
+    Optional<TypeShape.Handle> handle = resources.of(name, size, input);
     if (handle.isPresent()) {
       return handle.get();
     }
     if (RESERVED.matcher(name).matches()) {
-      return new Shape.Constant(size, 0);
+      return new TypeShape.Constant(size, 0);
     }
     return InternetAddresses.ofInteger(name, type).orElseGet(() -> Integers.of(name, type, input));
   }
@@ -133,20 +134,20 @@ public final class Layouts {
         || (DESCRIPTOR.matcher(name).matches() && !input.is(Use.ASSIGNED) && !input.isArgument());
   }
 
-  private Shape array(String name, CType.Array array, UserInput input) {
+  private TypeShape array(String name, CType.Array array, UserInput input) {
     if (array.size() > 0 && RESERVED.matcher(name).matches()) {
-      return new Shape.Padding(array.size());
+      return new TypeShape.Padding(array.size());
     }
     if (array.element().size() <= 1 || array.count() > MAX_ELEMENTS) {
       if (array.element().size() == 1 && name.endsWith("name") && array.count() >= 8) {
-        return new Shape.Strings("names", NAMES, array.count(), true);
+        return new TypeShape.Strings("names", NAMES, array.count(), true);
       }
-      return array.size() == 0 ? Shape.Blob.ANY : Shape.Blob.of(array.size());
+      return array.size() == 0 ? TypeShape.Blob.ANY : TypeShape.Blob.of(array.size());
     }
-    return new Shape.Repetition(of(name, array.element(), input.member("[]")), array.count());
+    return new TypeShape.Repetition(of(name, array.element(), input.member("[]")), array.count());
   }
 
-  private Shape aggregate(String place, CType.Struct struct, UserInput input) {
+  private TypeShape aggregate(String place, CType.Struct struct, UserInput input) {
     String name = struct.name().isEmpty() ? place : struct.name();
     List<CType.Member> members =
         struct.members().stream()
@@ -155,13 +156,13 @@ public final class Layouts {
                 m -> m.type().size() > 0 || (!struct.isUnion() && depth <= 2 && endsOpen(m.type())))
             .toList();
     if (members.isEmpty()) {
-      return Shape.Blob.of(Math.max(1, struct.size()));
+      return TypeShape.Blob.of(Math.max(1, struct.size()));
     }
     if (struct.isUnion()) {
       List<CType.Member> used = members.stream().filter(m -> isUsed(m, input)).toList();
       List<Part> options =
           (used.isEmpty() ? members : used).stream().map(m -> part(m, members, input)).toList();
-      return new Shape.Alternatives(name, options, struct.size());
+      return new TypeShape.Alternatives(name, options, struct.size());
     }
     List<Part> parts = new ArrayList<>();
     long end = 0;
@@ -178,20 +179,22 @@ public final class Layouts {
     }
     gap(struct, end, struct.size()).ifPresent(parts::add);
     parts.replaceAll(part -> isMeasured(part, parts) ? several(part) : part);
-    return new Shape.Structure(name, parts);
+    return new TypeShape.Structure(name, parts);
   }
 
   private static boolean isMeasured(Part part, List<Part> siblings) {
     return siblings.stream()
         .anyMatch(each ->
-            each.shape() instanceof Shape.Length length && length.sibling().equals(part.name()));
+            each.shape() instanceof TypeShape.Length length
+                && length.sibling().equals(part.name()));
   }
 
   /** A pointer with a length beside it points to an array. */
   private static Part several(Part part) {
-    return part.shape() instanceof Shape.Reference(String direction, Shape target)
-            && (target instanceof Shape.Scalar || target instanceof Shape.Structure)
-        ? new Part(part.name(), new Shape.Reference(direction, new Shape.Repetition(target, 0)))
+    return part.shape() instanceof TypeShape.Reference(String direction, TypeShape target)
+            && (target instanceof TypeShape.Scalar || target instanceof TypeShape.Structure)
+        ? new Part(
+            part.name(), new TypeShape.Reference(direction, new TypeShape.Repetition(target, 0)))
         : part;
   }
 
@@ -205,7 +208,7 @@ public final class Layouts {
         member.type() instanceof CType.Struct && endsOpen(member.type())
             ? Math.max(depth, 2)
             : depth;
-    Shape shape = of(name, member.type(), anonymous ? owner : owner.member(member.name()));
+    TypeShape shape = of(name, member.type(), anonymous ? owner : owner.member(member.name()));
     depth = outer;
     return new Part(name, shape);
   }
@@ -221,12 +224,12 @@ public final class Layouts {
     boolean bitFields =
         struct.members().stream()
             .anyMatch(m -> m.bits() > 0 && m.offset() >= from && m.offset() < to);
-    Shape shape = bitFields ? Shape.Blob.of(to - from) : new Shape.Padding(to - from);
+    TypeShape shape = bitFields ? TypeShape.Blob.of(to - from) : new TypeShape.Padding(to - from);
     return to > from ? Optional.of(new Part("at_" + from, shape)) : Optional.empty();
   }
 
   /** By the copy that the member sizes or, where only one sibling has no size, by its name. */
-  private static Optional<Shape> length(
+  private static Optional<TypeShape> length(
       CType.Member member, List<CType.Member> siblings, UserInput owner) {
     if (!(member.type() instanceof CType.Int)) {
       return Optional.empty();
@@ -251,7 +254,7 @@ public final class Layouts {
             each -> !each.equals(member) && (byName || input.measures(owner.member(each.name()))))
         .findFirst()
         .map(each ->
-            new Shape.Length(
+            new TypeShape.Length(
                 SyzlangFile.partName(each.name()),
                 input.measures(owner.member(each.name()))
                     ? input.measuresBytes()

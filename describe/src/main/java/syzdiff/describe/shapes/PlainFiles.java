@@ -1,7 +1,7 @@
 package syzdiff.describe.shapes;
 
 import java.util.stream.Stream;
-import syzdiff.describe.shapes.Shape.Part;
+import syzdiff.describe.shapes.TypeShape.Part;
 import syzdiff.prog.api.Internal;
 
 /** Files for a command that takes a descriptor, made with calls that all descriptions have. */
@@ -24,7 +24,7 @@ public final class PlainFiles {
   public static InferredCall given(String name, String result, String... arguments) {
     return new InferredCall(
         name,
-        Stream.of(arguments).map(text -> new Part("", new Shape.Verbatim("", text))).toList(),
+        Stream.of(arguments).map(text -> new Part("", new TypeShape.Verbatim("", text))).toList(),
         result);
   }
 }

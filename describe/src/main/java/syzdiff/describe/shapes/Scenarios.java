@@ -135,7 +135,8 @@ public final class Scenarios {
             // Some want one of their flags, in a way that does not read as a check.
             SeedText.Variation.of(each.call()).stream()
                 .filter(flag ->
-                    flag.shape() instanceof Shape.Scalar field && field.name().contains("flags"))
+                    flag.shape() instanceof TypeShape.Scalar field
+                        && field.name().contains("flags"))
                 .limit(1)
                 .forEach(flag -> add(seed, each, flag));
           });

@@ -19,15 +19,15 @@ public final class SeedText {
   private int count;
 
   /** One integer or string that differs from its usual value. */
-  public record Variation(Shape shape, long number, String text) {
-    public static final Variation NONE = new Variation(Shape.Blob.ANY, 0, "");
+  public record Variation(TypeShape shape, long number, String text) {
+    public static final Variation NONE = new Variation(TypeShape.Blob.ANY, 0, "");
 
     /** Each boundary of each integer of a call: the first of all, then the second, and so on. */
     public static List<Variation> of(InferredCall call) {
       List<List<Variation>> each = new ArrayList<>();
       call.shapes()
           .forEach(shape -> {
-            if (shape instanceof Shape.Scalar scalar) {
+            if (shape instanceof TypeShape.Scalar scalar) {
               each.add(scalar.boundaries().stream().map(n -> new Variation(shape, n, "")).toList());
             }
           });
@@ -39,7 +39,7 @@ public final class SeedText {
     }
 
     @SuppressWarnings("ReferenceEquality") // Two fields may have equal shapes.
-    private boolean concerns(Shape other) {
+    private boolean concerns(TypeShape other) {
       return shape == other;
     }
   }
@@ -89,48 +89,49 @@ public final class SeedText {
     return variable;
   }
 
-  private String value(Shape shape, boolean inMemory, Variation change, Map<String, String> made) {
-    Function<Shape, String> inner = part -> value(part, true, change, made);
+  private String value(
+      TypeShape shape, boolean inMemory, Variation change, Map<String, String> made) {
+    Function<TypeShape, String> inner = part -> value(part, true, change, made);
     return switch (shape) {
-      case Shape.Scalar scalar -> {
+      case TypeShape.Scalar scalar -> {
         long value = change.concerns(scalar) ? change.number() : scalar.usual();
         yield (SyzlangFile.isUnion(scalar, inMemory) ? "@any=" : "")
             + SyzlangFile.number(value, scalar.size());
       }
-      case Shape.Constant constant -> SyzlangFile.number(constant.value(), constant.size());
-      case Shape.Blob blob -> "\"\"/" + blob.usual();
-      case Shape.Padding padding -> "nil";
-      case Shape.Strings strings ->
+      case TypeShape.Constant constant -> SyzlangFile.number(constant.value(), constant.size());
+      case TypeShape.Blob blob -> "\"\"/" + blob.usual();
+      case TypeShape.Padding padding -> "nil";
+      case TypeShape.Strings strings ->
           quoted(
               (change.concerns(strings) ? change.text() : strings.values().getFirst())
                   + (strings.terminated() ? "\0" : ""));
-      case Shape.Glob glob -> quoted(String.join(":", glob.patterns()) + "\0");
-      case Shape.Reference(String direction, Shape target) ->
-          direction.equals("out") && !(target instanceof Shape.Blob) && !makesResource(target)
+      case TypeShape.Glob glob -> quoted(String.join(":", glob.patterns()) + "\0");
+      case TypeShape.Reference(String direction, TypeShape target) ->
+          direction.equals("out") && !(target instanceof TypeShape.Blob) && !makesResource(target)
               ? "&AUTO"
               : "&AUTO=" + inner.apply(target);
-      case Shape.Length length -> "AUTO";
-      case Shape.Handle(String resource, boolean stored) ->
+      case TypeShape.Length length -> "AUTO";
+      case TypeShape.Handle(String resource, boolean stored) ->
           stored ? "<" + define(resource, made) + "=>0x0" : variable(resource);
-      case Shape.Repetition(Shape element, long length) ->
+      case TypeShape.Repetition(TypeShape element, long length) ->
           LongStream.range(0, Math.max(1, length))
               .mapToObj(i -> i == 0 ? inner.apply(element) : "nil")
               .collect(Collectors.joining(", ", "[", "]"));
-      case Shape.Structure structure ->
+      case TypeShape.Structure structure ->
           structure.parts().stream()
               .map(part -> inner.apply(part.shape()))
               .collect(Collectors.joining(", ", "{", "}"));
-      case Shape.Alternatives union ->
+      case TypeShape.Alternatives union ->
           "@"
               + union.options().getFirst().name()
               + "="
               + inner.apply(union.options().getFirst().shape());
-      case Shape.Verbatim verbatim -> verbatim.value();
+      case TypeShape.Verbatim verbatim -> verbatim.value();
     };
   }
 
-  private static boolean makesResource(Shape shape) {
-    return shape.inSeed().anyMatch(part -> part instanceof Shape.Handle);
+  private static boolean makesResource(TypeShape shape) {
+    return shape.inSeed().anyMatch(part -> part instanceof TypeShape.Handle);
   }
 
   private static String quoted(String text) {

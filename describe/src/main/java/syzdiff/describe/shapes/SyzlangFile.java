@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import syzdiff.describe.shapes.Shape.Part;
+import syzdiff.describe.shapes.TypeShape.Part;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.types.Resource;
 
@@ -75,16 +75,17 @@ public final class SyzlangFile {
    * Declares an openat. Base cannot open a file that the patch adds, and that is no change of
    * behaviour, so the results from there on are not to be compared.
    */
-  public InferredCall open(String variant, String result, Shape path, Shape flags, boolean isNew) {
+  public InferredCall open(
+      String variant, String result, TypeShape path, TypeShape flags, boolean isNew) {
     return declare(
         "openat",
         variant,
         result,
         isNew ? " (breaks_returns)" : "",
-        new Part("directory", Shape.constant(AT_FDCWD)),
-        new Part("path", new Shape.Reference("in", path)),
+        new Part("directory", TypeShape.constant(AT_FDCWD)),
+        new Part("path", new TypeShape.Reference("in", path)),
         new Part("flags", flags),
-        new Part("mode", Shape.constant(0)));
+        new Part("mode", TypeShape.constant(0)));
   }
 
   private InferredCall declare(
@@ -126,8 +127,8 @@ public final class SyzlangFile {
   }
 
   /** Only a part of a struct can be a union of the known values and any other. */
-  static boolean isUnion(Shape.Scalar scalar, boolean inMemory) {
-    return inMemory && scalar.listing() == Shape.Listing.OPEN && !scalar.values().isEmpty();
+  static boolean isUnion(TypeShape.Scalar scalar, boolean inMemory) {
+    return inMemory && scalar.listing() == TypeShape.Listing.OPEN && !scalar.values().isEmpty();
   }
 
   static String number(long value, long size) {
@@ -135,36 +136,36 @@ public final class SyzlangFile {
     return "0x" + Long.toHexString(bits);
   }
 
-  private String syntax(Shape shape, boolean inMemory) {
+  private String syntax(TypeShape shape, boolean inMemory) {
     return switch (shape) {
-      case Shape.Scalar scalar -> scalar(scalar, inMemory);
-      case Shape.Constant(long size, long value) ->
+      case TypeShape.Scalar scalar -> scalar(scalar, inMemory);
+      case TypeShape.Constant(long size, long value) ->
           "const[" + number(value, size) + (inMemory ? ", int" + 8 * size : "") + "]";
-      case Shape.Blob(long min, long max, long usual) ->
+      case TypeShape.Blob(long min, long max, long usual) ->
           "array[int8" + (max == 0 ? "" : ", " + (min == max ? min : min + ":" + max)) + "]";
-      case Shape.Padding(long size) -> "array[const[0, int8], " + size + "]";
-      case Shape.Strings strings -> strings(strings);
-      case Shape.Glob(List<String> patterns) -> "glob[\"" + String.join(":", patterns) + "\"]";
-      case Shape.Reference(String direction, Shape target) ->
+      case TypeShape.Padding(long size) -> "array[const[0, int8], " + size + "]";
+      case TypeShape.Strings strings -> strings(strings);
+      case TypeShape.Glob(List<String> patterns) -> "glob[\"" + String.join(":", patterns) + "\"]";
+      case TypeShape.Reference(String direction, TypeShape target) ->
           "ptr[" + direction + ", " + syntax(target, true) + "]";
-      case Shape.Length(String sibling, boolean bytes, long size) ->
+      case TypeShape.Length(String sibling, boolean bytes, long size) ->
           (bytes ? "bytesize[" : "len[") + sibling + (inMemory ? ", int" + 8 * size : "") + "]";
-      case Shape.Handle handle -> handle.resource();
-      case Shape.Repetition(Shape element, long count) ->
+      case TypeShape.Handle handle -> handle.resource();
+      case TypeShape.Repetition(TypeShape element, long count) ->
           "array[" + syntax(element, true) + ", " + (count == 0 ? "0:4" : count) + "]";
-      case Shape.Structure(String name, List<Part> parts) ->
+      case TypeShape.Structure(String name, List<Part> parts) ->
           define(name, " {\n" + parts(parts) + "} [packed]");
-      case Shape.Alternatives(String name, List<Part> options, long size) ->
+      case TypeShape.Alternatives(String name, List<Part> options, long size) ->
           define(
               name,
               " [\n" + parts(options) + (size == 0 ? "] [varlen]" : "] [size[" + size + "]]"));
-      case Shape.Verbatim verbatim -> verbatim.type();
+      case TypeShape.Verbatim verbatim -> verbatim.type();
     };
   }
 
-  private String scalar(Shape.Scalar scalar, boolean inMemory) {
+  private String scalar(TypeShape.Scalar scalar, boolean inMemory) {
     String integer = "int" + 8 * scalar.size() + (scalar.bigEndian() ? "be" : "");
-    if (scalar.values().isEmpty() || (!inMemory && scalar.listing() == Shape.Listing.OPEN)) {
+    if (scalar.values().isEmpty() || (!inMemory && scalar.listing() == TypeShape.Listing.OPEN)) {
       return integer;
     }
     String values =
@@ -182,7 +183,7 @@ public final class SyzlangFile {
         : flags;
   }
 
-  private String strings(Shape.Strings strings) {
+  private String strings(TypeShape.Strings strings) {
     List<String> literals =
         strings.values().stream()
             .map(text ->
@@ -205,7 +206,7 @@ public final class SyzlangFile {
     StringBuilder text = new StringBuilder();
     for (Part part : parts) {
       text.append("\t").append(part.name()).append("\t").append(syntax(part.shape(), true));
-      if (part.shape() instanceof Shape.Handle handle) {
+      if (part.shape() instanceof TypeShape.Handle handle) {
         text.append(handle.made() ? "\t(out)" : "\t(in)");
       }
       text.append("\n");

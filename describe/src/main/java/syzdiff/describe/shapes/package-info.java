@@ -1,6 +1,6 @@
 /**
  * Turns C types, and what handlers do with them, into syzlang and into programs. Start at {@link
- * Shape} and {@link SyzlangFile}.
+ * TypeShape} and {@link SyzlangFile}.
  */
 @NullMarked
 package syzdiff.describe.shapes;

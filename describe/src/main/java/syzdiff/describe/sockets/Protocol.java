@@ -15,7 +15,7 @@ import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.kernel.Tables.Table;
 import syzdiff.describe.shapes.Integers;
 import syzdiff.describe.shapes.InternetAddresses;
-import syzdiff.describe.shapes.Shape;
+import syzdiff.describe.shapes.TypeShape;
 import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.prog.api.Internal;
 
@@ -115,7 +115,7 @@ public record Protocol(
                 Stream.of(RAW, DATAGRAM, STREAM, SEQPACKET)
                     .min(Comparator.comparingLong(kind::refusalsOf))
                     .orElseThrow());
-    Shape.Scalar number =
+    TypeShape.Scalar number =
         Integers.of(
             "protocol",
             integer,

@@ -12,9 +12,9 @@ import syzdiff.describe.handlers.UserInput;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.shapes.Layouts;
 import syzdiff.describe.shapes.Operation;
-import syzdiff.describe.shapes.Shape;
-import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.describe.shapes.SyzlangFile;
+import syzdiff.describe.shapes.TypeShape;
+import syzdiff.describe.shapes.TypeShape.Part;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.CType;
 
@@ -66,8 +66,8 @@ final class SocketOptions {
   private Operation declare(String call, long level, Handler.Command option) {
     String name = option.selector().name();
     UserInput pointer = option.trace().argument("value");
-    Shape value = layouts.pointee(name.toLowerCase(Locale.ROOT), new CType.Opaque(), pointer);
-    Shape size = new Shape.Length("value", true, Integer.BYTES);
+    TypeShape value = layouts.pointee(name.toLowerCase(Locale.ROOT), new CType.Opaque(), pointer);
+    TypeShape size = new TypeShape.Length("value", true, Integer.BYTES);
     boolean sets = call.equals("setsockopt");
     return new Operation(
         name,
@@ -75,13 +75,13 @@ final class SocketOptions {
             call,
             name,
             "",
-            new Part("fd", new Shape.Handle(resource, false)),
-            new Part("level", Shape.constant(level)),
-            new Part("option", Shape.constant(option.selector().value())),
+            new Part("fd", new TypeShape.Handle(resource, false)),
+            new Part("level", TypeShape.constant(level)),
+            new Part("option", TypeShape.constant(option.selector().value())),
             new Part(
                 "value",
-                new Shape.Reference(sets ? "in" : Layouts.direction(pointer, "out"), value)),
-            new Part("size", sets ? size : new Shape.Reference("inout", size))),
+                new TypeShape.Reference(sets ? "in" : Layouts.direction(pointer, "out"), value)),
+            new Part("size", sets ? size : new TypeShape.Reference("inout", size))),
         option.trace());
   }
 }

@@ -10,9 +10,9 @@ import syzdiff.describe.shapes.InferredCall;
 import syzdiff.describe.shapes.InternetAddresses;
 import syzdiff.describe.shapes.Layouts;
 import syzdiff.describe.shapes.SeedText;
-import syzdiff.describe.shapes.Shape;
-import syzdiff.describe.shapes.Shape.Part;
 import syzdiff.describe.shapes.SyzlangFile;
+import syzdiff.describe.shapes.TypeShape;
+import syzdiff.describe.shapes.TypeShape.Part;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.types.Target;
@@ -51,39 +51,40 @@ public final class Traffic {
     file.heading("Sockets of " + name);
     resource =
         commonResource(kernel.given()).orElseGet(() -> file.resource("sock_" + name, parent()));
-    socket = new Part("fd", new Shape.Handle(resource, false));
+    socket = new Part("fd", new TypeShape.Handle(resource, false));
     List<Long> numbers = protocol.numbers();
     create =
         file.call(
             "socket",
             name,
             resource,
-            new Part("family", Shape.constant(protocol.family())),
-            new Part("type", Shape.constant(protocol.type())),
+            new Part("family", TypeShape.constant(protocol.family())),
+            new Part("type", TypeShape.constant(protocol.type())),
             new Part(
                 "protocol",
                 numbers.size() == 1
-                    ? Shape.constant(numbers.getFirst())
-                    : Shape.Scalar.oneOf(name + "_protocol", Integer.BYTES, numbers)));
-    Part address = new Part("address", new Shape.Reference("in", address(kernel)));
-    Part size = new Part("address_size", new Shape.Length("address", true, Integer.BYTES));
-    Part flags = new Part("flags", Shape.Scalar.oneOf("message_flags", Integer.BYTES, FLAGS));
-    Part count = new Part("size", new Shape.Length("data", true, Long.BYTES));
-    Part noAddress = new Part("peer", Shape.constant(0));
-    Part noSize = new Part("peer_size", Shape.constant(0));
+                    ? TypeShape.constant(numbers.getFirst())
+                    : TypeShape.Scalar.oneOf(name + "_protocol", Integer.BYTES, numbers)));
+    Part address = new Part("address", new TypeShape.Reference("in", address(kernel)));
+    Part size = new Part("address_size", new TypeShape.Length("address", true, Integer.BYTES));
+    Part flags = new Part("flags", TypeShape.Scalar.oneOf("message_flags", Integer.BYTES, FLAGS));
+    Part count = new Part("size", new TypeShape.Length("data", true, Long.BYTES));
+    Part noAddress = new Part("peer", TypeShape.constant(0));
+    Part noSize = new Part("peer_size", TypeShape.constant(0));
     declare(binding, "bind", "", socket, address, size);
-    declare(binding, "listen", "", socket, new Part("backlog", Shape.Scalar.any(4, 4)));
+    declare(binding, "listen", "", socket, new Part("backlog", TypeShape.Scalar.any(4, 4)));
     declare(connection, "connect", "", socket, address, size);
     if (protocol.type() == Protocol.STREAM || !Protocol.isInternet(protocol.family())) {
       declare(connection, "accept", resource, socket, noAddress, noSize);
     }
-    Shape data = new Shape.Blob(0, 0, protocol.type() == Protocol.STREAM ? STREAM_BYTES : 64);
-    Part payload = new Part("data", new Shape.Reference("in", data));
+    TypeShape data =
+        new TypeShape.Blob(0, 0, protocol.type() == Protocol.STREAM ? STREAM_BYTES : 64);
+    Part payload = new Part("data", new TypeShape.Reference("in", data));
     send =
         connection.isEmpty()
             ? file.call("sendto", name, "", socket, payload, count, flags, address, size)
             : file.call("sendto", name, "", socket, payload, count, flags, noAddress, noSize);
-    Part room = new Part("data", new Shape.Reference("out", data));
+    Part room = new Part("data", new TypeShape.Reference("out", data));
     receive = file.call("recvfrom", name, "", socket, room, count, flags, noAddress, noSize);
   }
 
@@ -122,27 +123,29 @@ public final class Traffic {
     }
   }
 
-  private Shape address(PatchedKernel kernel) {
-    Part family = new Part("family", new Shape.Constant(2, protocol.family()));
+  private TypeShape address(PatchedKernel kernel) {
+    Part family = new Part("family", new TypeShape.Constant(2, protocol.family()));
     if (Protocol.isInternet(protocol.family())) {
       return InternetAddresses.socket(protocol.family());
     }
     if (protocol.family() == Protocol.AF_UNIX) {
-      Shape abstractName = new Shape.Strings("unix_names", List.of("\0syz0", "\0syz1"), 0, false);
-      return new Shape.Structure("sockaddr_un", List.of(family, new Part("name", abstractName)));
+      TypeShape abstractName =
+          new TypeShape.Strings("unix_names", List.of("\0syz0", "\0syz1"), 0, false);
+      return new TypeShape.Structure(
+          "sockaddr_un", List.of(family, new Part("name", abstractName)));
     }
     UserInput address =
         Handler.of(kernel, protocol.operations().field("bind"), "", "address")
             .map(handler -> handler.walk().argument("address"))
             .orElseGet(UserInput::untouched);
     Layouts layouts = new Layouts((member, bytes, input) -> Optional.empty(), protocol.family());
-    List<Part> parts = new ArrayList<>(List.of(family, new Part("data", Shape.Blob.of(14))));
+    List<Part> parts = new ArrayList<>(List.of(family, new Part("data", TypeShape.Blob.of(14))));
     if (address.type().size() > 2
-        && layouts.of("sockaddr", address.type(), address) instanceof Shape.Structure whole) {
+        && layouts.of("sockaddr", address.type(), address) instanceof TypeShape.Structure whole) {
       parts = new ArrayList<>(whole.parts());
       parts.set(0, new Part(parts.getFirst().name(), family.shape()));
     }
-    return new Shape.Structure("sockaddr_" + name, parts);
+    return new TypeShape.Structure("sockaddr_" + name, parts);
   }
 
   /** With the kind that the given descriptions use, their calls and these work together. */

@@ -22,14 +22,14 @@ record HidIdentity(long bus, long vendor, long product) {
   private static final int MAX_TABLE_ROWS = 1000;
 
   /** One for each variant of device that the driver nearest to the change tells apart. */
-  static List<HidIdentity> near(PatchedKernel kernel, Relevance relevance) {
+  static List<HidIdentity> near(PatchedKernel kernel, PatchDistances nearness) {
     boolean inCore =
-        relevance.distanceOf(List.of(DRIVERS + "hid-core.c", DRIVERS + "hid-input.c")).orElse(1)
+        nearness.distanceOf(List.of(DRIVERS + "hid-core.c", DRIVERS + "hid-input.c")).orElse(1)
             == 0;
-    if (inCore || relevance.distanceOf(List.of(DRIVERS)).orElse(1) != 0) {
+    if (inCore || nearness.distanceOf(List.of(DRIVERS)).orElse(1) != 0) {
       return List.of();
     }
-    return relevance.distances().entrySet().stream()
+    return nearness.distances().entrySet().stream()
         .filter(file -> file.getKey().startsWith(DRIVERS))
         .sorted(comparingByValue())
         .flatMap(file -> drivers(kernel, Path.of(file.getKey()).getFileName().toString()))

@@ -34,29 +34,29 @@ final class ImagePrograms {
   }
 
   /** {@code isBuilt} says whether the kernel has code under a path. */
-  List<String> outlines(Relevance relevance, Predicate<String> isBuilt)
+  List<String> outlines(PatchDistances nearness, Predicate<String> isBuilt)
       throws InterruptedException {
     List<DiskFormat> near =
         DiskFormat.all().stream()
-            .filter(format -> distance(relevance, format.paths()) <= MAX_DISTANCE)
+            .filter(format -> distance(nearness, format.paths()) <= MAX_DISTANCE)
             .filter(format -> format.needs().stream().allMatch(isBuilt))
-            .sorted(comparingInt(format -> distance(relevance, format.paths())))
+            .sorted(comparingInt(format -> distance(nearness, format.paths())))
             .toList();
     List<DiskFormat> changed =
-        near.stream().filter(f -> distance(relevance, f.paths().subList(0, 1)) == 0).toList();
+        near.stream().filter(f -> distance(nearness, f.paths().subList(0, 1)) == 0).toList();
     List<String> outlines = new ArrayList<>();
     for (DiskFormat format :
         changed.isEmpty() ? near.stream().limit(FORMATS_FOR_SHARED_CODE).toList() : changed) {
-      outlines.addAll(outlines(format, relevance));
+      outlines.addAll(outlines(format, nearness));
     }
     return outlines;
   }
 
-  private static int distance(Relevance relevance, List<String> paths) {
-    return relevance.distanceOf(paths).orElse(Integer.MAX_VALUE);
+  private static int distance(PatchDistances nearness, List<String> paths) {
+    return nearness.distanceOf(paths).orElse(Integer.MAX_VALUE);
   }
 
-  List<String> outlines(DiskFormat format, Relevance relevance) throws InterruptedException {
+  List<String> outlines(DiskFormat format, PatchDistances nearness) throws InterruptedException {
     List<String> mounts = mounts(format);
     List<String> outlines = new ArrayList<>();
     for (ProgramLibrary.Entry reader : ProgramLibrary.read("image-reading.txt")) {
@@ -64,7 +64,7 @@ final class ImagePrograms {
     }
     if (format.writable() && !mounts.isEmpty()) {
       List<ProgramLibrary.Entry> writers =
-          relevance.byLikeness(
+          nearness.byLikeness(
               ProgramLibrary.read("image-writing.txt").stream()
                   .filter(entry -> format.paths().containsAll(entry.paths()))
                   .toList());

@@ -11,7 +11,7 @@ import java.util.List;
 /**
  * The starting programs among this package's resources. A file has paragraphs: one that starts with
  * {@code paths:} names the kernel's files and folders that the programs after it exercise, and each
- * other one is an {@link Outline} under a comment.
+ * other one is a {@link ProgramOutline} under a comment.
  */
 final class ProgramLibrary {
   private static final String PATHS = "paths:";

@@ -34,14 +34,14 @@ public final class StartingPrograms implements Family {
 
   @Override
   public Description describe(PatchedKernel kernel) {
-    Relevance relevance = Relevance.of(kernel.focus());
+    PatchDistances nearness = PatchDistances.of(kernel.focus());
     ImageMaker maker =
         new ImageMaker(Caches.root().resolve("images"), ProgramLibrary.resource("make-image.sh"));
     Predicate<String> isBuilt =
         path ->
             kernel.binary().debugInfo().units().stream().anyMatch(u -> u.path().startsWith(path));
     try {
-      return choose(relevance, HidIdentity.near(kernel, relevance), maker, isBuilt, kernel.given());
+      return choose(nearness, HidIdentity.near(kernel, nearness), maker, isBuilt, kernel.given());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("interrupted while making disk images");
@@ -49,7 +49,7 @@ public final class StartingPrograms implements Family {
   }
 
   static Description choose(
-      Relevance relevance,
+      PatchDistances nearness,
       List<HidIdentity> identities,
       ImageMaker maker,
       Predicate<String> isBuilt,
@@ -57,11 +57,11 @@ public final class StartingPrograms implements Family {
       throws InterruptedException {
     List<String> seeds = new ArrayList<>();
     ImagePrograms images = new ImagePrograms(maker);
-    for (String outline : images.outlines(relevance, isBuilt)) {
+    for (String outline : images.outlines(nearness, isBuilt)) {
       adapted(complete(outline), given).ifPresent(seeds::add);
     }
     hidPrograms(identities).forEach(program -> unchanged(program, given).ifPresent(seeds::add));
-    relevance.nearest(ProgramLibrary.all()).stream()
+    nearness.nearest(ProgramLibrary.all()).stream()
         .flatMap(entry -> unchanged(complete(entry.outline()), given).stream())
         .limit(MAX_FROM_LIBRARY)
         .forEach(seeds::add);
@@ -81,7 +81,7 @@ public final class StartingPrograms implements Family {
   }
 
   private static Program complete(String outline) {
-    return Outline.complete(Descriptions.bundled(), outline);
+    return ProgramOutline.complete(Descriptions.bundled(), outline);
   }
 
   /** Empty if the given descriptions lack one of its calls, or describe it in another way. */

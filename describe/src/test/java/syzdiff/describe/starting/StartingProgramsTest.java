@@ -40,7 +40,7 @@ class StartingProgramsTest {
 
     assertThat(outlines).hasSizeGreaterThan(100);
     for (String outline : outlines) {
-      Program program = Outline.complete(BUNDLED, outline);
+      Program program = ProgramOutline.complete(BUNDLED, outline);
       assertThat(program.size()).as(outline).isBetween(1, Program.MAX_CALLS / 2);
       assertThat(parse(BUNDLED, ProgramText.format(program))).as(outline).isEqualTo(program);
     }
@@ -62,7 +62,7 @@ class StartingProgramsTest {
   @Test
   void whatAnOutlineLeavesOpenBecomesTheFirstValueOrTheNewestResource() {
     Program program =
-        Outline.complete(
+        ProgramOutline.complete(
             BUNDLED,
             """
             socket$inet_tcp(nil, nil, nil)
@@ -126,9 +126,9 @@ class StartingProgramsTest {
   @Test
   void aMissingToolGivesANoticeThatNamesItsPackage() throws Exception {
     ImageMaker maker = new ImageMaker(folder, "mkfs.absent image");
-    Relevance relevance = new Relevance(Map.of("fs/xfs/xfs_file.c", 0), Set.of());
+    PatchDistances nearness = new PatchDistances(Map.of("fs/xfs/xfs_file.c", 0), Set.of());
 
-    Description found = StartingPrograms.choose(relevance, List.of(), maker, path -> true, BUNDLED);
+    Description found = StartingPrograms.choose(nearness, List.of(), maker, path -> true, BUNDLED);
 
     assertThat(found.seeds()).isEmpty();
     assertThat(found.notices()).singleElement().asString().contains("mkfs.absent", "xfsprogs");
@@ -154,12 +154,11 @@ class StartingProgramsTest {
 
   @Test
   void aHidDeviceGetsTheIdentityThatItsDriverWants() throws Exception {
-    Relevance relevance = new Relevance(Map.of("drivers/hid/hid-some.c", 0), Set.of());
+    PatchDistances nearness = new PatchDistances(Map.of("drivers/hid/hid-some.c", 0), Set.of());
     List<HidIdentity> identities = List.of(new HidIdentity(5, 0x1234, 0xabcd));
     ImageMaker maker = new ImageMaker(folder, NAMING_SCRIPT);
 
-    Description found =
-        StartingPrograms.choose(relevance, identities, maker, path -> true, BUNDLED);
+    Description found = StartingPrograms.choose(nearness, identities, maker, path -> true, BUNDLED);
 
     assertThat(found.seeds().getFirst()).contains("0x5, 0x1234, 0xabcd");
   }
@@ -182,7 +181,7 @@ class StartingProgramsTest {
       throws InterruptedException {
     ImageMaker maker = new ImageMaker(folder, NAMING_SCRIPT);
     return StartingPrograms.choose(
-        new Relevance(distances, words), List.of(), maker, path -> true, given);
+        new PatchDistances(distances, words), List.of(), maker, path -> true, given);
   }
 
   private static Program parse(Target target, String text) {

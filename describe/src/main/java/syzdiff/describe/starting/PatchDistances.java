@@ -25,7 +25,7 @@ import syzdiff.patchfocus.focus.PatchFocus;
  *     that leads to the change
  * @param words the words in the names of the changed files and of the functions nearest the change
  */
-record Relevance(Map<String, Integer> distances, Set<String> words) {
+record PatchDistances(Map<String, Integer> distances, Set<String> words) {
   /** The names of further callers say more about the way than about the change. */
   private static final int NAMED_CALLERS = 12;
 
@@ -35,7 +35,7 @@ record Relevance(Map<String, Integer> distances, Set<String> words) {
   /** How much further from the change than the nearest program another may be. */
   private static final int MAX_DETOUR = 4 * Aim.CALL_DISTANCE;
 
-  static Relevance of(PatchFocus focus) {
+  static PatchDistances of(PatchFocus focus) {
     Map<String, Integer> distances = new HashMap<>();
     focus.series().ifPresent(s -> s.changedLines().keySet().forEach(p -> distances.put(p, 0)));
     var callers = focus.callers();
@@ -52,7 +52,7 @@ record Relevance(Map<String, Integer> distances, Set<String> words) {
             .debugInfo()
             .unitAt(caller.address())
             .ifPresent(unit -> distances.merge(unit.path(), distance + 1, Math::min)));
-    return new Relevance(distances, words);
+    return new PatchDistances(distances, words);
   }
 
   /** The distance of the nearest file whose path starts with one of these. */

@@ -12,7 +12,7 @@ import syzdiff.describe.netlink.Registration.RouteHandler;
 import syzdiff.describe.netlink.Registration.Tag;
 
 /** Chooses the registrations that a change concerns. */
-final class Relevance {
+final class RelevantRegistrations {
   /** Their files belong to many interfaces. Any other directory serves one. */
   private static final Pattern MIXED_DIRECTORY =
       Pattern.compile(
@@ -39,7 +39,7 @@ final class Relevance {
   private final Change change;
   private final List<Registration> chosen;
 
-  Relevance(Registrations registrations, Change change) {
+  RelevantRegistrations(Registrations registrations, Change change) {
     this.registrations = registrations;
     this.change = change;
     Set<Registration> found = new LinkedHashSet<>();

@@ -39,7 +39,7 @@ import syzdiff.prog.types.Type;
  * or zero becomes the first value that the descriptions allow, or the newest resource that fits.
  * Lengths and addresses are computed.
  */
-final class Outline {
+final class ProgramOutline {
   private static final int INPUT_SIZE = 64;
   private static final int OUTPUT_SIZE = 4096;
   private static final int MAPPED_PAGES = 2;
@@ -52,10 +52,10 @@ final class Outline {
   private final Allocator memory = new Allocator();
   private int nextVariable = FIRST_OWN_VARIABLE;
 
-  private Outline() {}
+  private ProgramOutline() {}
 
   static Program complete(Target target, String text) {
-    Outline outline = new Outline();
+    ProgramOutline outline = new ProgramOutline();
     List<Call> calls = new ArrayList<>();
     for (Call call : ProgramText.parse(target, text, Strictness.STRICT).calls()) {
       calls.add(outline.complete(call));
