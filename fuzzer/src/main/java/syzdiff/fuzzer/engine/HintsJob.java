@@ -1,5 +1,6 @@
 package syzdiff.fuzzer.engine;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import java.util.ArrayList;
@@ -11,18 +12,25 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Comparison;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.fuzzer.aim.Aim;
 import syzdiff.prog.hints.Hints;
 import syzdiff.prog.hints.Operands;
+import syzdiff.prog.hints.StoredInputs;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 
-/** Replaces a call's arguments with the values that the kernel compared them against. */
+/**
+ * Replaces a call's arguments with the values that the kernel compared them against. For a
+ * comparison in or next to a changed function, it also looks among the earlier calls and in disk
+ * images.
+ */
 final class HintsJob {
   /** A comparison is tried this often in all: a second program may get further behind it. */
   private static final int MAX_TRIES = 3;
@@ -53,16 +61,25 @@ final class HintsJob {
     }
     Syscall syscall = program.calls().get(call).syscall();
     Set<Program> done = new HashSet<>();
+    Supplier<StoredInputs> stored = Suppliers.memoize(() -> new StoredInputs(program, call));
     for (Comparison comparison : ranked(dice, result.calls().get(call).comparisons(), rank)) {
-      List<Program> mutants =
-          new ArrayList<>(Hints.mutants(program, call, operands(dice, comparison)));
-      long wanted = comparison.constant() ? comparison.first() : 0;
-      if (mutants.isEmpty()
-          || tried.add(new Site(syscall, comparison.point(), wanted), 1) >= MAX_TRIES) {
+      Site site =
+          new Site(syscall, comparison.point(), comparison.constant() ? comparison.first() : 0);
+      if (tried.count(site) >= MAX_TRIES) {
         continue;
       }
-      for (int i = 0; i < MUTANTS_PER_COMPARISON && !mutants.isEmpty(); i++) {
-        Program mutant = mutants.remove(dice.below(mutants.size()));
+      boolean near = rank.apply(comparison.point()).orElseThrow() <= Aim.CALL_DISTANCE;
+      List<Operands> operands = operands(comparison, near || dice.oneIn(3));
+      List<Program> own = new ArrayList<>(Hints.mutants(program, call, operands));
+      List<Program> mutants = new ArrayList<>();
+      while (mutants.size() < MUTANTS_PER_COMPARISON && !own.isEmpty()) {
+        mutants.add(own.remove(dice.below(own.size())));
+      }
+      if (near) {
+        mutants.addAll(stored.get().mutants(dice, operands, MUTANTS_PER_COMPARISON));
+      }
+      tried.add(site, mutants.isEmpty() ? 0 : 1);
+      for (Program mutant : mutants) {
         if (done.add(mutant)) {
           executor.run(mutant, RunOptions.FUZZ);
         }
@@ -87,10 +104,10 @@ final class HintsJob {
     return byRank.values().stream().flatMap(List::stream).toList();
   }
 
-  /** The other operand, and at times its neighbours, since the test may be an inequality. */
-  private static List<Operands> operands(Dice dice, Comparison comparison) {
+  /** The other operand, and its neighbours if asked, since the test may be an inequality. */
+  private static List<Operands> operands(Comparison comparison, boolean neighbours) {
     List<Operands> operands = new ArrayList<>();
-    int spread = dice.oneIn(3) ? 1 : 0;
+    int spread = neighbours ? 1 : 0;
     for (int offset = -spread; offset <= spread; offset++) {
       operands.add(
           new Operands(comparison.second(), comparison.first() + offset, comparison.size()));

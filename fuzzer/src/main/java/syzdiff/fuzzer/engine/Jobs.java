@@ -258,7 +258,7 @@ final class Jobs implements AutoCloseable {
                 executor,
                 triaged.program(),
                 triaged.call(),
-                address -> OptionalInt.of(0),
+                address -> OptionalInt.of(Integer.MAX_VALUE),
                 BACKGROUND_HINTS);
           }
         });

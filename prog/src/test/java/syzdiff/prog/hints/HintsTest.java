@@ -2,9 +2,14 @@ package syzdiff.prog.hints;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import syzdiff.prog.program.Bytes;
+import syzdiff.prog.program.DataArg;
+import syzdiff.prog.program.Images;
 import syzdiff.prog.program.Program;
+import syzdiff.prog.random.Dice;
 import syzdiff.prog.testing.Fixtures;
 
 class HintsTest {
@@ -52,5 +57,33 @@ class HintsTest {
 
   private static List<Program> mutants(String text, Operands... comparisons) {
     return Hints.mutants(Fixtures.parse(text), 0, List.of(comparisons));
+  }
+
+  @Test
+  void aValueThatAnEarlierCallStoredIsReplaced() {
+    Program program = Fixtures.parse("syz_t_use(0xffffffffffffffff, 0x0, 0x1234)\nsyz_t_nothing()");
+    assertThat(stored(program, 1, new Operands(0x1234, 32, 4), new Operands(0, 2, 4)))
+        .containsExactly(
+            Fixtures.parse("syz_t_use(0xffffffffffffffff, 0x0, 0x20)\nsyz_t_nothing()"));
+  }
+
+  @Test
+  void aValueInADiskImageIsReplaced() {
+    byte[] image = new byte[8192];
+    Bytes.put(image, 1028, 4, 0x12345678);
+    Program program =
+        Fixtures.parse(
+            "syz_mount_image$ext4(nil, nil, 0x0, nil, 0x1, 0x0, &AUTO=\"$%s\")\nsyz_t_nothing()"
+                .formatted(Base64.getEncoder().encodeToString(Images.deflate(image))));
+    Bytes.put(image, 1028, 4, 0x7654321);
+
+    assertThat(stored(program, 1, new Operands(0x12345678, 0x7654321, 4)))
+        .map(mutant -> (DataArg) mutant.call(0).args().getLast().children().getFirst())
+        .map(data -> Images.inflate(data.data()).orElseThrow())
+        .containsExactly(image);
+  }
+
+  private static List<Program> stored(Program program, int call, Operands... comparisons) {
+    return new StoredInputs(program, call).mutants(Dice.seeded(1), List.of(comparisons), 10);
   }
 }

@@ -1,4 +1,4 @@
-package syzdiff.prog.mutation;
+package syzdiff.prog.image;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -6,13 +6,15 @@ import java.util.List;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Bytes;
 
 /**
  * A checksum inside a disk image. No file system is parsed: a known layout counts as present where
  * its checksum holds before a change.
  */
-sealed interface ImageChecksum {
+@Internal
+public sealed interface ImageChecksum {
   /** Makes the checksum right for the bytes as they are now. */
   void repair(SparseImage image);
 

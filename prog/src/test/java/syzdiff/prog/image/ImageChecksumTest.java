@@ -1,4 +1,4 @@
-package syzdiff.prog.mutation;
+package syzdiff.prog.image;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

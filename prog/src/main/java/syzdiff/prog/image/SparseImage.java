@@ -1,4 +1,4 @@
-package syzdiff.prog.mutation;
+package syzdiff.prog.image;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -12,10 +12,12 @@ import java.util.TreeMap;
 import java.util.zip.Adler32;
 import java.util.zip.Deflater;
 import java.util.zip.InflaterInputStream;
+import syzdiff.prog.api.Internal;
 
 /** A disk image being edited. Images are nearly all zeros, which this neither keeps nor packs. */
-final class SparseImage {
-  static final int CHUNK = 64 << 10;
+@Internal
+public final class SparseImage {
+  public static final int CHUNK = 64 << 10;
 
   /** The most that the agent unpacks. */
   private static final int MAX_SIZE = 132 << 20;
@@ -34,7 +36,7 @@ final class SparseImage {
   private SparseImage() {}
 
   /** Empty if the zlib stream is damaged or too large. */
-  static Optional<SparseImage> inflate(byte[] stream) {
+  public static Optional<SparseImage> inflate(byte[] stream) {
     SparseImage image = new SparseImage();
     try (var in = new InflaterInputStream(new ByteArrayInputStream(stream))) {
       byte[] chunk = new byte[CHUNK];
@@ -54,12 +56,12 @@ final class SparseImage {
   }
 
   /** Where the chunks that are not blank start. */
-  List<Integer> usedChunks() {
+  public List<Integer> usedChunks() {
     return List.copyOf(chunks.keySet());
   }
 
   /** What lies past the end reads as zeros. */
-  byte[] read(int offset, int length) {
+  public byte[] read(int offset, int length) {
     byte[] bytes = new byte[length];
     for (int done = 0; done < length; ) {
       int within = (offset + done) % CHUNK;
@@ -72,7 +74,7 @@ final class SparseImage {
   }
 
   /** What would lie past the end is dropped. */
-  void write(int offset, byte[] bytes) {
+  public void write(int offset, byte[] bytes) {
     int length = Math.min(bytes.length, size - offset);
     for (int done = 0; done < length; ) {
       int within = (offset + done) % CHUNK;
@@ -84,7 +86,7 @@ final class SparseImage {
   }
 
   /** A zlib stream. Each chunk is packed apart, so one packed blank chunk serves for all. */
-  byte[] deflate() {
+  public byte[] deflate() {
     ByteArrayOutputStream stream = new ByteArrayOutputStream();
     Adler32 checksum = new Adler32();
     stream.writeBytes(ZLIB_HEADER);
