@@ -36,7 +36,10 @@ final class Mirror {
   /** Of the programs that stay away from the patch, base runs one in this many. */
   private static final int FAR_SAMPLE = 16;
 
-  /** Base repeats all programs in the changed code until it has run this many of them. */
+  /**
+   * Base repeats all programs in the changed code until it has run this many of them, and every
+   * removed check has refused one.
+   */
   private static final int THOROUGH = 300;
 
   /** From then on it repeats one in this many, and leaves the cores to the search. */
@@ -177,6 +180,7 @@ final class Mirror {
       return !reach.hasTargets() || tried.sum() % FAR_SAMPLE == 0;
     }
     return exercisingCompared.sum() < THOROUGH
+        || removed.awaitsInput()
         || tried.sum() % NEAR_SAMPLE == 0
         || result.calls().stream().anyMatch(call -> call.signal().length > 0);
   }

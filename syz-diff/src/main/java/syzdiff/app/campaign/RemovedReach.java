@@ -57,6 +57,11 @@ final class RemovedReach {
     return !code.evidencePoints().isEmpty();
   }
 
+  /** Whether some removed check has yet to refuse an input on base. */
+  boolean awaitsInput() {
+    return !witnesses.hasAll(code.requiredPoints());
+  }
+
   /** Notes a run on base. */
   void observe(Program program, Result result) {
     for (int call = 0; call < result.calls().size(); call++) {

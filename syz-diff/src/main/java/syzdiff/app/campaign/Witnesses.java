@@ -52,6 +52,10 @@ final class Witnesses {
     return fresh;
   }
 
+  synchronized boolean hasAll(LongSet wanted) {
+    return shortest.keySet().containsAll(wanted);
+  }
+
   /** From a point to the id of its program, whose text is put into {@code texts} under that id. */
   LongFunction<@Nullable String> ids(Map<String, String> texts) {
     Long2ObjectMap<Program> known;
