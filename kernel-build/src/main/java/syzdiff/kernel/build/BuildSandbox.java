@@ -25,7 +25,7 @@ final class BuildSandbox {
     this.prefix = prefix;
   }
 
-  static BuildSandbox probe(KernelCompiler compiler) throws IOException, InterruptedException {
+  static BuildSandbox probe(BuildTools compiler) throws IOException, InterruptedException {
     List<String> prefix =
         new ArrayList<>(
             List.of(
@@ -64,7 +64,7 @@ final class BuildSandbox {
   }
 
   /** Tools may be installed in a hidden folder; a compiler also needs what is beside its bin. */
-  private static List<Path> toolFolders(KernelCompiler compiler) throws IOException {
+  private static List<Path> toolFolders(BuildTools compiler) throws IOException {
     List<Path> path = Toolchain.searchPath();
     Path program = Toolchain.find(compiler.program(), path).orElseThrow().toRealPath();
     Path installation = program.resolve("../..").normalize();

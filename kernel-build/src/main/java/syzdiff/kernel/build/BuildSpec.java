@@ -1,6 +1,7 @@
 package syzdiff.kernel.build;
 
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import syzdiff.kernel.kconfig.KernelConfiguration;
 import syzdiff.patchfocus.series.Patch;
@@ -10,9 +11,23 @@ public record BuildSpec(
     KernelSource source,
     KernelConfiguration kconfig,
     KernelCompiler compiler,
-    List<Patch> patches) {
+    List<Patch> patches,
+    Map<String, String> makeVariables) {
   public BuildSpec {
     patches = List.copyOf(patches);
+    makeVariables = Map.copyOf(makeVariables);
+  }
+
+  public BuildSpec(
+      KernelSource source,
+      KernelConfiguration kconfig,
+      KernelCompiler compiler,
+      List<Patch> patches) {
+    this(source, kconfig, compiler, patches, Map.of());
+  }
+
+  BuildTools tools() {
+    return new BuildTools(compiler, makeVariables);
   }
 
   /** Debian's source with the lean config, built by gcc. */
@@ -24,10 +39,14 @@ public record BuildSpec(
   /** The same kernel with more patches on top. */
   public BuildSpec plus(List<Patch> more) {
     return new BuildSpec(
-        source, kconfig, compiler, Stream.concat(patches.stream(), more.stream()).toList());
+        source,
+        kconfig,
+        compiler,
+        Stream.concat(patches.stream(), more.stream()).toList(),
+        makeVariables);
   }
 
   public BuildSpec with(KernelConfiguration other) {
-    return new BuildSpec(source, other, compiler, patches);
+    return new BuildSpec(source, other, compiler, patches, makeVariables);
   }
 }

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import syzdiff.kernel.kconfig.KernelConfiguration;
 
 /** The kernel's own build system, for one tree and one object folder. */
-record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox) {
+record Kbuild(Path tree, Path obj, BuildTools compiler, BuildSandbox sandbox) {
 
   /** Writes .config, and returns it: what Kconfig makes of a whole config. */
   KernelConfiguration configure(KernelConfiguration whole)
@@ -50,7 +50,7 @@ record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox
   void compile(Optional<StaleObjects> stale, Optional<Path> ccache, Runnable onObject)
       throws IOException, InterruptedException {
     Path folder = obj.resolve(".syz-diff-tools");
-    ToolWrappers tools = new ToolWrappers(folder, compiler, ccache);
+    ToolWrappers tools = new ToolWrappers(folder, compiler.program(), ccache);
     Consumer<String> onLine =
         line -> {
           if (line.startsWith("  CC ") || line.startsWith("  AS ")) {
@@ -86,11 +86,8 @@ record Kbuild(Path tree, Path obj, KernelCompiler compiler, BuildSandbox sandbox
             tree.toString(),
             "O=" + obj,
             "ARCH=x86_64",
-            "CC=" + compiler.program(),
-            "KCFLAGS=" + compiler.speedFlags(),
-            // Set, if empty, it keeps a repository that the cache lies in out of the version.
-            "LOCALVERSION=",
             "-j" + Runtime.getRuntime().availableProcessors()));
+    command.addAll(compiler.makeArguments());
     command.addAll(arguments);
     Command.Outcome outcome = Command.run(sandbox.confine(command, tree, obj), onLine);
     if (!outcome.succeeded()) {

@@ -150,13 +150,13 @@ public final class KernelBuilder {
   }
 
   private <T> T withCache(BuildSpec spec, Lookup<T> lookup) throws InterruptedException {
-    Toolchain.require(spec.compiler(), Toolchain.searchPath());
+    Toolchain.require(spec.tools(), Toolchain.searchPath());
     try {
       return lookup.run(
           new BuiltKernels(
               new Shelf(root().resolve("built"), KERNELS),
               Sources.identity(spec.source(), new FileDigests(cacheDir)),
-              Toolchain.version(spec.compiler())));
+              Toolchain.version(spec.tools())));
     } catch (IOException | UncheckedIOException e) {
       throw machineFault(spec, e);
     }

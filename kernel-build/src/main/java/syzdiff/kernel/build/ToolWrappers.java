@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import syzdiff.kernel.cache.Shelf;
+import syzdiff.prog.error.UserException;
 
 /**
  * Small scripts that make Kbuild's tools quicker. They come first in PATH under the tools' own
@@ -23,7 +24,7 @@ final class ToolWrappers {
    * @param folder is replaced
    * @param ccache the folder for ccache to use, if it is to be used
    */
-  ToolWrappers(Path folder, KernelCompiler compiler, Optional<Path> ccache) throws IOException {
+  ToolWrappers(Path folder, String compiler, Optional<Path> ccache) throws IOException {
     this.folder = folder;
     this.ccache = ccache;
     Shelf.delete(folder);
@@ -31,7 +32,12 @@ final class ToolWrappers {
     install("ld.sh", "ld");
     install("gzip.sh", "gzip");
     if (ccache.isPresent()) {
-      install("ccache.sh", compiler.program());
+      if (compiler.contains("/")) {
+        throw new UserException(
+            "-ccache needs a compiler in PATH. Add the folder of %s to it, and give the name alone."
+                .formatted(compiler));
+      }
+      install("ccache.sh", compiler);
     }
   }
 

@@ -32,14 +32,24 @@ final class Toolchain {
   /** What only some configs need shows when make fails, as these words in its output. */
   private static final Map<String, String> LATE_PACKAGES =
       Map.of(
-          "gelf.h: No such file", "libelf-dev",
-          "libelf.h: No such file", "libelf-dev",
-          "fatal error: openssl/", "libssl-dev",
-          "(pahole) is not available", "dwarves",
-          "lz4: not found", "lz4",
-          "zstd: not found", "zstd",
-          "cpio: not found", "cpio",
-          "python3: not found", "python3");
+          "gelf.h: No such file",
+          "libelf-dev",
+          "libelf.h: No such file",
+          "libelf-dev",
+          "fatal error: openssl/",
+          "libssl-dev",
+          "(pahole) is not available",
+          "dwarves",
+          "lz4: not found",
+          "lz4",
+          "zstd: not found",
+          "zstd",
+          "cpio: not found",
+          "cpio",
+          "llvm-ar: not found",
+          "llvm",
+          "python3: not found",
+          "python3");
 
   static List<Path> searchPath() {
     return Stream.of(System.getenv().getOrDefault("PATH", "").split(":"))
@@ -56,9 +66,14 @@ final class Toolchain {
   }
 
   /** Names every missing program at once. */
-  static void require(KernelCompiler compiler, List<Path> searchPath) {
+  static void require(BuildTools tools, List<Path> searchPath) {
     Map<String, String> missing = new TreeMap<>(PACKAGES);
-    missing.put(compiler.program(), compiler.program());
+    for (String program : List.of(tools.program(), tools.linker())) {
+      if (program.startsWith("/") && !Files.isExecutable(Path.of(program))) {
+        throw new UserException("there is no program " + program + " to build the kernel with.");
+      }
+      missing.putIfAbsent(program, program.replaceFirst("^ld\\.(?=lld)", ""));
+    }
     missing.keySet().removeIf(program -> find(program, searchPath).isPresent());
     if (!missing.isEmpty()) {
       throw new UserException(
@@ -69,9 +84,12 @@ final class Toolchain {
     }
   }
 
-  /** The versions of the tools that shape the binary. */
-  static String version(KernelCompiler compiler) throws IOException, InterruptedException {
-    return firstLine(compiler.program()) + "\n" + firstLine("ld");
+  /** The versions of the tools that shape the binary, and the variables that do. */
+  static String version(BuildTools tools) throws IOException, InterruptedException {
+    return firstLine(tools.program())
+        + "\n"
+        + firstLine(tools.linker())
+        + (tools.variables().isEmpty() ? "" : "\n" + tools.variables());
   }
 
   private static String firstLine(String program) throws IOException, InterruptedException {

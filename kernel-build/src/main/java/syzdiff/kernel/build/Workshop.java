@@ -67,7 +67,7 @@ final class Workshop implements AutoCloseable {
     this.sourceId = sourceId;
     this.progress = progress;
     this.ccache = ccache;
-    BuildSandbox plain = BuildSandbox.probe(spec.compiler());
+    BuildSandbox plain = BuildSandbox.probe(spec.tools());
     sandbox = ccache.map(plain::sharing).orElse(plain);
     scratch = home.resolve("scratch");
     Shelf.delete(scratch);
@@ -88,7 +88,7 @@ final class Workshop implements AutoCloseable {
   Kbuild trial() throws IOException, InterruptedException {
     Path source = patchedSource(scratch);
     progress.accept(BuildProgress.at(Stage.CONFIGURING));
-    return new Kbuild(source, scratch.resolve("obj"), spec.compiler(), sandbox);
+    return new Kbuild(source, scratch.resolve("obj"), spec.tools(), sandbox);
   }
 
   /** Builds the kernel, and returns a folder that is ready to become its entry in the cache. */
@@ -100,7 +100,7 @@ final class Workshop implements AutoCloseable {
       Files.move(link(pristine(), scratch.resolve("tree")), tree);
     }
     Path notes = new ObjectFolders(home, scratch).activate(spec.kconfig(), compilerVersion);
-    Kbuild kbuild = new Kbuild(tree, notes.resolve("obj"), spec.compiler(), sandbox);
+    Kbuild kbuild = new Kbuild(tree, notes.resolve("obj"), spec.tools(), sandbox);
     Path running = notes.resolve("running");
     FileTime lastBuild = date(kbuild.obj().resolve(IMAGE));
     boolean upToDate =

@@ -1,39 +1,23 @@
 package syzdiff.kernel.git;
 
-import java.io.ByteArrayOutputStream;
+import com.google.common.base.Splitter;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.eclipse.jgit.diff.DiffFormatter;
-import org.eclipse.jgit.errors.AmbiguousObjectException;
-import org.eclipse.jgit.errors.IncorrectObjectTypeException;
-import org.eclipse.jgit.errors.MissingObjectException;
-import org.eclipse.jgit.errors.RevisionSyntaxException;
-import org.eclipse.jgit.lib.FileMode;
-import org.eclipse.jgit.lib.ObjectId;
-import org.eclipse.jgit.lib.ObjectLoader;
-import org.eclipse.jgit.lib.PersonIdent;
-import org.eclipse.jgit.lib.Repository;
-import org.eclipse.jgit.revwalk.RevCommit;
-import org.eclipse.jgit.revwalk.RevSort;
-import org.eclipse.jgit.revwalk.RevWalk;
-import org.eclipse.jgit.storage.file.FileRepositoryBuilder;
-import org.eclipse.jgit.treewalk.TreeWalk;
+import java.util.stream.Stream;
+import syzdiff.kernel.cache.Shelf;
 import syzdiff.patchfocus.series.Patch;
 import syzdiff.patchfocus.series.PatchReader;
 import syzdiff.patchfocus.series.Series;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 
-/** A user's repository. Only its objects and refs are read: not its index or its work tree. */
+/** A user's repository. Its refs, its index and its work tree are never changed. */
 public final class GitRepository implements AutoCloseable {
   /** More commits than this are a mistyped range, not a series. */
   private static final int MAX_COMMITS = 1000;
@@ -44,12 +28,14 @@ public final class GitRepository implements AutoCloseable {
   /** A range as patches, and the commit that they apply to. */
   public record Range(Commit base, Series series) {}
 
-  private final Path path;
-  private final Repository repository;
+  private record LogEntry(String id, List<String> parents, String author, String subject) {}
 
-  private GitRepository(Path path, Repository repository) {
+  private final Path path;
+  private final GitCommand git;
+
+  private GitRepository(Path path) {
     this.path = path;
-    this.repository = repository;
+    this.git = new GitCommand(path);
   }
 
   /** Whether this very folder is a work tree or a bare repository. */
@@ -58,21 +44,22 @@ public final class GitRepository implements AutoCloseable {
         || (Files.isDirectory(folder.resolve("objects")) && Files.exists(folder.resolve("HEAD")));
   }
 
+  /** The top of the work tree that holds this folder, if one does. */
+  @Internal
+  public static Optional<Path> topAbove(Path folder) {
+    return Stream.iterate(folder.toAbsolutePath().normalize(), Objects::nonNull, Path::getParent)
+        .filter(each -> Files.exists(each.resolve(".git")))
+        .findFirst();
+  }
+
   public static GitRepository open(Path folder) {
     if (!isAt(folder)) {
       throw new UserException(
           folder + " is not a git repository. Pass the top of one, or give the patches as files.");
     }
-    try {
-      return new GitRepository(
-          folder,
-          new FileRepositoryBuilder()
-              .findGitDir(folder.toAbsolutePath().toFile())
-              .setMustExist(true)
-              .build());
-    } catch (IOException | IllegalArgumentException e) {
-      throw new UserException("cannot open the git repository " + folder + ": " + e, e);
-    }
+    GitRepository repository = new GitRepository(folder);
+    repository.git.check("rev-parse", "--git-dir");
+    return repository;
   }
 
   /** The commit that a branch, tag, id or expression such as {@code HEAD~2} names. */
@@ -86,17 +73,15 @@ public final class GitRepository implements AutoCloseable {
 
   /** As {@link #commit}, but empty if there is none. */
   public Optional<Commit> find(String revision) {
-    try (RevWalk walk = new RevWalk(repository)) {
-      ObjectId id = repository.resolve(revision);
-      return id == null ? Optional.empty() : Optional.of(describe(walk.parseCommit(id)));
-    } catch (MissingObjectException
-        | IncorrectObjectTypeException
-        | AmbiguousObjectException
-        | RevisionSyntaxException e) {
+    if (revision.startsWith("-")) {
       return Optional.empty();
-    } catch (IOException e) {
-      throw unreadable(e);
     }
+    GitCommand.Output id = git.run("rev-parse", "--quiet", "--verify", revision + "^{commit}");
+    if (id.status() != 0) {
+      return Optional.empty();
+    }
+    LogEntry entry = log(1, id.text()).getFirst();
+    return Optional.of(new Commit(entry.id(), entry.subject()));
   }
 
   /**
@@ -109,110 +94,151 @@ public final class GitRepository implements AutoCloseable {
       throw new UserException(
           "\"" + range + "\" is not a range. Write A..B, such as HEAD~3..HEAD.");
     }
-    try (RevWalk walk = new RevWalk(repository)) {
-      walk.markUninteresting(walk.parseCommit(end(ends[0])));
-      walk.markStart(walk.parseCommit(end(ends[1])));
-      walk.sort(RevSort.TOPO);
-      List<RevCommit> commits = new ArrayList<>();
-      for (RevCommit commit : walk) {
-        if (commit.getParentCount() != 1 || commits.size() == MAX_COMMITS) {
-          throw new UserException(
-              "%s must be a line of at most %d commits, with no merge or root; it fails at %s. Rebase it."
-                  .formatted(range, MAX_COMMITS, commit.name()));
-        }
-        commits.addFirst(commit);
-      }
-      List<Patch> patches = new ArrayList<>();
-      for (RevCommit commit : commits) {
-        walk.parseHeaders(commit.getParent(0));
-        patch(commit).ifPresent(patches::add);
-      }
-      if (patches.isEmpty()) {
-        throw new UserException(range + " changes nothing. Write the older commit first.");
-      }
-      return new Range(commit(commits.getFirst().getParent(0).name()), Series.of(patches));
-    } catch (IOException e) {
-      throw unreadable(e);
+    List<LogEntry> commits = line(range, end(ends[0]), end(ends[1]));
+    List<Patch> patches = patches(commits);
+    if (patches.isEmpty()) {
+      throw new UserException(range + " changes nothing. Write the older commit first.");
     }
+    return new Range(commit(commits.getFirst().parents().getFirst()), Series.of(patches));
   }
 
-  private ObjectId end(String revision) {
-    return ObjectId.fromString(commit(revision.isEmpty() ? "HEAD" : revision).id());
+  /**
+   * The commits that the current branch has and its upstream lacks, and then the uncommitted
+   * changes as one more patch. The series' notices say what was taken.
+   */
+  @Internal
+  public Range branch() {
+    Commit head = commit("HEAD");
+    Optional<Commit> upstream = find("@{upstream}");
+    List<LogEntry> commits = line("The branch", upstream.orElse(head), head);
+    List<Patch> patches = new ArrayList<>(patches(commits));
+    List<String> notices = new ArrayList<>();
+    if (!patches.isEmpty()) {
+      notices.add(
+          "Took %d commit%s that the branch's upstream lacks."
+              .formatted(patches.size(), patches.size() == 1 ? "" : "s"));
+    }
+    if (git.check("rev-parse", "--is-inside-work-tree").text().equals("true")) {
+      WorkTree tree = new WorkTree(git);
+      patch(WorkTree.SUBJECT, user(), tree.diff())
+          .ifPresent(patch -> {
+            patches.add(patch);
+            notices.add("Took the uncommitted changes.");
+          });
+      if (!tree.untracked().isEmpty()) {
+        notices.add("Took files that git does not track: " + String.join(", ", tree.untracked()));
+      }
+    }
+    String advice = "Name the commits with -range, or set an upstream with git branch -u.";
+    if (patches.isEmpty()) {
+      throw new UserException(
+          "nothing to review in %s: no change is uncommitted, and the branch has no %s. %s"
+              .formatted(
+                  path,
+                  upstream.isEmpty() ? "upstream" : "commit that its upstream lacks",
+                  advice));
+    }
+    if (upstream.isEmpty()) {
+      notices.add("The branch has no upstream, so none of its commits is reviewed. " + advice);
+    }
+    Patch first = patches.getFirst();
+    return new Range(
+        commits.isEmpty() ? head : commit(commits.getFirst().parents().getFirst()),
+        new Series(
+            patches, first.subject(), first.author(), "", Optional.empty(), notices, List.of()));
   }
 
-  private Optional<Patch> patch(RevCommit commit) throws IOException {
-    ByteArrayOutputStream diff = new ByteArrayOutputStream();
-    try (DiffFormatter formatter = new DiffFormatter(diff)) {
-      formatter.setRepository(repository);
-      // The repository's settings may ask for other prefixes.
-      formatter.setOldPrefix("a/");
-      formatter.setNewPrefix("b/");
-      formatter.setDetectRenames(true);
-      formatter.format(commit.getParent(0).getTree(), commit.getTree());
+  private String user() {
+    String email = git.run("config", "user.email").text();
+    return email.isEmpty() ? "" : git.run("config", "user.name").text() + " <" + email + ">";
+  }
+
+  private Commit end(String revision) {
+    return commit(revision.isEmpty() ? "HEAD" : revision);
+  }
+
+  /** Oldest first. */
+  private List<LogEntry> line(String name, Commit from, Commit to) {
+    List<LogEntry> commits = log(MAX_COMMITS + 1, from.id() + ".." + to.id());
+    for (int i = 0; i < commits.size(); i++) {
+      if (commits.get(i).parents().size() != 1 || i == MAX_COMMITS) {
+        throw new UserException(
+            "%s must be a line of at most %d commits, with no merge or root; it fails at %s. Rebase it."
+                .formatted(name, MAX_COMMITS, commits.get(i).id()));
+      }
     }
-    if (diff.size() == 0) {
+    return commits.reversed();
+  }
+
+  private List<LogEntry> log(int limit, String revisions) {
+    String text =
+        git.check(
+                "rev-list",
+                "--topo-order",
+                "-" + limit,
+                "--format=%x00%H%x00%P%x00%an <%ae>%x00%s",
+                revisions,
+                "--")
+            .text();
+    List<LogEntry> entries = new ArrayList<>();
+    for (String line : Splitter.on('\n').split(text)) {
+      List<String> fields = Splitter.on('\0').splitToList(line);
+      // The other lines are headings of rev-list's own.
+      if (fields.size() > 1) {
+        List<String> parents = Splitter.on(' ').omitEmptyStrings().splitToList(fields.get(2));
+        entries.add(new LogEntry(fields.get(1), parents, fields.get(3), fields.get(4)));
+      }
+    }
+    return entries;
+  }
+
+  /** Unlike git diff, diff-tree heeds none of the user's tastes in diffs. */
+  private List<Patch> patches(List<LogEntry> commits) {
+    List<Patch> patches = new ArrayList<>();
+    for (LogEntry commit : commits) {
+      byte[] diff =
+          git.check("diff-tree", "-p", "-M", commit.parents().getFirst(), commit.id(), "--")
+              .bytes();
+      patch(commit.subject(), commit.author(), diff).ifPresent(patches::add);
+    }
+    return patches;
+  }
+
+  private static Optional<Patch> patch(String subject, String author, byte[] diff) {
+    if (diff.length == 0) {
       return Optional.empty();
     }
-    Patch parsed = PatchReader.parse(commit.name(), diff.toByteArray()).patches().getFirst();
-    PersonIdent author = commit.getAuthorIdent();
-    return Optional.of(
-        new Patch(
-            commit.getShortMessage(),
-            author.getName() + " <" + author.getEmailAddress() + ">",
-            "",
-            parsed.diff(),
-            parsed.files()));
+    Patch parsed = PatchReader.parse(subject, diff).patches().getFirst();
+    return Optional.of(new Patch(subject, author, "", parsed.diff(), parsed.files()));
   }
 
   /** Writes a commit's files into an empty folder. */
   public void export(Commit commit, Path folder) throws IOException {
-    Path root = folder.toRealPath();
-    try (RevWalk walk = new RevWalk(repository);
-        TreeWalk files = new TreeWalk(repository)) {
-      files.addTree(walk.parseCommit(ObjectId.fromString(commit.id())).getTree());
-      while (files.next()) {
-        Path file = root.resolve(files.getPathString());
-        // Git's objects can name "..", or one name twice, first as a link.
-        if (!file.equals(file.normalize())
-            || files.getNameString().contains("/")
-            || !file.startsWith(root)
-            || !Files.isDirectory(
-                Objects.requireNonNull(file.getParent()), LinkOption.NOFOLLOW_LINKS)) {
-          throw new UserException(commit.id() + " has a path that leaves the tree: " + file);
-        }
-        if (files.isSubtree()) {
-          Files.createDirectory(file);
-          files.enterSubtree();
-        } else if (!FileMode.GITLINK.equals(files.getRawMode(0))) {
-          write(files.getObjectReader().open(files.getObjectId(0)), files.getRawMode(0), file);
-        }
-      }
+    Path scratch = Files.createTempDirectory("syz-diff-index");
+    try {
+      Map<String, String> elsewhere =
+          Map.of(
+              "GIT_DIR", git.check("rev-parse", "--absolute-git-dir").text(),
+              "GIT_WORK_TREE", folder.toRealPath().toString(),
+              "GIT_INDEX_FILE", scratch.resolve("index").toString());
+      // In a partial clone, this fetches all the missing files at once.
+      new GitCommand(path, elsewhere)
+          .check(
+              "-c",
+              "core.autocrlf=false",
+              "-c",
+              "core.sparseCheckout=false",
+              "read-tree",
+              "--reset",
+              "-u",
+              "--no-recurse-submodules",
+              commit.id());
+    } finally {
+      Shelf.delete(scratch);
     }
   }
 
-  private static void write(ObjectLoader blob, int mode, Path file) throws IOException {
-    if (FileMode.SYMLINK.equals(mode)) {
-      Files.createSymbolicLink(file, Path.of(new String(blob.getBytes(), StandardCharsets.UTF_8)));
-      return;
-    }
-    try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)) {
-      blob.copyTo(out);
-    }
-    if (FileMode.EXECUTABLE_FILE.equals(mode)) {
-      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwxr-xr-x"));
-    }
-  }
-
-  private static Commit describe(RevCommit commit) {
-    return new Commit(commit.name(), commit.getShortMessage());
-  }
-
-  private UserException unreadable(IOException e) {
-    return new UserException("cannot read the git repository " + path + ": " + e, e);
-  }
-
+  /** Nothing is held between calls. */
   @Override
-  public void close() {
-    repository.close();
-  }
+  public void close() {}
 }

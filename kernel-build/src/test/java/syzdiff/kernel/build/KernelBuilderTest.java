@@ -58,7 +58,7 @@ class KernelBuilderTest {
   @BeforeEach
   void makeTree() throws IOException {
     try {
-      Toolchain.require(KernelCompiler.GCC, Toolchain.searchPath());
+      Toolchain.require(new BuildTools(KernelCompiler.GCC, Map.of()), Toolchain.searchPath());
     } catch (UserException e) {
       abort(e.getMessage());
     }
@@ -433,7 +433,9 @@ class KernelBuilderTest {
   @Test
   void aBuildWritesOnlyItsObjectFolder() throws Exception {
     assumeTrue(
-        BuildSandbox.probe(KernelCompiler.GCC).confine(List.of(), temp, temp).contains("bwrap"),
+        BuildSandbox.probe(new BuildTools(KernelCompiler.GCC, Map.of()))
+            .confine(List.of(), temp, temp)
+            .contains("bwrap"),
         "bubblewrap does not work here");
     Path stray = temp.resolve("stray");
     String script = "touch " + stray + "; touch Kconfig || echo confined";
@@ -460,7 +462,19 @@ class KernelBuilderTest {
 
   @Test
   void missingToolsAreNamedWithTheirPackages() {
-    assertThatThrownBy(() -> Toolchain.require(KernelCompiler.CLANG, List.of(temp)))
+    assertThatThrownBy(
+            () -> Toolchain.require(new BuildTools(KernelCompiler.CLANG, Map.of()), List.of(temp)))
         .hasMessageContainingAll("apt-get install", "clang", "xz-utils");
+  }
+
+  @Test
+  void makeVariablesReachMakeAndGiveAnotherKernel() throws Exception {
+    Files.writeString(tree.resolve("a.c"), "echo a$WORD\n");
+    assertThat(vmlinux(base)).isEqualTo("ab");
+    BuildSpec other =
+        new BuildSpec(
+            base.source(), base.kconfig(), base.compiler(), List.of(), Map.of("WORD", "x"));
+    assertThat(vmlinux(other.plus(patch("b.c", "echo b", "echo B")))).isEqualTo("axB");
+    assertThat(vmlinux(other)).isEqualTo("axb");
   }
 }

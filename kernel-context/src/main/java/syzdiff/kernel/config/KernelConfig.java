@@ -8,6 +8,8 @@ import java.util.Set;
 import syzdiff.executor.guest.Environment;
 import syzdiff.kernel.crash.CrashFilters;
 import syzdiff.patchfocus.focus.AreaFilter;
+import syzdiff.prog.api.Internal;
+import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
@@ -49,5 +51,39 @@ public record KernelConfig(
   /** The calls whose arguments the mutator must leave alone. */
   public Set<Syscall> noMutate(Target target) {
     return calls.notMutated(target);
+  }
+
+  /** The same config with another {@code vm.accel}. Only local QEMU VMs have one. */
+  @Internal
+  public KernelConfig with(Acceleration acceleration) {
+    if (!(vm instanceof VmConfig.Qemu qemu)) {
+      throw new UserException(
+          "-accel is for type qemu, and %s has type %s.".formatted(file, vm.type()));
+    }
+    return with(descriptions, qemu.with(acceleration));
+  }
+
+  @Internal
+  public KernelConfig with(DescriptionSet other) {
+    return with(other, vm);
+  }
+
+  private KernelConfig with(DescriptionSet newDescriptions, VmConfig newVm) {
+    return new KernelConfig(
+        file,
+        workdir,
+        kernelObj,
+        kernelSrc,
+        http,
+        newDescriptions,
+        calls,
+        focusAreas,
+        crashFilters,
+        environment,
+        newVm,
+        fuzzingVms,
+        preserveCorpus,
+        reproduce,
+        notices);
   }
 }

@@ -43,8 +43,48 @@ public sealed interface VmConfig {
       Optional<Path> initrd,
       String commandLine,
       Optional<Disk> disk,
-      List<Path> firmware)
+      List<Path> firmware,
+      Acceleration acceleration)
       implements VmConfig {
+    public Qemu(
+        int count,
+        int cpus,
+        int memoryMib,
+        String binary,
+        List<String> arguments,
+        Optional<Path> kernel,
+        Optional<Path> initrd,
+        String commandLine,
+        Optional<Disk> disk,
+        List<Path> firmware) {
+      this(
+          count,
+          cpus,
+          memoryMib,
+          binary,
+          arguments,
+          kernel,
+          initrd,
+          commandLine,
+          disk,
+          firmware,
+          Acceleration.AUTO);
+    }
+
+    Qemu with(Acceleration other) {
+      return new Qemu(
+          count,
+          cpus,
+          memoryMib,
+          binary,
+          arguments,
+          kernel,
+          initrd,
+          commandLine,
+          disk,
+          firmware,
+          other);
+    }
 
     @Override
     public String type() {

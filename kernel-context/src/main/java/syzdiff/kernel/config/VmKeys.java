@@ -5,6 +5,7 @@ import com.google.common.net.HostAndPort;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -61,7 +62,9 @@ final class VmKeys {
         disk,
         Stream.of("efi_code_device", "efi_vars_device")
             .flatMap(key -> vm.existingPath(key).stream())
-            .toList());
+            .toList(),
+        Acceleration.valueOf(
+            vm.choice("accel", "auto", "auto", "kvm", "tcg").toUpperCase(Locale.ROOT)));
   }
 
   /** Kernels with many drivers, or with KMSAN's shadow memory, do not fit in the usual size. */

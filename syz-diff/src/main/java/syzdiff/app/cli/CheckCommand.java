@@ -29,6 +29,7 @@ import syzdiff.prog.error.UserException;
 final class CheckCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
   @Mixin Verbosity verbosity;
+  @Mixin AccelOption accel;
 
   @Option(names = "-base", paramLabel = "FILE", description = "The base kernel's config.")
   @Nullable Path base;
@@ -63,7 +64,7 @@ final class CheckCommand implements Callable<Integer> {
       return Optional.empty();
     }
     try {
-      KernelConfig config = ConfigReader.read(file);
+      KernelConfig config = accel.applyTo(ConfigReader.read(file));
       print(name, FullCheck.of(name, config, new ContextOptions(verbosity.debug, true), listCalls));
       return Optional.of(config);
     } catch (UserException e) {

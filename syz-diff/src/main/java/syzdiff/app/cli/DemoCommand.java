@@ -4,8 +4,10 @@ import com.google.common.io.Resources;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -16,7 +18,10 @@ import syzdiff.app.review.Review;
 import syzdiff.app.review.SeriesKernels;
 import syzdiff.kernel.build.BuildSpec;
 import syzdiff.kernel.build.KernelBuilder;
+import syzdiff.kernel.build.KernelCompiler;
+import syzdiff.kernel.build.KernelSource;
 import syzdiff.kernel.cache.Caches;
+import syzdiff.kernel.kconfig.KernelConfiguration;
 import syzdiff.patchfocus.series.PatchReader;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.syzlang.DescriptionSet;
@@ -38,6 +43,12 @@ final class DemoCommand implements Callable<Integer> {
       description = "Where the results go, if not in the cache.")
   Path workdir = Caches.root().resolve("demo");
 
+  @Option(
+      names = "-src",
+      paramLabel = "TREE",
+      description = "A tarball, tree or git repository of Linux 6.12, or of a version near it.")
+  @Nullable Path source;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     options.verbosity.apply();
@@ -48,7 +59,14 @@ final class DemoCommand implements Callable<Integer> {
     Series series =
         PatchReader.parse(
             PATCH, Resources.toByteArray(Resources.getResource(DemoCommand.class, PATCH)));
-    BuildSpec base = BuildSpec.lean();
+    BuildSpec base =
+        source == null
+            ? BuildSpec.lean()
+            : new BuildSpec(
+                KernelSource.baseOf(series, source),
+                KernelConfiguration.lean(),
+                KernelCompiler.GCC,
+                List.of());
     Recorder recorder =
         new Recorder(
             options.plan(
@@ -59,7 +77,13 @@ final class DemoCommand implements Callable<Integer> {
         spec.commandLine(),
         new Review(
                 new SeriesKernels(
-                    builder, base, series, recorder.plan(), 1, HostSize.here().vms(1)),
+                    builder,
+                    base,
+                    series,
+                    recorder.plan(),
+                    1,
+                    HostSize.here().vms(1),
+                    new GuestOptions().settings(options.accel)),
                 recorder)
             ::run);
   }

@@ -24,6 +24,7 @@ import syzdiff.prog.syzlang.DescriptionSet;
 /** The options of every command that compares two kernels. */
 final class JobOptions {
   @Mixin Verbosity verbosity;
+  @Mixin AccelOption accel;
 
   @Option(
       names = "-time",

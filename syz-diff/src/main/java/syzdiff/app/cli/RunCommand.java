@@ -38,6 +38,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Spec CommandSpec spec;
   @Mixin Verbosity verbosity;
+  @Mixin AccelOption accel;
 
   @Option(
       names = "-config",
@@ -68,7 +69,7 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     validate();
     verbosity.apply();
-    KernelConfig config = ConfigReader.read(file);
+    KernelConfig config = accel.applyTo(ConfigReader.read(file));
     List<ProgramFile> files = programs.stream().map(ProgramFile::read).toList();
     SetupCheck.brief(config).forEach(warning -> log.warn("{}", warning));
     ContextOptions options = new ContextOptions(verbosity.debug, cold || mode.equals("smoke-test"));

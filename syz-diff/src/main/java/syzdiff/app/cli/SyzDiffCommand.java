@@ -85,7 +85,7 @@ final class SyzDiffCommand implements Callable<Integer> {
           spec.commandLine(), "name both kernels with -base and -new, or a command such as review");
     }
     options.verbosity.apply();
-    KernelConfig patched = ConfigReader.read(patchedFile);
+    KernelConfig patched = options.accel.applyTo(ConfigReader.read(patchedFile));
     if (options.http == null) {
       options.http = patched.http().orElse(null);
     }
@@ -95,7 +95,7 @@ final class SyzDiffCommand implements Callable<Integer> {
             options,
             patched.workdir(),
             () -> {
-              KernelConfig base = ConfigReader.read(baseConfig);
+              KernelConfig base = options.accel.applyTo(ConfigReader.read(baseConfig));
               Series series = patches.isEmpty() ? null : PatchReader.read(patches);
               Recorder recorder =
                   new Recorder(

@@ -1,6 +1,5 @@
 package syzdiff.app.review;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,9 +23,15 @@ import syzdiff.prog.error.UserException;
  * @param cpus of each VM
  */
 public record SeriesKernels(
-    KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus, VmCounts vms) {
+    KernelBuilder builder,
+    BuildSpec base,
+    Series series,
+    Plan plan,
+    int cpus,
+    VmCounts vms,
+    GuestSettings guests) {
   public SeriesKernels(KernelBuilder builder, BuildSpec base, Series series, Plan plan, int cpus) {
-    this(builder, base, series, plan, cpus, new VmCounts(1, 1));
+    this(builder, base, series, plan, cpus, new VmCounts(1, 1), GuestSettings.NONE);
   }
 
   int steps() {
@@ -49,7 +54,7 @@ public record SeriesKernels(
     keys.put("kernel_obj", kernel.obj().toString());
     keys.put("kernel_src", kernel.src().toString());
     keys.put("workdir", plan.workdir().toString());
-    keys.put("vm", ImmutableMap.of("count", count, "cpu", cpus));
+    keys.putAll(guests.keys(count, cpus));
     Path syzkaller = plan.descriptions().syzkaller();
     if (syzkaller != null) {
       keys.put("syzkaller", syzkaller.toAbsolutePath().toString());
