@@ -41,6 +41,7 @@ struct call_record {
 	int32_t error;
 	bool blocked, fault_injected;
 	int64_t value;
+	uint32_t data_start, data_size;
 };
 
 // In place of a thread: the program has ended, and waits for all the calls left behind.
@@ -72,6 +73,8 @@ struct board {
 	_Atomic uint64_t start_micros;
 	size_t code_size;
 	uint64_t code[MAX_CODE / sizeof(uint64_t)];
+	atomic_uint data_used;
+	uint8_t data[MAX_DATA];
 };
 
 // Makes the first idle thread the leader. False if there is none.

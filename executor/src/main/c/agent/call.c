@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/capture.h"
 #include "runtime/fault.h"
 #include "runtime/system.h"
 
@@ -66,6 +67,8 @@ void call_run(const struct caller *caller, const struct call *call)
 
 	record->thread = caller->thread;
 	record->trace_start = record->trace_end = slot->trace_used;
+	if (call->capture)
+		capture_begin(board, call);
 	if (call->fail_nth)
 		fault_arm(fault_fd, call->fail_nth);
 	// This drops whatever the thread has traced since its last call.
@@ -78,6 +81,8 @@ void call_run(const struct caller *caller, const struct call *call)
 	int error = value == -1 ? errno : 0;
 	bool fault_injected = call->fail_nth && fault_disarm(fault_fd);
 
+	if (call->capture)
+		capture_end(call, record, !error);
 	if (!error && touches_our_fds(call))
 		board->spoiled = true;
 	if (!settle(record, CALL_RETURNING))

@@ -40,6 +40,9 @@ static void reply_result(enum reported_state state, uint32_t flags, uint32_t err
 static void reply_call(const struct lane *lane, enum collect collect, const struct call_record *record)
 {
 	uint32_t flags = record->blocked ? REPORTED_BLOCKED : 0;
+	size_t data_start = record->data_start, data_size = record->data_size;
+	if (record->state == CALL_FINISHED && data_size && data_start + data_size <= MAX_DATA)
+		flags |= REPORTED_DATA;
 	if (record->state == CALL_FINISHED)
 		reply_result(REPORTED_FINISHED, flags | (record->fault_injected ? REPORTED_FAULT_INJECTED : 0),
 			     record->error, record->value);
@@ -54,6 +57,10 @@ static void reply_call(const struct lane *lane, enum collect collect, const stru
 	else
 		feedback_reply(collect, trace->words + 1 + start * (mode == TRACE_POINTS ? 1 : COMPARISON_WORDS),
 			       end - start);
+	if (flags & REPORTED_DATA) {
+		reply_u32(data_size);
+		reply_bytes(lane->board->data + data_start, data_size);
+	}
 }
 
 static void reply_background(enum collect collect)

@@ -7,6 +7,8 @@
 //   CHECKSUM            address seed count {address size}
 //   SYSCALL             number  call
 //   PSEUDO_CALL         bytes   call
+//   CAPTURE             count {address size}, for the next call
+//   POISON              byte
 //
 //   call:   async fail_nth reruns patience variable count {value} count {address format variable}
 //   value:  0 constant | variable + 1, fallback divisor addend
@@ -19,12 +21,13 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "agent/poison.h"
 #include "runtime/formats.h"
 #include "runtime/memory.h"
 
 #define MAX_VARIABLES 1024
 
-enum operation { OP_END, OP_CLEAR, OP_STORE, OP_COPY, OP_CHECKSUM, OP_SYSCALL, OP_PSEUDO_CALL };
+enum operation { OP_END, OP_CLEAR, OP_STORE, OP_COPY, OP_CHECKSUM, OP_SYSCALL, OP_PSEUDO_CALL, OP_CAPTURE, OP_POISON };
 enum encoding { NATIVE, SWAPPED, DECIMAL, HEX, OCTAL };
 
 static struct {
@@ -119,6 +122,7 @@ static void read_call(struct call *call)
 
 bool interpreter_next(struct call *call)
 {
+	call->capture = NULL;
 	for (;;) {
 		uint64_t word = next_word(), address, size;
 		switch (word & 0xff) {
@@ -137,6 +141,13 @@ bool interpreter_next(struct call *call)
 		}
 		case OP_CHECKSUM:
 			run_checksum();
+			break;
+		case OP_CAPTURE:
+			call->capture = state.cursor;
+			state.cursor += 1 + 2 * call->capture[0];
+			break;
+		case OP_POISON:
+			poison_heap(next_word());
 			break;
 		case OP_SYSCALL:
 			call->is_pseudo = false;

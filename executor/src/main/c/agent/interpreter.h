@@ -16,6 +16,8 @@ struct call {
 	uint32_t fail_nth, reruns, patience_millis;
 	uint64_t result_variable;
 	const uint64_t *loads;
+	// NULL, or a count of ranges, each an address and a size. With none, netlink replies are meant.
+	const uint64_t *capture;
 };
 
 void interpreter_start(const uint64_t *code);

@@ -131,7 +131,7 @@ static void post(struct board *board, const struct request *request, const void 
 	memset(board->calls, 0, request->calls * sizeof(board->calls[0]));
 	for (int i = 0; i < MAX_THREADS; i++)
 		board->threads[i].trace_used = 0;
-	board->ticket = 0;
+	board->ticket = board->data_used = 0;
 	board->started = board->finished = board->stuck = false;
 }
 

@@ -7,6 +7,7 @@
 #define MAX_PAYLOAD (32u << 20)
 #define MAX_CALLS 256
 #define MAX_CODE (4u << 20)
+#define MAX_DATA (256u << 10)
 
 // The header and HELLO never change, so that any runner can learn any agent's version.
 struct frame {
@@ -52,4 +53,4 @@ struct request {
 
 enum outcome { OUTCOME_COMPLETED, OUTCOME_EXITED, OUTCOME_TIMED_OUT };
 enum reported_state { REPORTED_NOT_RUN, REPORTED_UNFINISHED, REPORTED_FINISHED };
-enum reported_flag { REPORTED_BLOCKED = 1, REPORTED_FAULT_INJECTED = 2 };
+enum reported_flag { REPORTED_BLOCKED = 1, REPORTED_FAULT_INJECTED = 2, REPORTED_DATA = 4 };

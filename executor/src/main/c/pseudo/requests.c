@@ -19,6 +19,8 @@
 #define ACK_MISSING_TYPE 5
 #define ACK_MISSING_NEST 6
 
+__thread void (*netlink_reply_observer)(const void *message, size_t size);
+
 // What goes to the kernel in one send. A message's sequence number is its offset plus one.
 struct request_unit {
 	size_t size;
@@ -81,6 +83,8 @@ static struct refusal exchange(int fd, struct request_unit *unit)
 	ssize_t size;
 	for (int i = 0; i < MAX_ANSWERS && (size = recv(fd, answer, sizeof(answer), MSG_DONTWAIT)) > 0; i++) {
 		FOR_EACH_MESSAGE(message, at, answer, size) {
+			if (netlink_reply_observer)
+				netlink_reply_observer(message, message->nlmsg_len);
 			if (message->nlmsg_type == NLMSG_ERROR || message->nlmsg_type == NLMSG_DONE)
 				read_refusal(message, &refusal);
 		}

@@ -51,11 +51,17 @@ void store(uint64_t address, size_t size, uint64_t value)
 	store_bytes(address, &value, size);
 }
 
+bool load_bytes(uint64_t address, size_t size, void *bytes)
+{
+	volatile bool loaded = false;
+	GUARDED(memcpy(bytes, (const void *)address, size), loaded = true);
+	return loaded;
+}
+
 bool load(uint64_t address, size_t size, uint64_t *value)
 {
 	uint64_t bytes = 0;
-	volatile bool loaded = false;
-	GUARDED(memcpy(&bytes, (const void *)address, size), loaded = true);
+	bool loaded = load_bytes(address, size, &bytes);
 	if (loaded)
 		*value = bytes;
 	return loaded;

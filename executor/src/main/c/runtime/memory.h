@@ -34,4 +34,5 @@ bool memory_map_area(void);
 void clear_pages(uint64_t address, size_t size);
 void store_bytes(uint64_t address, const void *bytes, size_t size);
 void store(uint64_t address, size_t size, uint64_t value);
+bool load_bytes(uint64_t address, size_t size, void *bytes);
 bool load(uint64_t address, size_t size, uint64_t *value);

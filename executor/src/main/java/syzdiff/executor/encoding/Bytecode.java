@@ -6,6 +6,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.prog.program.Call;
 import syzdiff.prog.program.CallProperties;
 import syzdiff.prog.types.IntFormat;
 
@@ -18,15 +20,29 @@ public final class Bytecode {
   private static final int OP_CHECKSUM = 4;
   private static final int OP_SYSCALL = 5;
   private static final int OP_PSEUDO_CALL = 6;
+  private static final int OP_CAPTURE = 7;
+  private static final int OP_POISON = 8;
 
   private ByteBuffer out = ByteBuffer.allocate(2048).order(ByteOrder.LITTLE_ENDIAN);
 
   private Bytecode() {}
 
-  @SuppressWarnings("ByteBufferBackingArray")
   public static byte[] encode(List<Step> steps) {
+    return encode(steps, RunOptions.PLAIN);
+  }
+
+  @SuppressWarnings("ByteBufferBackingArray")
+  public static byte[] encode(List<Step> steps, RunOptions options) {
     var code = new Bytecode();
-    steps.forEach(code::step);
+    if (options.poison() != 0) {
+      code.words(OP_POISON, options.poison());
+    }
+    for (Step step : steps) {
+      if (options.data() && step instanceof Step.Invoke invoke) {
+        code.capture(invoke.call());
+      }
+      code.step(step);
+    }
     code.words(OP_END);
     return Arrays.copyOf(code.out.array(), code.out.position());
   }
@@ -47,6 +63,14 @@ public final class Bytecode {
         sum.ranges().forEach(range -> words(range.address(), range.size()));
       }
       case Step.Invoke invoke -> invoke(invoke);
+    }
+  }
+
+  private void capture(Call call) {
+    List<Outputs.Output> outputs = Outputs.of(call);
+    if (!outputs.isEmpty() || Outputs.areReplies(call.syscall())) {
+      words(OP_CAPTURE, outputs.size());
+      outputs.forEach(output -> words(output.address(), output.size()));
     }
   }
 

@@ -11,6 +11,7 @@ import java.util.List;
  * @param errno zero on success
  * @param signal hashes of the edges taken
  * @param watched the coverage points hit, among those that the host asked to watch
+ * @param data what a successful call wrote, if {@link RunOptions#data} asked for it
  */
 public record CallResult(
     State state,
@@ -21,9 +22,36 @@ public record CallResult(
     int[] signal,
     long[] coverage,
     long[] watched,
-    List<Comparison> comparisons) {
+    List<Comparison> comparisons,
+    byte[] data) {
+
+  private static final byte[] NO_DATA = {};
 
   public static final CallResult NOT_RUN = plain(State.NOT_RUN, 0, 0);
+
+  /** With no data. */
+  public CallResult(
+      State state,
+      boolean blocked,
+      boolean faultInjected,
+      int errno,
+      long value,
+      int[] signal,
+      long[] coverage,
+      long[] watched,
+      List<Comparison> comparisons) {
+    this(
+        state,
+        blocked,
+        faultInjected,
+        errno,
+        value,
+        signal,
+        coverage,
+        watched,
+        comparisons,
+        NO_DATA);
+  }
 
   /** How far the call got. */
   public enum State {

@@ -38,6 +38,9 @@ final class Messages {
   private static final int MAX_TEXT = 1000;
   private static final int COMPARISON_WORDS = 4;
 
+  /** Poisoning the heap counts towards the time limit of the program. */
+  private static final int POISON_MILLIS = 10_000;
+
   private Messages() {}
 
   static SetUp setUp(Environment environment) throws IOException {
@@ -70,9 +73,11 @@ final class Messages {
         .setThreaded(request.options().threaded())
         .setFresh(request.options().fresh())
         .setEffects(Effect.mask(Effect.of(steps)))
-        .setLimitMillis(TimeLimits.programMillis(program, environment))
+        .setLimitMillis(
+            TimeLimits.programMillis(program, environment)
+                + (request.options().poison() == 0 ? 0 : POISON_MILLIS))
         .setCalls(program.size())
-        .setCode(UnsafeByteOperations.unsafeWrap(Bytecode.encode(steps)))
+        .setCode(UnsafeByteOperations.unsafeWrap(Bytecode.encode(steps, request.options())))
         .build();
   }
 
@@ -123,7 +128,8 @@ final class Messages {
         signal,
         longs(call.getCoverageCount(), call::getCoverage),
         longs(call.getWatchedCount(), call::getWatched),
-        comparisons(call));
+        comparisons(call),
+        call.getData().toByteArray());
   }
 
   private static List<Comparison> comparisons(CallReport call) {

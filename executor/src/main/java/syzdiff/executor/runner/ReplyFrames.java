@@ -19,6 +19,7 @@ final class ReplyFrames {
   private static final int MAX_FEATURES = 256;
   private static final int CALL_BLOCKED = 1;
   private static final int CALL_FAULT_INJECTED = 2;
+  private static final int CALL_DATA = 4;
 
   private ReplyFrames() {}
 
@@ -89,6 +90,13 @@ final class ReplyFrames {
     }
     for (long left = count(in) * 4; left > 0; left--) {
       call.addComparisons(in.getLong());
+    }
+    if ((flags & CALL_DATA) != 0) {
+      long size = count(in);
+      if (size > in.remaining()) {
+        throw new BufferUnderflowException();
+      }
+      call.setData(ByteString.copyFrom(in, (int) size));
     }
     return call.build();
   }
