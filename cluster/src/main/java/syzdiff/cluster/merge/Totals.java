@@ -18,14 +18,17 @@ import syzdiff.patchfocus.focus.PatchCoverage.LineCoverage;
 
 /** The coverage, the options and the counters of several results together. */
 final class Totals {
-  /** Of a line's states, the first of these stands. Only running it makes up for a gap. */
+  /**
+   * Of a line's states, the first of these stands. A line with no code of its own goes from not
+   * reached to not code once the code around it has run.
+   */
   private static final Ordering<PatchCoverage.State> PRECEDENCE =
       Ordering.explicit(
           PatchCoverage.State.REACHED,
           PatchCoverage.State.NOT_BUILT,
           PatchCoverage.State.NOT_INSTRUMENTED,
-          PatchCoverage.State.NOT_REACHED,
-          PatchCoverage.State.NOT_CODE);
+          PatchCoverage.State.NOT_CODE,
+          PatchCoverage.State.NOT_REACHED);
 
   private Totals() {}
 

@@ -19,7 +19,7 @@ import syzdiff.patchfocus.series.ChangedLine;
 
 /** Fills in the state of each changed line and function from the points that were hit. */
 record CoverageSheet(List<FilePlan> files, Goals goals) {
-  private static final String INDIRECT = "judged by the code that differs from base";
+  private static final String NO_OWN_CODE = "has no code of its own";
 
   LongSet points() {
     LongSet points = new LongOpenHashSet(goals.targets());
@@ -68,7 +68,7 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
             .toList());
   }
 
-  /** {@code macroPoints} show that a changed macro ran; null if none can. */
+  /** {@code macroPoints} stand in for a changed macro whose uses are unknown; null if none can. */
   static List<FileCoverage> ofLines(
       List<FilePlan> files,
       @Nullable LongSet macroPoints,
@@ -82,7 +82,7 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
           .forEach((line, plan) ->
               lines.add(
                   macroPoints != null && plan.equals(new LinePlan.Definition(true))
-                      ? run(line, indirect, INDIRECT)
+                      ? unplaced(line, indirect != null)
                       : fill(line, plan, programThatReached, booted)));
       filled.add(new FileCoverage(file.path(), List.copyOf(lines)));
     }
@@ -95,11 +95,10 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
       LongFunction<@Nullable String> programThatReached,
       boolean booted) {
     return switch (plan) {
-      case LinePlan.Watched watched ->
-          run(
-              line,
-              anyProgram(watched.evidence(), programThatReached),
-              watched.exact() ? null : INDIRECT);
+      case LinePlan.Watched watched -> {
+        String program = anyProgram(watched.evidence(), programThatReached);
+        yield watched.exact() ? run(line, program) : unplaced(line, program != null);
+      }
       case LinePlan.Definition definition -> fixed(line, State.NOT_CODE, null, "a declaration");
       case LinePlan.Boot boot ->
           fixed(line, booted ? State.REACHED : State.NOT_INSTRUMENTED, null, "runs only at boot");
@@ -111,10 +110,23 @@ record CoverageSheet(List<FilePlan> files, Goals goals) {
     };
   }
 
-  private static LineCoverage run(
-      ChangedLine line, @Nullable String program, @Nullable String note) {
+  private static LineCoverage run(ChangedLine line, @Nullable String program) {
     State state = program == null ? State.NOT_REACHED : State.REACHED;
-    return new LineCoverage(line.line(), line.text(), state, program, null, note);
+    return new LineCoverage(line.line(), line.text(), state, program, null, null);
+  }
+
+  /**
+   * A line whose code is somewhere among the blocks that differ from base. While none of them has
+   * run, neither has the line. After that nobody can tell, so it counts neither way.
+   */
+  private static LineCoverage unplaced(ChangedLine line, boolean differingCodeRan) {
+    return differingCodeRan
+        ? fixed(line, State.NOT_CODE, null, NO_OWN_CODE + "; some code that differs from base ran")
+        : fixed(
+            line,
+            State.NOT_REACHED,
+            null,
+            NO_OWN_CODE + "; needs the code that differs from base to run");
   }
 
   private static LineCoverage fixed(

@@ -91,10 +91,22 @@ final class MappedSeries {
             host -> graph.get().lifetime(host),
             (path, macro) -> !sides.base().file(path).definesMacro(macro));
     List<FilePlan> plans = mapper.map(sides.patchedLines(), sides.edited());
-    files =
-        diff == null || isExplainedByLines(diff, plans)
-            ? new UnusedDefinitions(binary, sides, config).mark(plans)
-            : plans;
+    if (diff == null || isExplainedByLines(diff, plans)) {
+      plans = new UnusedDefinitions(binary, sides, config).mark(plans);
+    }
+    if (diff != null && !diff.isEmpty()) {
+      LineMapper uses =
+          new LineMapper(
+              binary,
+              tree,
+              config,
+              evidence,
+              diff,
+              host -> graph.get().lifetime(host),
+              (path, macro) -> false);
+      plans = new MacroUses(binary, tree, evidence, diff, uses).watch(plans);
+    }
+    files = plans;
 
     before = EditedFunction.of(sides.baseLines(), sides.base());
     after = EditedFunction.of(sides.patchedLines(), tree);

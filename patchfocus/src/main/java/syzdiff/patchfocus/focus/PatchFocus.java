@@ -53,6 +53,7 @@ public final class PatchFocus {
   private final List<String> notices = new ArrayList<>();
   private final Set<SourceLine> touched = new HashSet<>();
   private final CoverageSheet sheet;
+  private final LineNotes notes;
   private final Aimer aimer;
   private final List<FocusArea> fileWeights;
   private final Aim aim;
@@ -85,7 +86,7 @@ public final class PatchFocus {
     Supplier<CallGraph> graph = Suppliers.memoize(() -> new CallGraph(kernel, tree));
     // It takes as long as all the rest. If it fails here, it fails again for whoever needs it.
     var unused =
-        CompletableFuture.runAsync(
+        CompletableFuture.supplyAsync(
             graph::get, Thread.ofPlatform().daemon().name("call graph")::start);
     Evidence evidence = new Evidence();
     MappedSeries mapped =
@@ -110,6 +111,7 @@ public final class PatchFocus {
     }
     Goals goals = new Goals(kernel, evidence, graph, files, diff);
     sheet = new CoverageSheet(files, goals);
+    notes = new LineNotes(tree, files);
     LongSet readers = mapped == null || sameCode ? new LongOpenHashSet() : mapped.readers();
     readers.removeAll(goals.targets());
     NamedValues values = new NamedValues(kernel.debugInfo(), tree);
@@ -256,6 +258,12 @@ public final class PatchFocus {
   @Internal
   public PatchCoverage coverage(LongFunction<@Nullable String> programThatReached, boolean booted) {
     return sheet.fill(programThatReached, booted);
+  }
+
+  /** The coverage of a run, with a note on each line that it did not reach that says why. */
+  @Internal
+  public PatchCoverage explained(PatchCoverage coverage) {
+    return notes.addTo(coverage);
   }
 
   /**

@@ -9,7 +9,8 @@ public sealed interface LinePlan {
   /**
    * Each of these points shows that the line ran.
    *
-   * @param exact false if the line has no code of its own, and these are its function's differences
+   * @param exact false if the line's code is only known to be among these, so that a hit proves
+   *     nothing
    */
   record Watched(LongSet evidence, boolean exact) implements LinePlan {}
 

@@ -123,6 +123,103 @@ class PatchFocusTest {
   }
 
   @Test
+  void aMacroIsNotReachedByTheCodeThatAnotherChangeMadeDiffer() throws Exception {
+    kernel.edit("device.c", "30, 45", "30, 46");
+    PatchFocus focus = analyse("device.h", "QUEUE_LIMIT 40", "QUEUE_LIMIT 50");
+
+    LineCoverage elsewhere = lineIn("device.h", ran(focus, "__x64_sys_threshold"));
+    assertThat(elsewhere.state()).isEqualTo(State.NOT_REACHED);
+    assertThat(elsewhere.note()).isEqualTo("no line that uses QUEUE_LIMIT ran");
+    assertThat(lineIn("device.h", ran(focus, "device_read")).state()).isEqualTo(State.REACHED);
+  }
+
+  @Test
+  void aMacroIsFollowedThroughTheMacrosThatAreBuiltOnIt() throws Exception {
+    PatchFocus focus =
+        analyseBetween(
+            """
+            #define STEP 2
+            #define STRIDE (STEP * 3)
+            long walk(long n)
+            {
+            \tif (probe(n))
+            \t\tnotify(STRIDE);
+            \treturn n;
+            }
+            """,
+            "STEP 2",
+            "STEP 5");
+    ControlFlow flow = flow(focus, "walk");
+
+    assertThat(after(focus, flow.points()[flow.entry()]).reached()).isZero();
+    assertThat(ran(focus, "walk").reached()).isEqualTo(1);
+  }
+
+  @Test
+  void aMacroWhoseUseCannotBePlacedNeverCountsAsRunAndAllowsClean() throws Exception {
+    PatchFocus focus =
+        analyseBetween(
+            """
+            #define FIRST 2
+            long steps[2] = { FIRST, 9 };
+            long walk(long n)
+            {
+            \treturn steps[n & 1];
+            }
+            """,
+            "FIRST 2",
+            "FIRST 5");
+
+    assertThat(firstLine(after(focus)).state()).isEqualTo(State.NOT_REACHED);
+    assertNeverCountsAsRun(ran(focus, "walk"));
+  }
+
+  @Test
+  void aFoldedLineNeverCountsAsRunAndAllowsClean() throws Exception {
+    PatchFocus focus =
+        analyseBetween(
+            """
+            long walk(long n)
+            {
+            \tlong step = 1;
+
+            \tif (sizeof(n) > 2) {
+            \t\tstep = 2;
+            \t}
+            \tif (probe(n))
+            \t\tnotify(step);
+            \treturn n;
+            }
+            """,
+            "step = 2",
+            "step = 5",
+            "-gno-statement-frontiers");
+
+    assertThat(firstLine(after(focus)).state()).isEqualTo(State.NOT_REACHED);
+    assertNeverCountsAsRun(ran(focus, "walk"));
+  }
+
+  private static void assertNeverCountsAsRun(PatchCoverage coverage) {
+    assertThat(firstLine(coverage).state()).isEqualTo(State.NOT_CODE);
+    assertThat(firstLine(coverage).program()).isNull();
+    assertThat(coverage.reached()).isZero();
+    assertThat(coverage.gaps(1)).isEmpty();
+  }
+
+  @Test
+  void aLineThatDidNotRunSaysWhatItWaitsFor() throws Exception {
+    PatchFocus focus = analyse("device.c", "notify(2)", "notify(77)");
+    ControlFlow flow = flow(focus, "device_write");
+
+    assertThat(firstLine(focus.explained(after(focus))).note())
+        .isEqualTo("no program entered device_write");
+    assertThat(firstLine(focus.explained(after(focus, flow.points()[flow.entry()]))).note())
+        .isEqualTo(
+            "programs entered device_write, but this line depends on line 21: if (device->level == 0x1234)");
+    assertThat(firstLine(ran(focus, "device_write")).note()).isNull();
+  }
+
+  @Test
   void changedDataLandsOnItsUsers() throws Exception {
     PatchFocus focus = analyse("device.c", "30, 45", "30, 46");
 
@@ -313,6 +410,29 @@ class PatchFocusTest {
   private PatchFocus analyse(String file, String from, String to) throws Exception {
     kernel.edit(file, from, to);
     return PatchFocus.analyse(kernel.series(), kernel.build(), base, List.of());
+  }
+
+  /** Both kernels have this code too, and the patch edits it. */
+  private PatchFocus analyseBetween(String code, String from, String to, String... flags)
+      throws Exception {
+    KernelFiles own = new TinyKernel(folder.resolve("base")).append("device.c", code).build(flags);
+    kernel.append("device.c", code).edit("device.c", from, to);
+    return PatchFocus.analyse(kernel.series(), kernel.build(flags), own, List.of());
+  }
+
+  /** The explained coverage after one call that ran all of a function. */
+  private static PatchCoverage ran(PatchFocus focus, String function) {
+    return focus.explained(
+        after(focus, focus.binary().pointsOf(flow(focus, function).function()).toLongArray()));
+  }
+
+  private static LineCoverage lineIn(String path, PatchCoverage coverage) {
+    return coverage.files().stream()
+        .filter(file -> file.path().equals(path))
+        .findFirst()
+        .orElseThrow()
+        .lines()
+        .getFirst();
   }
 
   /** The coverage after one call that hit these points. */

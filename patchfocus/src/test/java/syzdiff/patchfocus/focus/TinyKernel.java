@@ -53,6 +53,12 @@ final class TinyKernel {
         "obj-$(CONFIG_DEVICE) += device.o\nobj-$(CONFIG_EXTRA) += extra.o\n");
   }
 
+  /** Adds code that is no part of the series. */
+  TinyKernel append(String file, String code) throws IOException {
+    Files.writeString(folder.resolve(file), Files.readString(folder.resolve(file)) + "\n" + code);
+    return this;
+  }
+
   TinyKernel edit(String file, String from, String to) throws IOException {
     String before = Files.readString(folder.resolve(file));
     assertThat(before).contains(from);

@@ -163,7 +163,7 @@ final class PatchReach {
       List<Finding> findings, boolean booted, Map<String, String> otherPrograms) {
     Map<String, String> texts = new HashMap<>();
     PatchCoverage traced = focus.coverage(witnesses.ids(texts), booted);
-    PatchCoverage coverage = new StackEvidence(findings).addTo(traced, texts);
+    PatchCoverage coverage = focus.explained(new StackEvidence(findings).addTo(traced, texts));
     Map<String, String> programs = new TreeMap<>(otherPrograms);
     coverage.files().stream()
         .flatMap(file -> file.lines().stream())
