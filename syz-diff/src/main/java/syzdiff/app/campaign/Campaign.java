@@ -140,7 +140,7 @@ public final class Campaign {
             .ifPresent(place ->
                 recorder.notice(
                     "The nearest that a program came to the lines that did not run: " + place));
-        recorder.measured(fuzzing.measure());
+        recorder.measured(fuzzing.measure().withVmsStopped());
         save(fuzzing, true);
       }
     }

@@ -38,12 +38,22 @@ public final class Page {
       List.of(
           UPLOT + "uPlot.iife.min.js",
           "dom.js",
+          "series.js",
+          "files.js",
+          "coverage.js",
           "findings.js",
           "patch.js",
           "charts.js",
           "machines.js",
           "app.js");
+
+  /** A reproducer, or the descriptions that it is written in. */
+  private static final Pattern REPRODUCER = Pattern.compile("repro\\..*|.*\\.(txt|const)");
+
   private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
+
+  /** A file in an offline page; if it is {@code cut}, this is its end. */
+  private record Embedded(String text, boolean cut) {}
 
   private Page() {}
 
@@ -69,20 +79,23 @@ public final class Page {
             fits ? Base64.getEncoder().encodeToString(Files.readAllBytes(corpus)) : ""));
   }
 
-  private static Map<String, String> files(Path workdir, RunResult result) throws IOException {
-    Map<String, String> files = new LinkedHashMap<>();
+  /** Reproducers come first and are never cut, since the page offers them for download. */
+  private static Map<String, Embedded> files(Path workdir, RunResult result) throws IOException {
+    Map<String, Embedded> files = new LinkedHashMap<>();
     long total = 0;
-    for (Finding finding : Iterables.concat(result.findings(), result.dismissed())) {
-      for (String name : finding.files()) {
-        Optional<Path> file =
-            CrashFolders.locate(workdir, finding.id(), name).filter(Files::exists);
-        if (file.isPresent() && total < MAX_EMBEDDED_CHARS) {
-          String text = new String(Files.readAllBytes(file.get()), UTF_8);
-          if (text.length() > MAX_FILE_CHARS) {
-            text = "[the start is cut]\n" + text.substring(text.length() - MAX_FILE_CHARS);
+    for (boolean whole : List.of(true, false)) {
+      for (Finding finding : Iterables.concat(result.findings(), result.dismissed())) {
+        for (String name : finding.files()) {
+          Optional<Path> file =
+              CrashFolders.locate(workdir, finding.id(), name).filter(Files::exists);
+          if (file.isPresent()
+              && whole == REPRODUCER.matcher(name).matches()
+              && total < MAX_EMBEDDED_CHARS) {
+            String text = new String(Files.readAllBytes(file.get()), UTF_8);
+            int start = whole ? 0 : Math.max(0, text.length() - MAX_FILE_CHARS);
+            files.put(finding.id() + "/" + name, new Embedded(text.substring(start), start > 0));
+            total += text.length() - start;
           }
-          files.put(finding.id() + "/" + name, text);
-          total += text.length();
         }
       }
     }

@@ -77,7 +77,7 @@ public final class PageServer implements AutoCloseable {
     if (content.isPresent()) {
       send(exchange, 200, content.get());
     } else {
-      refuse(exchange, 404, "Not found.");
+      refuse(exchange, 404, "This run has no such page or file. Its page is at /.");
     }
   }
 

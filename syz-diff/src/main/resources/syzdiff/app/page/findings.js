@@ -1,86 +1,124 @@
-// The tables of findings, and the page of each.
+// The first tab, which says what to do next, and the page of each finding.
 
-const GROUPS = [
-  ['patched-only', 'Patched only'], ['suspected', 'Suspected'], ['behaviour-change', 'Behaviour changes'],
-  ['affects-both', 'Affects both'], ['in-progress', 'In progress'], ['base-only', 'Base only'],
-];
+// Findings that may be the patch's doing come before the lines that did not run, and the others after.
+const URGENT = {'patched-only': 'Only on the patched kernel', suspected: 'Suspected', 'behaviour-change': 'Behaviour changes', 'in-progress': 'In progress'};
+const HARMLESS = {'affects-both': 'On both kernels', 'base-only': 'Only on base'};
+const NO_SUCH_FINDING = 'the run has no such finding. It may have been merged into another.';
 
-const tally = ({reproducer}) => reproducer.runs ? `${reproducer.crashes} of ${reproducer.runs}` : '–';
-const fileLink = (finding, name, text) => link(route('file', finding.id, name), text || name);
+const findingById = id => [...data.result.findings, ...data.result.dismissed].find(each => each.id === id);
+const tally = ({reproducer}) => reproducer.runs ? `${reproducer.crashes} of ${count(reproducer.runs, 'run')}` : '–';
 
-function blameOf(finding) {
-  const blame = data.result.blame.find(each => each.finding === finding.id);
-  if (!blame || blame.of === 1) return null;
-  const doubt = blame.skipped.length ? ` (or with patch ${blame.skipped.join(' or ')}, which could not be tested)` : '';
-  return el('p', null, `It comes with patch ${blame.patch}/${blame.of}: ${blame.subject}${doubt}`);
+function blamedPatch({patch, of, subject, skipped}) {
+  return [
+    link(route('patch', patch), `patch ${patch}/${of}: ${subject}`),
+    skipped.length > 0 && ` (or with patch ${skipped.join(' or ')}, which could not be tested)`,
+  ];
 }
 
-function findingTable(name, findings) {
+function blameOf(finding) {
+  const blame = data.result.blame.find(each => each.finding === finding.id && each.of > 1);
+  return blame && el('p', null, 'It comes with ', blamedPatch(blame));
+}
+
+function findingTable(name, heading, findings) {
   const SHORTCUTS = {patched_report: 'report', base_report: 'base report', patched_crash_log: 'log', 'repro.prog': 'syz', 'repro.c': 'C'};
   const headings = ['Title', 'Seen on patched', 'Seen on base', 'Reproducer on patched', 'Reproducer on base', 'Files'];
-  return table(name, headings, findings, finding => row([
+  return findings.length > 0 && [el('h2', null, `${heading} (${number(findings.length)})`), table('findings/' + name, headings, findings, finding => row([
     [link(route('finding', finding.id), finding.title), blameOf(finding)],
-    finding.patched.crashes, finding.base.crashes, tally(finding.patched), tally(finding.base),
-    Object.keys(SHORTCUTS).filter(file => finding.files.includes(file)).map(file => fileLink(finding, file, SHORTCUTS[file])),
-  ]));
+    number(finding.patched.crashes), number(finding.base.crashes), tally(finding.patched), tally(finding.base),
+    Object.keys(SHORTCUTS).filter(file => finding.files.includes(file)).map(file => [fileLink(finding, file, SHORTCUTS[file]), ' ']),
+  ]))];
+}
+
+function nextSteps() {
+  const {verdict, finished, reasons, findings} = data.result;
+  const bug = findings.find(finding => finding.status === 'patched-only' && finding.reproducer);
+  if (bug) {
+    return [
+      el('h2', null, 'What to do next'),
+      el('p', null, 'Read ', link(route('finding', bug.id), 'the evidence and the reproducer'), '. This command shows the bug again:'),
+      rerun(bug),
+    ];
+  }
+  return finished && verdict === 'attention' && reasons.length > 0 && [
+    el('h2', null, 'What to do next'),
+    el('ul', {id: 'reasons'}, reasons.map(({text, advice}) => el('li', null, sentence(text), advice && el('div', {class: 'advice'}, advice)))),
+  ];
 }
 
 function findingsView() {
-  const {findings, dismissed, notices, missing_detectors: missing} = data.result;
-  const groups = GROUPS.map(([status, heading]) => [status, heading, findings.filter(each => each.status === status)]);
-  if (dismissed.length) groups.push(['dismissed', 'Dismissed', dismissed]);
+  const {findings, dismissed, notices, finished, missing_detectors: missing} = data.result;
+  const tables = groups => Object.entries(groups).map(([status, heading]) =>
+    findingTable(status, heading, findings.filter(each => each.status === status)));
   const list = (heading, items) => items.length > 0 && [el('h2', null, heading), el('ul', null, items.map(item => el('li', null, item)))];
   return [
-    groups.map(([status, heading, members]) => members.length
-      ? [el('h2', null, `${heading} (${number(members.length)})`), findingTable(status, members)]
-      : el('h2', {class: 'faint'}, `${heading}: none`)),
+    nextSteps(), tables(URGENT), gapsSection(), list('Notices', notices),
+    tables(HARMLESS), findingTable('dismissed', 'Dismissed', dismissed),
+    findings.length === 0 && el('h2', {class: 'faint'}, finished ? 'No findings' : 'No findings so far'),
     list('What this kernel cannot detect', missing),
-    list('Notices', notices),
   ];
 }
 
-function rerunCommand(finding) {
-  const quote = word => /^[\w./:=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+function rerun(finding) {
   const {patched, workdir} = data.result.provenance;
-  return ['syz-diff', 'run', '-config', patched.config, `${workdir}/crashes/${finding.id}/repro.prog`].map(quote).join(' ');
+  return command(['syz-diff', 'run', '-config', patched.config, `${workdir}/crashes/${finding.id}/repro.prog`].map(shellWord).join(' '));
 }
 
-function findingView(id) {
-  const finding = [...data.result.findings, ...data.result.dismissed].find(each => each.id === id);
-  if (!finding) return faint('There is no such finding. It may have been merged into another.');
-  const {frames, calls, reproducer, files, other_titles: otherTitles} = finding;
-  const marked = flag => flag ? {class: 'marked code'} : {class: 'code'};
+function frameRow(frame, wanted) {
+  const change = changeAt(frame);
+  const placed = frame.file && data.details.patches.length > 0;
+  const label = change?.changed ? 'this line is changed'
+    : frame.touched && (placed ? 'this function is changed, but not this line' : 'this function is changed');
+  return row(
+    [frame.function + (frame.inlined ? ' [inline]' : ''), frame.file && placeKey(frame.file, frame.line), change ? link(routeToLine(change.line), label) : label],
+    {class: change?.changed ? 'marked code' : frame.touched ? 'near code' : 'code', id: wanted && 'target'});
+}
+
+function reproducerSection(finding) {
+  const STANDALONE = {
+    confirmed: 'repro.c was compiled and run on the patched kernel, and showed it too.',
+    unconfirmed: 'repro.c has not been seen to show it. Prefer repro.prog.',
+  };
+  const {id, reproducer, files} = finding;
+  const offered = ['repro.prog', 'repro.c'].filter(name => files.includes(name));
+  return reproducer && [
+    el('h3', null, 'Reproducer'), el('pre', null, reproducer.program),
+    buttons(Object.assign({}, ...offered.map(name => fileActions(id, name)))),
+    STANDALONE[reproducer.standalone] && faint(STANDALONE[reproducer.standalone]),
+    el('h3', null, 'Run it again'), rerun(finding),
+  ];
+}
+
+function evidenceSection(finding) {
+  const totals = programCounts();
+  const other = ['patched', 'base'].some(side => finding[side].exposure.programs !== totals[side]);
   return [
-    el('h2', null, badge(finding.status), ' ', finding.title),
+    el('h3', null, 'Evidence'),
+    table('evidence', ['Kernel', 'Times seen', 'Reproducer showed it in', 'Boots for that', 'Variants tried'], ['patched', 'base'], side => {
+      const {crashes, exposure, reproducer, variants} = finding[side];
+      const among = exposure.programs > 0 ? ` in ${count(exposure.programs, 'program')}` : '';
+      return row([side, number(crashes) + among, tally(finding[side]), reproducer.boots, number(variants)]);
+    }),
+    other && finding.patched.exposure.programs > 0
+      && faint('Programs are counted up to the last update of this finding, and include earlier runs in this workdir.'),
+  ];
+}
+
+// `frame` is the index of a frame to show.
+function findingView(id, frame) {
+  const finding = findingById(id);
+  if (!finding) return wrongLink(NO_SUCH_FINDING);
+  const {frames, calls, files, other_titles: otherTitles} = finding;
+  return [
+    el('h2', null, badge(data.result.dismissed.includes(finding) ? 'dismissed' : finding.status), ' ', finding.title),
     el('p', null, finding.reason), blameOf(finding),
     faint(`First seen after ${seconds(finding.first_seen_s)}` + (finding.decided_s == null ? '.' : `, decided after ${seconds(finding.decided_s)}.`)),
     otherTitles.length > 0 && faint('Also seen as: ' + otherTitles.join('; ')),
-    el('h3', null, 'Evidence'),
-    table('evidence', ['Kernel', 'Seen in fuzzing', 'Programs run', 'Reproducer showed it', 'Boots', 'Variants tried'], ['patched', 'base'], side => {
-      const evidence = finding[side];
-      return row([side, evidence.crashes, number(evidence.exposure.programs), tally(evidence), evidence.reproducer.boots, evidence.variants]);
-    }),
     calls.length > 0 && [el('h3', null, 'Call by call'), table('differences', ['Call', 'Patched', 'Base', ''], calls,
-      call => row([call.call, call.patched, call.base, call.differs && 'differs'], marked(call.differs)))],
-    frames.length > 0 && [el('h3', null, 'Stack'), table('stack', ['Function', 'Source', ''], frames, frame => row(
-      [frame.function + (frame.inlined ? ' [inline]' : ''), frame.file && `${frame.file}:${frame.line}`, frame.touched && 'changed by the patch'],
-      marked(frame.touched)))],
-    reproducer && [
-      el('h3', null, 'Reproducer'), el('pre', null, reproducer.program),
-      reproducer.standalone !== 'none' && faint(`repro.c is ${reproducer.standalone} in the guest.`),
-      el('h3', null, 'Run it again'), el('pre', null, rerunCommand(finding)),
-    ],
+      call => row([call.call, call.patched, call.base, call.differs && 'differs'], {class: call.differs ? 'marked code' : 'code'}))],
+    frames.length > 0 && [el('h3', null, 'Stack'), table('stack', ['Function', 'Source', 'In the patch'], frames,
+      (each, index) => frameRow(each, String(index) === frame), frames.length)],
+    reproducerSection(finding), evidenceSection(finding),
     files.length > 0 && [el('h3', null, 'Files'), el('ul', null, files.map(name => el('li', null, fileLink(finding, name))))],
   ];
-}
-
-function fileView(id, name) {
-  const content = el('pre');
-  const path = `crashes/${encodeURIComponent(id)}/${encodeURIComponent(name)}`;
-  if (data.live) {
-    api(path).catch(String).then(text => { content.textContent = text; });
-  } else {
-    content.textContent = data.files[`${id}/${name}`] ?? `This file did not fit into the report. It is ${path} in the workdir.`;
-  }
-  return [el('h2', null, name), el('p', null, link(route('finding', id), 'Back to the finding'), data.live && [' · ', link(path, 'raw')]), content];
 }

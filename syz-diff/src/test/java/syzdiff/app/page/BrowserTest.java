@@ -1,183 +1,349 @@
 package syzdiff.app.page;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import org.openqa.selenium.By;
-import org.openqa.selenium.Dimension;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.Keys;
 import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.result.SampleRuns;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Status;
 
-/** The page in a real Chromium. Looking an element up waits for it, up to a deadline. */
+/** The page in a real browser, on made-up runs. */
+@ExtendWith(Browser.Shared.class)
 class BrowserTest {
-  private static ChromeDriver browser;
+  private static final String BUG = "#/finding/" + SampleSeries.BUG.id();
+  private static final String TARGET_IN_SIGHT =
+      "const box = document.getElementById('target').getBoundingClientRect();"
+          + " return box.top >= -1 && box.bottom <= innerHeight + 1";
 
   @TempDir Path workdir;
-
-  private static Optional<Path> onPath(String program) {
-    return Splitter.on(':')
-        .splitToStream(System.getenv("PATH"))
-        .map(folder -> Path.of(folder, program))
-        .filter(Files::isExecutable)
-        .findFirst();
-  }
+  private Browser browser;
 
   @BeforeAll
-  static void start() {
-    Optional<Path> chromium = onPath("chromium");
-    Optional<Path> driver = onPath("chromedriver");
-    assumeTrue(
-        chromium.isPresent() && driver.isPresent(), "chromium and chromedriver are not installed");
-    ChromeOptions options =
-        new ChromeOptions()
-            .setBinary(chromium.get().toFile())
-            .addArguments(
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync");
-    if (System.getProperty("user.name").equals("root")) {
-      options.addArguments("--no-sandbox");
-    }
-    browser =
-        new ChromeDriver(
-            new ChromeDriverService.Builder().usingDriverExecutable(driver.get().toFile()).build(),
-            options);
-    browser.manage().timeouts().implicitlyWait(Duration.ofSeconds(60));
+  static void needsABrowser() {
+    Browser.assumeInstalled();
   }
 
-  @AfterAll
-  static void stop() {
-    if (browser != null) {
-      browser.quit();
-    }
+  @BeforeEach
+  void take(Browser shared) {
+    browser = shared;
   }
 
   private void openOffline(RunSnapshot run) throws IOException {
-    browser.get(
-        Files.writeString(workdir.resolve("report.html"), Page.offline(workdir, run))
-            .toUri()
-            .toString());
+    Path file = Files.writeString(workdir.resolve("report.html"), Page.offline(workdir, run));
+    browser.open(file.toUri().toString());
   }
 
-  private static void follow(String link) {
-    browser.findElement(By.partialLinkText(link)).click();
+  private void openSeries(Finding... findings) throws IOException {
+    openOffline(SampleSeries.run(workdir, List.of(findings)));
   }
 
-  private static void expect(String tag, String text) {
-    assertThat(
-            browser
-                .findElement(By.xpath("//%s[contains(., \"%s\")]".formatted(tag, text)))
-                .isDisplayed())
-        .isTrue();
-    assertThat(browser.executeScript("return window.hacked ?? document.images.length"))
-        .isEqualTo(0L);
-  }
-
-  private static long count(String selector) {
-    return (Long)
-        browser.executeScript("return document.querySelectorAll(arguments[0]).length", selector);
-  }
-
-  private void writeReport(Finding finding) throws IOException {
+  private void write(Finding finding, String name, String text) throws IOException {
     Path folder = Files.createDirectories(workdir.resolve("crashes").resolve(finding.id()));
-    Files.writeString(folder.resolve("patched_report"), "the oops " + SampleRuns.HOSTILE);
+    Files.writeString(folder.resolve(name), text);
+  }
+
+  private void writeReport(RunSnapshot run) throws IOException {
+    write(run.result().findings().getFirst(), "patched_report", "the oops " + SampleRuns.HOSTILE);
   }
 
   @Test
   void theOfflinePageShowsEverythingAsText() throws IOException {
     RunSnapshot run = SampleRuns.regression(workdir);
-    writeReport(run.result().findings().getFirst());
+    writeReport(run);
     openOffline(run);
-    expect("h1", "regression");
-    follow("WARNING in </script><img");
-    expect("tr[@class='marked code']", "fs/a b.c:12");
-    expect("p", "patch 2/3");
-    expect("pre", "-config '/configs/it'\\''s.cfg'");
-    follow("patched_report");
-    expect("pre", "the oops </script>");
-    follow("Patch");
-    expect("div[@class='not_built']", "needs CONFIG_X");
-    follow("reached");
-    expect("pre", "getpid()");
-    follow("Charts");
-    expect("h3", "Programs a second");
-    assertThat(count("canvas")).isEqualTo(3);
-    for (Map.Entry<String, String> tab :
-        Map.of(
-                "VMs",
-                "base-0",
-                "Calls",
-                "disabled: </script>",
-                "Corpus",
-                "No corpus",
-                "Configs",
-                "<img src=x")
-            .entrySet()) {
-      follow(tab.getKey());
-      expect("main", tab.getValue());
-    }
-    assertThat(browser.executeScript("return performance.getEntriesByType('resource').length"))
-        .isEqualTo(0L);
+    browser.expect("h1", "regression");
+    browser.follow("WARNING in </script><img");
+    browser.expect("tr", "fs/a b.c:12");
+    browser.expect("pre", "-config '/configs/it'\\''s.cfg'");
+    browser.follow("patched_report");
+    browser.expect("pre", "the oops </script>");
+    browser.follow("Patch");
+    browser.expect("div[@class='not-built']", "needs CONFIG_X");
+    browser.follow("reached");
+    browser.expect("pre", "getpid()");
+    browser.follow("Charts");
+    assertThat(browser.texts("canvas")).hasSize(3);
+    Map.of(
+            "VMs",
+            "base-0",
+            "Calls",
+            "disabled: </script>",
+            "Corpus",
+            "No corpus",
+            "Configs",
+            "<img src=x")
+        .forEach((tab, text) -> {
+          browser.follow(tab);
+          browser.expect("main", text);
+        });
+    assertThat(browser.run("return performance.getEntriesByType('resource').length")).isEqualTo(0L);
   }
 
   @Test
-  void theLivePageUpdatesItself() throws IOException {
+  void aFrameIsCalledChangedOnlyIfItsLineIs() throws IOException {
+    openSeries(SampleSeries.BUG);
+    browser.go(BUG);
+
+    assertThat(browser.texts("[data-table=stack] tbody tr"))
+        .containsExactly(
+            "helper [inline] lib/helper.c:7",
+            "second fs/new.c:52 this line is changed",
+            "first fs/new.c:45 this function is changed, but not this line");
+  }
+
+  @Test
+  void eachLineOfASeriesHasItsOwnCoverage() throws IOException {
+    openSeries();
+    browser.follow("Patch");
+
+    assertThat(browser.texts(".diff > div"))
+        .containsSubsequence(
+            "not reached 31 + return -EINVAL; no program entered first",
+            "reached 51 + return -EINVAL;",
+            "gone in patch 4 + draft(b);",
+            "- draft(b); added by patch 1",
+            "reached 52 + finish(b);",
+            "not seen on base - if (b > LIMIT) return -E2BIG; a check whose branch base must take;"
+                + " needs an input for which b > LIMIT");
+  }
+
+  @Test
+  void theHeaderNamesTheGuiltyPatchAndNoOther() throws IOException {
+    openSeries(SampleSeries.BUG);
+
+    assertThat(browser.texts("header").getFirst())
+        .contains("It comes with patch 4/4: step 4", "A series of 4 patches")
+        .doesNotContain("step 1");
+    browser.follow("patch 4/4");
+    assertThat(browser.texts("#target")).containsExactly("step 4");
+    assertThat(browser.run(TARGET_IN_SIGHT)).isEqualTo(true);
+  }
+
+  @Test
+  void theTabsAgreeOnTheCounts() throws IOException {
+    openSeries(SampleSeries.BUG);
+
+    assertThat(browser.texts("header").getFirst())
+        .contains(
+            "4 of 5 reachable changed lines ran",
+            "5,000 programs on patched (4,900 from the fuzzer), 4,000 on base");
+    browser.follow("Patch");
+    assertThat(browser.texts(".legend span")).contains("4 reached", "1 not reached");
+    assertThat(browser.texts(".diff > .reached")).hasSize(4);
+    browser.follow("VMs");
+    assertThat(browser.texts("h2"))
+        .containsExactly("Patched kernel: 5,000 programs", "Base kernel: 4,000 programs");
+    browser.follow("Charts");
+    assertThat(browser.run("return plots[0].data[1].at(-1)")).isEqualTo(4L);
+    assertThat(browser.texts("[data-table=activities] tbody tr")).containsExactly("explore 100.0%");
+  }
+
+  @Test
+  void theVmsOfAFinishedRunAreStopped() throws IOException {
+    openSeries();
+    browser.follow("VMs");
+
+    assertThat(browser.texts("td[data-label=State]")).containsExactly("stopped", "stopped");
+  }
+
+  @Test
+  void aRunWithNoFindingLeadsWithWhatToDoAndWhatDidNotRun() throws IOException {
+    openSeries();
+
+    assertThat(browser.texts("h2")).startsWith("What to do next", "Changed lines that did not run");
+    assertThat(browser.texts("#reasons").getFirst()).contains("more -time");
+    assertThat(browser.texts("[data-table=gaps] tbody tr"))
+        .containsExactly(
+            "fs/old.c:31 in base if (b > LIMIT) return -E2BIG; A removed check that base was not"
+                + " seen to take: needs an input for which b > LIMIT",
+            "fs/new.c:31 return -EINVAL; Not reached: no program entered first");
+    browser.follow("fs/old.c:31 in base");
+    assertThat(browser.texts("#target").getFirst()).contains("-E2BIG");
+    browser.back();
+    browser.follow("fs/new.c:31");
+    assertThat(browser.texts("#target").getFirst()).startsWith("not reached 31");
+  }
+
+  @Test
+  void aFrameLeadsToTheDiffAndBack() throws IOException {
+    browser.resize(1100, 300);
+    openSeries(SampleSeries.BUG);
+    browser.go(BUG);
+
+    browser.follow("this line is changed");
+    assertThat(browser.texts("#target").getFirst())
+        .contains("finish(b)", "This line is on the stack of WARNING in second");
+    assertThat(browser.run(TARGET_IN_SIGHT)).isEqualTo(true);
+    browser.click("*[@id='target']//a", "WARNING in second");
+    browser.expect("tr[@id='target']", "fs/new.c:52");
+    assertThat(browser.run(TARGET_IN_SIGHT)).isEqualTo(true);
+    // Another function's change is nearer to this frame.
+    browser.follow("this function is changed");
+    assertThat(browser.texts("#target").getFirst())
+        .contains("31 + return -EINVAL;", "first, at line 45");
+  }
+
+  @Test
+  void theBackButtonAndTheTabsKeepThePlace() throws Exception {
+    openOffline(SampleRuns.run(workdir, List.of(), 2, 200, true));
+    browser.follow("Patch");
+    browser.run("scrollTo(0, 1500)");
+
+    browser.follow("reached");
+    browser.back();
+    browser.await(() -> browser.run("return scrollY").equals(1500L));
+    browser.follow("VMs");
+    assertThat(browser.run("return scrollY")).isEqualTo(0L);
+    browser.follow("Patch");
+    assertThat(browser.run("return scrollY")).isEqualTo(1500L);
+  }
+
+  @Test
+  void reproducersCanBeSavedWholeAndCopiedOffline(@TempDir Path downloads) throws Exception {
+    String large = "/* \u00e9 */\n" + "int x;\n".repeat(50_000);
+    write(SampleSeries.BUG, "repro.c", large);
+    write(SampleSeries.BUG, "repro.prog", "#{}\ngetpid()\n");
+    write(SampleSeries.BUG, "patched_report", large);
+    openSeries(SampleSeries.BUG);
+    browser.go(BUG);
+
+    assertThat(browser.download("repro.c", downloads)).isEqualTo(large);
+    assertThat(copied("Copy repro.prog")).isEqualTo("#{}\ngetpid()\n");
+    // As on a page that another host serves over plain HTTP.
+    browser.run("Object.defineProperty(navigator, 'clipboard', {value: undefined})");
+    assertThat(copied("Copy")).startsWith("syz-diff ").contains("repro.prog");
+    browser.follow("patched_report");
+    browser.expect("p[@role='alert']", "only the end of the file");
+  }
+
+  private String copied(String label) {
+    String button = "button[. = '%s']".formatted(label);
+    browser.click(button, label);
+    browser.expect(button + "/../span", "Copied");
+    browser.run(
+        "document.body.append(Object.assign(document.createElement('textarea'), {id: 'pad'}))");
+    browser.type("#pad", Keys.chord(Keys.CONTROL, "v"));
+    return (String)
+        browser.run("const pad = document.getElementById('pad'); pad.remove(); return pad.value");
+  }
+
+  @Test
+  void theFilterOfCallsIgnoresCaseAndCanKeepOnlyTheDisabled() throws IOException {
+    openSeries();
+    browser.follow("Calls");
+
+    browser.type("input[type=search]", "IOCTL");
+    assertThat(browser.texts("tbody code")).containsExactly("ioctl$KVM_RUN", "ioctl$FIONREAD");
+    browser.click("label", "Only disabled");
+    browser.type("input[type=search]", " no /DEV");
+    browser.follow("VMs");
+    browser.follow("Calls");
+    assertThat(browser.texts("tbody code")).containsExactly("ioctl$KVM_RUN");
+  }
+
+  @Test
+  void nothingIsClippedOnAPhone() throws IOException {
+    browser.resize(360, 700);
+    for (RunSnapshot run :
+        List.of(
+            SampleRuns.regression(workdir), SampleSeries.run(workdir, List.of(SampleSeries.BUG)))) {
+      openOffline(run);
+      String finding = "finding/" + run.result().findings().getFirst().id();
+      for (String part :
+          List.of("findings", finding, "patch", "charts", "vms", "calls", "configs")) {
+        browser.go("#/" + part);
+        assertThat(
+                browser.run(
+                    "return [...document.querySelectorAll('body *')].filter(node =>"
+                        + " node.getBoundingClientRect().right > innerWidth).map(node => node.outerHTML)"))
+            .as(part)
+            .isEqualTo(List.of());
+      }
+    }
+  }
+
+  @Test
+  void aWrongLinkSaysSo() throws IOException {
+    openSeries(SampleSeries.BUG);
+
+    Map.of(
+            "#/nowhere",
+            "no part",
+            "#/finding/%zz",
+            "no part",
+            "#/finding/0123",
+            "no such finding",
+            "#/file/" + SampleSeries.BUG.id() + "/absent",
+            "no file",
+            "#/program/constructor",
+            "no such program",
+            "#/patch/9",
+            "no patch",
+            "#/patch/line/fs%2Fnew.c/999",
+            "does not show fs/new.c:999")
+        .forEach((hash, why) -> {
+          browser.go(hash);
+          assertThat(browser.texts("[role=alert]"))
+              .as(hash)
+              .singleElement()
+              .asString()
+              .contains(why);
+        });
+  }
+
+  @Test
+  void theLivePageUpdatesItselfAndSaysWhenItsServerHasGone() throws IOException {
+    RunSnapshot crashed = SampleRuns.run(workdir, List.of(SampleSeries.BUG), 1, 3, false);
+    writeReport(crashed);
     AtomicReference<RunSnapshot> run =
         new AtomicReference<>(SampleRuns.run(workdir, List.of(), 1, 3, false));
     try (PageServer server = new PageServer(HostAndPort.fromString(":0"), workdir, run::get)) {
-      browser.get(server.url());
-      expect("h1", "running");
-      RunSnapshot ended = SampleRuns.regression(workdir);
-      writeReport(ended.result().findings().getFirst());
-      run.set(ended);
-      expect("h1", "regression");
-      follow("report");
-      expect("pre", "the oops </script>");
+      browser.open(server.url());
+      browser.expect("h1", "running");
+      run.set(crashed);
+      browser.expect("h1", "regression (running)");
+      browser.follow("report");
+      browser.expect("pre", "the oops </script>");
+      browser.follow("VMs");
+      browser.expect("td", "fuzzing");
     }
+    browser.expect("p[@role='alert']", workdir.resolve("report.html").toString());
+    browser.expect("h1", "no connection");
+    browser.expect("td", "unknown");
+    browser.back();
+    browser.expect("main//p[@role='alert']", "The server does not answer. The file is crashes/");
   }
 
   @Test
-  void aHugeRunIsDrawnAPartAtATimeAndFitsANarrowScreen() throws IOException {
+  void aHugeRunIsDrawnAPartAtATime() throws IOException {
     List<Finding> findings =
         IntStream.range(0, 1000)
             .mapToObj(n -> SampleRuns.finding("BUG in f" + n, Status.SUSPECTED))
             .toList();
-    browser.manage().window().setSize(new Dimension(400, 800));
     openOffline(SampleRuns.run(workdir, findings, 40, 500, true));
-    expect("h2", "Suspected (1,000)");
-    assertThat(count("tbody tr")).isEqualTo(100);
-    browser.findElement(By.tagName("button")).click();
-    expect("a", "BUG in f599");
-    follow("Patch");
-    expect("summary", "fs/file39.c");
-    assertThat(count(".diff > div")).isLessThan(2000);
-    browser.findElement(By.xpath("//summary[contains(., 'fs/file39.c')]")).click();
-    expect("details[last()]//div[@class='reached']", "</script>");
-    assertThat(browser.executeScript("return document.documentElement.scrollWidth <= innerWidth"))
-        .isEqualTo(true);
+    browser.expect("h2", "Suspected (1,000)");
+    assertThat(browser.texts("[data-table^=findings] tbody tr")).hasSize(100);
+    browser.click("button", "900 left");
+    browser.expect("a", "BUG in f599");
+    browser.follow("Patch");
+    assertThat(browser.texts(".diff")).hasSize(3);
+    browser.click("summary", "fs/file39.c");
+    browser.expect("details[last()]//div[@class='reached']", "</script>");
+    browser.go("#/patch/line/fs%2Ffile20.c/250");
+    assertThat(browser.run(TARGET_IN_SIGHT)).isEqualTo(true);
   }
 }
