@@ -3,6 +3,8 @@ package syzdiff.prog.mutation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import syzdiff.prog.image.ImageChecksum;
+import syzdiff.prog.image.SparseImage;
 import syzdiff.prog.program.Bytes;
 import syzdiff.prog.random.Dice;
 
