@@ -87,7 +87,7 @@ public final class PatchFocus {
     // It takes as long as all the rest. If it fails here, it fails again for whoever needs it.
     var unused =
         CompletableFuture.supplyAsync(
-            graph::get, Thread.ofPlatform().daemon().name("call graph")::start);
+            graph, Thread.ofPlatform().daemon().name("call graph")::start);
     Evidence evidence = new Evidence();
     MappedSeries mapped =
         series == null
