@@ -6,6 +6,7 @@ typedef u32 __be32;
 
 #define NULL ((void *)0)
 #define EINVAL 22
+#define ERANGE 34
 
 enum { NLA_UNSPEC, NLA_U8, NLA_U16, NLA_U32, NLA_STRING, NLA_FLAG, NLA_NESTED, NLA_BINARY, NLA_REJECT };
 enum { NLA_VALIDATE_NONE, NLA_VALIDATE_RANGE };

@@ -1,6 +1,6 @@
 #include <net/netlink.h>
 
-enum { LAMP_CMD_UNSPEC, LAMP_CMD_NEW, LAMP_CMD_SET, LAMP_CMD_PEEK, LAMP_CMD_DIM };
+enum { LAMP_CMD_UNSPEC, LAMP_CMD_NEW, LAMP_CMD_SET, LAMP_CMD_PEEK, LAMP_CMD_DIM, LAMP_CMD_MOVE };
 enum { LAMP_A_UNSPEC, LAMP_A_MODE, LAMP_A_LEVEL, LAMP_A_COLOUR, LAMP_A_TIMER, LAMP_A_OLD, LAMP_A_STEPS };
 enum { TIMER_A_UNSPEC, TIMER_A_SECONDS };
 enum { STEP_A_UNSPEC, STEP_A_PAUSE, STEP_A_FLASH };
@@ -107,11 +107,39 @@ static int lamp_peek(void *skb, struct genl_info *info)
 	return nla_get_u32(info->attrs[LAMP_A_COLOUR]) == state;
 }
 
+static int check_move(struct nlattr **tb)
+{
+	int err = -EINVAL;
+
+	if (tb[LAMP_A_COLOUR]) {
+		if (tb[LAMP_A_LEVEL])
+			goto out;
+		return 0;
+	}
+	if (!tb[LAMP_A_LEVEL])
+		goto out;
+	if (tb[LAMP_A_MODE])
+		err = -ERANGE;
+	if (!state)
+		goto out;
+	err = 0;
+out:
+	return err;
+}
+
+static int lamp_move(void *skb, struct genl_info *info)
+{
+	int err = check_move(info->attrs);
+
+	return err;
+}
+
 static const struct genl_ops lamp_ops[] = {
 	{ .cmd = LAMP_CMD_NEW, .doit = lamp_new },
 	{ .cmd = LAMP_CMD_SET, .doit = lamp_set },
 	{ .cmd = LAMP_CMD_PEEK, .doit = lamp_peek },
 	{ .cmd = LAMP_CMD_DIM, .doit = lamp_dim },
+	{ .cmd = LAMP_CMD_MOVE, .doit = lamp_move },
 };
 
 struct genl_family lamp_family = {

@@ -5,6 +5,7 @@ import static syzdiff.describe.netlink.SeedPlan.cycle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import syzdiff.describe.netlink.NetlinkCommand.Protocol;
 import syzdiff.describe.netlink.NetlinkCommand.Verb;
@@ -25,12 +26,21 @@ final class CommandSeeds {
   private static final long REPLACE = 0x501;
   private static final int MIXED_CALLS = 8;
 
+  private static final Pattern ROUTING = Pattern.compile(".*(ROUTE|NEXTHOP|RULE|NEIGH|ADDR).*");
+
   private final List<NetlinkCommand> commands;
+  private final boolean routing;
 
   CommandSeeds(NetlinkFile file, RelevantRegistrations relevant, NfTables nfTables) {
     commands = new CommandReader(file, relevant, nfTables).read();
     if (!commands.isEmpty()) {
       Links.include(file);
+    }
+    routing =
+        commands.stream().anyMatch(CommandSeeds::concernsRouting)
+            && file.hasSymbol("rtm_new_nexthop");
+    if (routing) {
+      file.include("routing.txt");
     }
   }
 
@@ -61,6 +71,12 @@ final class CommandSeeds {
                 setUp(calls, subject, links, nfTables, v);
                 plan(calls, subject, links, v);
               }));
+      if (routing && concernsRouting(subject) && subject.verb() != Verb.GET) {
+        plans.add(
+            new SeedPlan(
+                aimed.isEmpty() ? SeedPlan.FEW : SeedPlan.MANY,
+                (calls, v) -> amongRoutes(calls, subject, v)));
+      }
     }
     if (commands.size() > 2) {
       plans.add(new SeedPlan(SeedPlan.MANY, (calls, v) -> mix(calls, links, nfTables, v)));
@@ -116,6 +132,26 @@ final class CommandSeeds {
     } else if (subject.protocol() != Protocol.GENERIC) {
       calls.addAll(List.of(Bursts.arriving(v), Bursts.echoed(Bursts.TAP, v)));
     }
+  }
+
+  private static boolean concernsRouting(NetlinkCommand command) {
+    return command.protocol() == Protocol.ROUTE && ROUTING.matcher(command.noun()).matches();
+  }
+
+  /** The command changes objects that others refer to, and that have cached routes. */
+  private void amongRoutes(List<PlannedCall> calls, NetlinkCommand subject, int v) {
+    boolean ipv6 = v % 2 == 1;
+    calls.add(
+        PlannedCall.send("next_hop_routes")
+            .taking(ipv6 ? "ipv6" : "ipv4")
+            .with("through", v % 3 == 2 ? 1 : 3)
+            .with("resilient", v / 4 % 2));
+    calls.add(Bursts.routed(v, ipv6));
+    PlannedCall command = subject.call().variant(v / 2);
+    calls.add(subject.verb() == Verb.CREATE ? command.with("nlmsg_flags", REPLACE) : command);
+    // Several flows, so that each member of the group gets some.
+    calls.add(Bursts.routed(v, ipv6).with("count", 6).with("flows", 6));
+    akin(subject, Verb.GET).forEach(get -> calls.add(get.call().with("nlmsg_flags", DUMP)));
   }
 
   /** Some faults need one command after another, on whatever objects. */

@@ -305,6 +305,9 @@ final class TrafficControl {
             variants(table),
             (calls, v) -> {
               long parent = addFilterParent(calls, v);
+              if (kind.equals("u32")) {
+                calls.add(PlannedCall.send("u32_table").with("parent_handle", parent));
+              }
               PlannedCall filter = create.with("parent_handle", parent);
               calls.addAll(List.of(filter.variant(v), through(parent, v / 2)));
               calls.add(PlannedCall.send("tc_dump").with("parent_handle", parent));

@@ -94,6 +94,14 @@ class NetlinkFamilyTest {
   }
 
   @Test
+  void anErrorThatTheKernelsStateDecidesRulesNoFormOut() {
+    assertThat(messages(LAMP, "lamp_move", "lamp_cmd_move"))
+        .anyMatch(
+            message -> message.containsKey("lamp_a_level") && !message.containsKey("lamp_a_colour"))
+        .anyMatch(message -> message.containsKey("lamp_a_colour"));
+  }
+
+  @Test
   void aLoopOverAttributesGivesTheirTypes() {
     assertThat(describe(LAMP, "lamp_set").syzlang())
         .containsPattern("step_a_pause +inl_attr\\[1, int32]")

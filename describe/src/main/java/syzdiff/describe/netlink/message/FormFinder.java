@@ -54,7 +54,28 @@ final class FormFinder {
         forms.add(form(root, sample));
       }
     }
+    addLeftOut(forms, most / 2);
     return forms;
+  }
+
+  /**
+   * The reading of a handler can be wrong, and the kernel has the last word. So an attribute that
+   * the handler uses, but that no form has, gets the form that seems to be refused least.
+   */
+  private void addLeftOut(List<MessageForm> forms, int most) {
+    int limit = forms.size() + most;
+    for (Attribute child : root.children.values()) {
+      if (child.mentioned
+          && child.presence.candidates.contains(1L)
+          && forms.size() < limit
+          && forms.stream().noneMatch(form -> form.has(child))) {
+        long[] start = space.ordinary();
+        start[child.presence.index] = 1;
+        long[] sample =
+            solver.solve(start, trail.refusals, List.of(), leaf -> !leaf.equals(child.presence));
+        forms.add(form(root, sample));
+      }
+    }
   }
 
   /** An attribute that is usually there goes only if nothing else helps. */

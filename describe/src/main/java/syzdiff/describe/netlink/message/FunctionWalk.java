@@ -317,7 +317,10 @@ final class FunctionWalk {
       return Ending.REFUSES;
     }
     if (expression instanceof CExpr.Identifier(String name) && ERROR_VARIABLES.contains(name)) {
-      trail.refuseIf(Symbolic.apply("<", value, Known.ZERO));
+      Symbolic failed = Symbolic.apply("<", value, Known.ZERO);
+      trail.refuseIf(failed);
+      // The caller must not count it again: it cannot see which of the guards the message decides.
+      value = Symbolic.either(failed, Place.UNKNOWN, value);
     }
     outcomes.add(new Returned(value, trail.guard));
     exits++;

@@ -19,6 +19,11 @@ record MessageForm(
     return values.getOrDefault(leaf, leaf.candidates);
   }
 
+  boolean has(Attribute child) {
+    return Stream.concat(required.stream(), optional.stream())
+        .anyMatch(form -> form.attribute.equals(child));
+  }
+
   boolean includes(long[] sample) {
     List<MessageForm> present =
         Stream.concat(required.stream(), optional.stream())
