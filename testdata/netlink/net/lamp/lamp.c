@@ -147,5 +147,5 @@ struct genl_family lamp_family = {
 	.version = 3,
 	.policy = lamp_policy,
 	.ops = lamp_ops,
-	.n_ops = 4,
+	.n_ops = 5,
 };
