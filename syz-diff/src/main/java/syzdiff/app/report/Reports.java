@@ -19,7 +19,7 @@ public final class Reports {
     ResultFiles.write(workdir, snapshot);
     AtomicFiles.write(workdir.resolve("report.md"), MarkdownReport.of(result));
     AtomicFiles.write(workdir.resolve("report.eml"), MailReport.of(result));
-    AtomicFiles.write(workdir.resolve("report.sarif"), SarifReport.of(result));
+    AtomicFiles.write(workdir.resolve("report.sarif"), SarifReport.of(snapshot));
     AtomicFiles.write(workdir.resolve("junit.xml"), JunitReport.of(result));
     AtomicFiles.write(
         workdir.resolve("patchwork.json"), ResultFiles.json(PatchworkCheck.of(result)));

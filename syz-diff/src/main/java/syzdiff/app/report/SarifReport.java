@@ -10,23 +10,42 @@ import com.google.common.net.UrlEscapers;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import syzdiff.app.result.Blame;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
+import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.result.Verdict;
 import syzdiff.app.text.PlainText;
 import syzdiff.patchfocus.focus.PatchCoverage;
+import syzdiff.patchfocus.series.Hunk;
+import syzdiff.patchfocus.series.HunkLine;
 import syzdiff.repro.finding.Finding;
-import syzdiff.repro.finding.StackFrame;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Status;
 
 /** SARIF 2.1.0. Paths are relative to the top of the kernel's repository. */
 final class SarifReport {
   private static final String UNTESTED = "untested-line";
 
+  /** GitHub rejects a run with more results. The findings come first. */
+  private static final int MAX_RESULTS = 25_000;
+
+  /** GitHub rejects the whole file if one result has no place. Every kernel has this one. */
+  private static final Place TOP = new Place("Makefile", 1);
+
+  /** A relative path with a line, as in {@code fs/pipe.c:12:3: error}. */
+  private static final Pattern COMPILER_PLACE =
+      Pattern.compile(" (?:\\./)?(\\w[\\w./+-]*+):(\\d{1,8}):");
+
+  private record Place(String path, int line) {}
+
   private SarifReport() {}
 
-  static String of(RunResult result) {
+  static String of(RunSnapshot snapshot) {
+    RunResult result = snapshot.result();
     ObjectNode log = JsonNodeFactory.instance.objectNode();
     log.put("$schema", "https://json.schemastore.org/sarif-2.1.0.json").put("version", "2.1.0");
     ObjectNode run = log.putArray("runs").addObject();
@@ -42,10 +61,11 @@ final class SarifReport {
         .put("verdict", result.verdict().label())
         .put("reason", result.reason());
     ArrayNode results = run.putArray("results");
-    result.findings().forEach(finding -> finding(results, result, finding));
+    result.findings().forEach(finding -> finding(results, snapshot, finding));
     for (PatchCoverage.FileCoverage file : result.patchCoverage().files()) {
       for (PatchCoverage.LineCoverage line : file.lines()) {
         Phrases.gap(line)
+            .filter(why -> results.size() < MAX_RESULTS)
             .ifPresent(why ->
                 locate(
                     add(results, UNTESTED, "note", "This line was " + why + "."),
@@ -56,7 +76,8 @@ final class SarifReport {
     return ResultFiles.json(log);
   }
 
-  private static void finding(ArrayNode results, RunResult result, Finding finding) {
+  private static void finding(ArrayNode results, RunSnapshot snapshot, Finding finding) {
+    RunResult result = snapshot.result();
     String level =
         switch (finding.status()) {
           case PATCHED_ONLY -> "error";
@@ -66,19 +87,54 @@ final class SarifReport {
     String message = finding.title() + ". " + String.join(" ", Phrases.evidence(result, finding));
     ObjectNode entry = add(results, finding.status().label(), level, message);
     entry.putObject("partialFingerprints").put("title/v1", finding.id());
-    Optional<StackFrame> frame =
-        finding.frames().stream()
-            .filter(each -> each.file() != null && !each.file().startsWith("/") && each.line() > 0)
-            .min(Comparator.comparing(each -> !each.touched()));
-    if (frame.isPresent()) {
-      locate(entry, requireNonNull(frame.get().file()), frame.get().line());
-    } else {
-      // Viewers drop results that have no place, so one with no stack points at the patch.
-      result.patchCoverage().files().stream()
-          .filter(file -> !file.lines().isEmpty())
-          .findFirst()
-          .ifPresent(file -> locate(entry, file.path(), file.lines().getFirst().line()));
-    }
+    Place place =
+        inStack(finding)
+            .or(() -> ofCompilerError(finding))
+            .or(() -> inPatch(snapshot, finding))
+            .orElse(TOP);
+    locate(entry, place.path(), place.line());
+  }
+
+  private static Optional<Place> inStack(Finding finding) {
+    return finding.frames().stream()
+        .filter(each -> each.file() != null && !each.file().startsWith("/") && each.line() > 0)
+        .min(Comparator.comparing(each -> !each.touched()))
+        .map(frame -> new Place(requireNonNull(frame.file()), frame.line()));
+  }
+
+  /** The title of a build failure quotes the compiler's first error. */
+  private static Optional<Place> ofCompilerError(Finding finding) {
+    Matcher place = COMPILER_PLACE.matcher(finding.title());
+    return finding.kind() == FindingKind.BUILD_FAILURE && place.find()
+        ? Optional.of(new Place(place.group(1), Integer.parseInt(place.group(2))))
+        : Optional.empty();
+  }
+
+  /** The first hunk of the blamed patch, or else of the series. */
+  private static Optional<Place> inPatch(RunSnapshot snapshot, Finding finding) {
+    int guilty =
+        snapshot.result().blame().stream()
+            .filter(blame -> blame.finding().equals(finding.id()))
+            .mapToInt(Blame::patch)
+            .findFirst()
+            .orElse(1);
+    return snapshot.details().patches().stream()
+        .skip(Math.max(guilty - 1, 0))
+        .flatMap(patch -> patch.files().stream())
+        .filter(file -> file.newPath() != null && !file.hunks().isEmpty())
+        .map(file -> new Place(file.path(), firstChange(file.hunks().getFirst())))
+        .findFirst()
+        .or(() ->
+            snapshot.result().patchCoverage().files().stream()
+                .filter(file -> !file.lines().isEmpty())
+                .map(file -> new Place(file.path(), file.lines().getFirst().line()))
+                .findFirst());
+  }
+
+  private static int firstChange(Hunk hunk) {
+    long context =
+        hunk.lines().stream().takeWhile(line -> line.kind() == HunkLine.Kind.CONTEXT).count();
+    return hunk.newStart() + (int) context;
   }
 
   private static ObjectNode add(ArrayNode results, String rule, String level, String message) {

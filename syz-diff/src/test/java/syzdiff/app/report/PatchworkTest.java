@@ -2,6 +2,7 @@ package syzdiff.app.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,19 +26,21 @@ import org.junit.jupiter.api.Test;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.SampleRuns;
 
-/** Against a stand-in for the two endpoints of Patchwork's REST API that are used. */
+/** Against a stand-in for the endpoints of Patchwork's REST API that are used. */
 class PatchworkTest {
   private static final Pattern CHECKS = Pattern.compile("/api/patches/(\\d+)/checks/");
   private static final Pattern LOOKUP = Pattern.compile("msgid=(\\d)@example.invalid");
 
   private final Map<Integer, JsonNode> checks = new ConcurrentHashMap<>();
   private final RunResult result = SampleRuns.regression(Path.of("work")).result();
+  private final Set<Integer> forbidden = ConcurrentHashMap.newKeySet();
+  private volatile boolean crossPosted;
   private HttpServer server;
 
   @BeforeEach
   void start() throws IOException {
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    server.createContext("/api/patches/", this::handle);
+    server.createContext("/api/", this::handle);
     server.start();
   }
 
@@ -50,15 +54,16 @@ class PatchworkTest {
     Matcher lookup = LOOKUP.matcher(String.valueOf(exchange.getRequestURI().getQuery()));
     if (!"Token secret".equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
       answer(exchange, 401, "{\"detail\": \"Invalid token.\"}");
+    } else if (post.matches() && forbidden.contains(Integer.valueOf(post.group(1)))) {
+      answer(exchange, 403, "{\"detail\": \"No permission.\"}");
     } else if (exchange.getRequestMethod().equals("POST") && post.matches()) {
       checks.put(
           Integer.valueOf(post.group(1)), new ObjectMapper().readTree(exchange.getRequestBody()));
       answer(exchange, 201, "{}");
     } else if (lookup.matches()) {
-      answer(
-          exchange,
-          200,
-          "[{\"id\": 10%1$s, \"msgid\": \"<%1$s@example.invalid>\"}]".formatted(lookup.group(1)));
+      String copy = "{\"id\": %1$s%2$s, \"msgid\": \"<%2$s@example.invalid>\"}";
+      String other = crossPosted ? copy.formatted(20, lookup.group(1)) + ", " : "";
+      answer(exchange, 200, "[" + other + copy.formatted(10, lookup.group(1)) + "]");
     } else {
       answer(exchange, 404, "{}");
     }
@@ -81,6 +86,29 @@ class PatchworkTest {
     assertThat(Maps.transformValues(checks, check -> check.get("state").asText()))
         .isEqualTo(Map.of(101, "warning", 102, "fail", 103, "warning"));
     assertThat(checks.get(102).get("context").asText()).isEqualTo("syz-diff");
+  }
+
+  @Test
+  void anotherProjectsCopyThatRefusesTheCheckStopsNothing() throws Exception {
+    crossPosted = true;
+    forbidden.addAll(Set.of(201, 202, 203));
+    new Patchwork(url("/"), "secret").post(result);
+    assertThat(checks).containsOnlyKeys(101, 102, 103);
+  }
+
+  @Test
+  void aPatchThatGetsNoCheckIsAnErrorAfterTheOthersHaveTheirs() {
+    forbidden.add(101);
+    assertThatThrownBy(() -> new Patchwork(url("/"), "secret").post(result))
+        .hasMessageContainingAll("1 of 3 patches", "403");
+    assertThat(checks).containsOnlyKeys(102, 103);
+  }
+
+  @Test
+  void onlyARefusalOfTheTokenKeepsARunFromStarting() {
+    assertThatThrownBy(new Patchwork(url(""), "wrong-token")::verifyToken)
+        .hasMessageContaining("PATCHWORK_TOKEN is refused");
+    assertThatCode(new Patchwork(url(""), "secret")::verifyToken).doesNotThrowAnyException();
   }
 
   @Test
