@@ -34,16 +34,20 @@ record Server(String address, String namespace, TlsOptions tls, String apiKey) {
       tls.applyTo(options);
     }
     WorkflowServiceStubs service = WorkflowServiceStubs.newServiceStubs(options.build());
+    WorkflowClient client =
+        WorkflowClient.newInstance(
+            service, WorkflowClientOptions.newBuilder().setNamespace(namespace).build());
     try {
-      service
+      // Only the client's stubs send the header by which Temporal Cloud routes a call.
+      client
+          .getWorkflowServiceStubs()
           .blockingStub()
           .describeNamespace(DescribeNamespaceRequest.newBuilder().setNamespace(namespace).build());
     } catch (StatusRuntimeException e) {
       service.shutdownNow();
       throw new UserException(explain(e), e);
     }
-    return WorkflowClient.newInstance(
-        service, WorkflowClientOptions.newBuilder().setNamespace(namespace).build());
+    return client;
   }
 
   private String explain(StatusRuntimeException e) {
