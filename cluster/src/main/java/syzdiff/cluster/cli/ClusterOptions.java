@@ -51,7 +51,7 @@ final class ClusterOptions {
     return Optional.ofNullable(option).or(() -> variable(variable));
   }
 
-  private Optional<String> variable(String name) {
+  Optional<String> variable(String name) {
     return Optional.ofNullable(main().environment.get(name)).filter(value -> !value.isEmpty());
   }
 

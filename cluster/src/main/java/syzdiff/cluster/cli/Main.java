@@ -25,6 +25,8 @@ import syzdiff.prog.error.UserException;
     subcommands = {
       DevCommand.class,
       WorkerCommand.class,
+      WatchCommand.class,
+      MailCommand.class,
       SubmitCommand.class,
       StatusCommand.class,
       CancelCommand.class,

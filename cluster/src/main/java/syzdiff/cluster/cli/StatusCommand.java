@@ -38,7 +38,7 @@ final class StatusCommand implements Callable<Integer> {
     }
     for (Entry entry : entries) {
       cluster.say(
-          "%s  %s  %-10s  %s"
+          "%s  %s  %-14s  %s"
               .formatted(
                   entry.job().id(), entry.when(), entry.state().label(), entry.job().subject()));
     }

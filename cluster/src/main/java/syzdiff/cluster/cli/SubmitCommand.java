@@ -1,11 +1,7 @@
 package syzdiff.cluster.cli;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,10 +23,9 @@ import syzdiff.prog.error.UserException;
 /** {@code syz-diff-cluster submit}. */
 @Command(name = "submit", description = "Queue a series, and print its job's id.")
 final class SubmitCommand implements Callable<Integer> {
-  private static final int MAX_SHARDS = 64;
-
   @Mixin ClusterOptions cluster;
   @Mixin QueueOption queue;
+  @Mixin EffortOptions effort;
 
   @Option(
       names = "-patch",
@@ -48,15 +43,6 @@ final class SubmitCommand implements Callable<Integer> {
   @Option(names = "-src", paramLabel = "DIR", description = "The repository of -range (.).")
   @Nullable Path repository;
 
-  @Option(names = "-time", paramLabel = "DURATION", description = "Of each shard's fuzzing (10m).")
-  Duration time = Duration.ofMinutes(10);
-
-  @Option(
-      names = "-shards",
-      paramLabel = "N",
-      description = "Fuzz N times with different seeds, and merge the results (1).")
-  int shards = 1;
-
   @Option(
       names = "-replaces",
       paramLabel = "JOB",
@@ -71,15 +57,14 @@ final class SubmitCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (shards < 1 || shards > MAX_SHARDS) {
-      throw new UserException("-shards is a number from 1 to " + MAX_SHARDS);
-    }
+    effort.check();
     Series series = series();
     series.notices().forEach(cluster::remark);
-    Submission submission = checked(series);
+    Submission submission = Submission.of(series);
+    submission.check();
     Jobs jobs = new Jobs(cluster.connect());
     Archive archive = cluster.archive();
-    Job job = Job.of(series, queue.name(), replaced(archive), time, shards);
+    Job job = Job.of(series, queue.name(), replaced(archive), effort.time, effort.shards);
     archive.add(job, submission);
     Optional<Entry> settled =
         archive.entry(job.id()).filter(entry -> !again && entry.state().isSettled());
@@ -119,18 +104,6 @@ final class SubmitCommand implements Callable<Integer> {
           series.messageId(),
           Optional.of(commits.base().id()));
     }
-  }
-
-  /** Does what a worker will do, so that a series that cannot travel is refused here. */
-  private static Submission checked(Series series) throws IOException {
-    Submission submission = Submission.of(series);
-    Path folder = Files.createTempDirectory("syz-diff-cluster");
-    try {
-      submission.writeTo(folder);
-    } finally {
-      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
-    }
-    return submission;
   }
 
   /** The named job, and the versions before that. */

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
@@ -17,6 +18,7 @@ import picocli.CommandLine.Parameters;
 import syzdiff.app.cli.Interruption;
 import syzdiff.cluster.index.Index;
 import syzdiff.cluster.job.Archive;
+import syzdiff.cluster.tree.KernelClone;
 import syzdiff.cluster.worker.ClusterWorker;
 import syzdiff.cluster.worker.ReviewProgram;
 import syzdiff.cluster.worker.Slots;
@@ -30,6 +32,7 @@ class WorkerCommand implements Callable<Integer> {
 
   @Mixin ClusterOptions cluster;
   @Mixin QueueOption queue;
+  @Mixin TreeOption trees;
 
   @Option(
       names = "-src",
@@ -50,6 +53,11 @@ class WorkerCommand implements Callable<Integer> {
       description = "The program that reviews: the one beside this command, unless given.")
   Path program = Path.of(System.getProperty("syzdiff.program", "syz-diff"));
 
+  @Option(
+      names = "-require-sandbox",
+      description = "Refuse to build where bubblewrap does not work.")
+  boolean requireSandbox;
+
   @Parameters(
       paramLabel = "REVIEW-OPTION",
       description = "After --: options for every review, such as -kconfig FILE.")
@@ -69,7 +77,8 @@ class WorkerCommand implements Callable<Integer> {
     if (slots < 1) {
       throw new UserException("-slots must be at least 1");
     }
-    ReviewProgram review = new ReviewProgram(program, source.toAbsolutePath(), reviewOptions);
+    ReviewProgram review =
+        new ReviewProgram(program, source.toAbsolutePath(), reviewOptions, requireSandbox);
     review.check();
     // Left to itself, each review would fill the machine. The operator's own -vms comes later, and
     // wins.
@@ -78,16 +87,20 @@ class WorkerCommand implements Callable<Integer> {
         : new ReviewProgram(
             review.program(),
             review.source(),
-            Stream.concat(Stream.of("-vms", "1"), reviewOptions.stream()).toList());
+            Stream.concat(Stream.of("-vms", "1"), reviewOptions.stream()).toList(),
+            requireSandbox);
   }
 
   /** Works until {@code stop} is counted down. */
   void serve(ReviewProgram review, CountDownLatch stop) throws IOException, InterruptedException {
     String name = queue.name();
+    Optional<KernelClone> kernel =
+        trees.trees.isEmpty() ? Optional.empty() : Optional.of(trees.fetchInto(source));
     WorkerFactory factory = WorkerFactory.newInstance(cluster.connect());
     Archive archive = cluster.archive();
     Path scratch = Caches.root().resolve("cluster");
-    try (ClusterWorker unused = new ClusterWorker(factory, name, archive, review, slots, scratch)) {
+    try (ClusterWorker unused =
+        new ClusterWorker(factory, name, archive, review, slots, scratch, kernel)) {
       log.info(
           "working for the queue {} at {}; slots: {}; the index will be {}",
           name,

@@ -17,7 +17,7 @@ public interface Reviewing {
 
   /**
    * Returns the name of the attempt's folder once a review has reached any verdict but {@code
-   * error}. All else is a failure, and is tried again.
+   * error}, or has found that the series does not apply. All else is a failure, and is tried again.
    */
   String fuzz(Shard shard);
 

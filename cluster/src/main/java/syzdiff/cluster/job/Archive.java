@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import syzdiff.app.result.ResultFiles;
+import syzdiff.app.result.RunResult;
 import syzdiff.cluster.storage.Storage;
 import syzdiff.prog.error.UserException;
 import syzdiff.repro.finding.Finding;
@@ -97,6 +98,22 @@ public final class Archive {
     record Result(List<Finding> findings) {}
     String key = report(entry.job().id(), entry.run()) + "/" + ResultFiles.RESULT;
     return read(key, Result.class).map(Result::findings).orElse(List.of());
+  }
+
+  /** The merged result of a job that has a report. */
+  public RunResult result(Entry entry) {
+    String key = report(entry.job().id(), entry.run()) + "/" + ResultFiles.RESULT;
+    try {
+      return ResultFiles.parse(
+          storage.get(key).orElseThrow(() -> new UserException(storage.locate(key) + " is gone")));
+    } catch (IOException e) {
+      throw new UserException(storage.locate(key) + " is damaged: " + e.getMessage(), e);
+    }
+  }
+
+  /** The merged report as a mail; empty if the job has none. */
+  public Optional<byte[]> mail(Entry entry) {
+    return storage.get(report(entry.job().id(), entry.run()) + "/report.eml");
   }
 
   /** What earlier jobs saw on the base kernel that has this SHA-256. */

@@ -2,7 +2,10 @@ package syzdiff.cluster.job;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
+import syzdiff.app.evidence.SetupFault;
+import syzdiff.app.result.RunResult;
 import syzdiff.app.result.Verdict;
+import syzdiff.app.verdict.ReleasedResults;
 
 /** Where a job stands. */
 public enum State {
@@ -12,7 +15,9 @@ public enum State {
   ATTENTION,
   ERROR,
   CANCELLED,
-  SUPERSEDED;
+  SUPERSEDED,
+  /** The series does not apply to the workers' source, which may yet move on. */
+  DOES_NOT_APPLY;
 
   public static State of(Verdict verdict) {
     return switch (verdict) {
@@ -23,13 +28,20 @@ public enum State {
     };
   }
 
+  /** Whether a review failed only because the series does not apply. */
+  public static boolean doesNotApply(RunResult result) {
+    return result.verdict() == Verdict.ERROR
+        && ReleasedResults.evidenceOf(result).setupFaults().stream()
+            .anyMatch(fault -> fault.kind() == SetupFault.Kind.DOES_NOT_APPLY);
+  }
+
   /** That of {@code syz-diff review}. No answer is an error. */
   public int exitCode() {
     return switch (this) {
       case CLEAN -> Verdict.CLEAN.exitCode();
       case REGRESSION -> Verdict.REGRESSION.exitCode();
       case ATTENTION -> Verdict.ATTENTION.exitCode();
-      case RUNNING, ERROR, CANCELLED, SUPERSEDED -> Verdict.ERROR.exitCode();
+      case RUNNING, ERROR, CANCELLED, SUPERSEDED, DOES_NOT_APPLY -> Verdict.ERROR.exitCode();
     };
   }
 
@@ -37,12 +49,12 @@ public enum State {
   public boolean isSettled() {
     return switch (this) {
       case CLEAN, REGRESSION, ATTENTION, SUPERSEDED -> true;
-      case RUNNING, ERROR, CANCELLED -> false;
+      case RUNNING, ERROR, CANCELLED, DOES_NOT_APPLY -> false;
     };
   }
 
   @JsonValue
   public String label() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

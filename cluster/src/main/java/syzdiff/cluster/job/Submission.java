@@ -6,6 +6,8 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,6 +76,16 @@ public record Submission(
     patches.forEach(patch -> hasher.putInt(patch.diff().length).putBytes(patch.diff()));
     missing.forEach(place -> hasher.putString("\nmissing " + place, UTF_8));
     return hasher.hash().toString();
+  }
+
+  /** Does what a worker will do, so that a series that cannot travel is refused before it does. */
+  public void check() throws IOException {
+    Path folder = Files.createTempDirectory("syz-diff-cluster");
+    try {
+      writeTo(folder);
+    } finally {
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
   }
 
   /** Writes a quilt folder for {@code -patch}, and checks that it reads back as this series. */

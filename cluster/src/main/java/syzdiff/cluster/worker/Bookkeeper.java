@@ -118,6 +118,9 @@ final class Bookkeeper implements Bookkeeping {
       }
     }
     RunResult result = merge.result();
+    if (failure.isEmpty() && State.doesNotApply(result)) {
+      return running.ended(State.DOES_NOT_APPLY, result.reason(), true);
+    }
     State state =
         result.verdict() == Verdict.ERROR ? ending.otherwise() : State.of(result.verdict());
     return running.ended(state, result.reason(), true);

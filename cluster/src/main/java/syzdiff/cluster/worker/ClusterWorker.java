@@ -6,11 +6,14 @@ import io.temporal.worker.WorkerOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import syzdiff.cluster.flow.Jobs;
 import syzdiff.cluster.flow.Reviewing;
 import syzdiff.cluster.flow.SeriesFlow;
 import syzdiff.cluster.job.Archive;
+import syzdiff.cluster.tree.KernelClone;
+import syzdiff.prog.api.Internal;
 
 /** One machine's part in a queue: the workflows, the bookkeeping, and some slots for reviews. */
 public final class ClusterWorker implements AutoCloseable {
@@ -40,9 +43,25 @@ public final class ClusterWorker implements AutoCloseable {
       int slots,
       Path folder)
       throws IOException {
+    this(factory, queue, archive, program, slots, folder, Optional.empty());
+  }
+
+  /**
+   * @param kernel the program's source, if missing bases are to be fetched into it
+   */
+  @Internal
+  public ClusterWorker(
+      WorkerFactory factory,
+      String queue,
+      Archive archive,
+      ReviewProgram program,
+      int slots,
+      Path folder,
+      Optional<KernelClone> kernel)
+      throws IOException {
     this.factory = factory;
     this.scratch = Scratch.claim(folder);
-    this.runner = new ShardRunner(archive, program, scratch);
+    this.runner = new ShardRunner(archive, program, scratch, kernel);
     Worker books = factory.newWorker(queue, options(BOOKKEEPERS));
     books.registerWorkflowImplementationTypes(SeriesFlow.class);
     books.registerActivitiesImplementations(

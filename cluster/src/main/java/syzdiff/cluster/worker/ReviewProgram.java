@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import syzdiff.kernel.build.SandboxRequirement;
 import syzdiff.kernel.vm.Executables;
 import syzdiff.kernel.vm.Tether;
 import syzdiff.prog.error.UserException;
@@ -20,13 +21,19 @@ import syzdiff.prog.error.UserException;
  * How a worker calls {@code syz-diff review}.
  *
  * @param options further options, which the worker's operator chose; a submitter can add none
+ * @param requireSandbox whether a review fails where it would build without bubblewrap
  */
-public record ReviewProgram(Path program, Path source, List<String> options) {
+public record ReviewProgram(
+    Path program, Path source, List<String> options, boolean requireSandbox) {
   /** The cluster sets these, or they make no sense for one shard among many. */
   private static final Set<String> RESERVED =
       Set.of("-src", "-patch", "-range", "-workdir", "-time", "-seed", "-http", "-patchwork");
 
   private static final Pattern OPTION = Pattern.compile("-?(-[a-z][a-z-]*)(=.*)?");
+
+  public ReviewProgram(Path program, Path source, List<String> options) {
+    this(program, source, options, false);
+  }
 
   /** Finds the mistakes with which a worker would take every job from its queue and fail it. */
   public void check() throws IOException, InterruptedException {
@@ -36,6 +43,9 @@ public record ReviewProgram(Path program, Path source, List<String> options) {
     if (!Tether.available()) {
       throw new UserException(
           "a worker needs setsid and setpriv, of util-linux, so that no VM can outlive it");
+    }
+    if (requireSandbox) {
+      SandboxRequirement.check();
     }
     if (Executables.find(program.toString()).isEmpty()) {
       throw new UserException("there is no program " + program + ". Name it with -syz-diff.");
@@ -70,7 +80,10 @@ public record ReviewProgram(Path program, Path source, List<String> options) {
             .redirectInput(new File("/dev/null"))
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
-    builder.environment().keySet().removeIf(name -> name.matches("(AWS|TEMPORAL)_.*"));
+    builder.environment().keySet().removeIf(name -> name.matches("(AWS|TEMPORAL|PATCHWORK)_.*"));
+    if (requireSandbox) {
+      builder.environment().put(SandboxRequirement.VARIABLE, "1");
+    }
     return Tether.start(builder);
   }
 }

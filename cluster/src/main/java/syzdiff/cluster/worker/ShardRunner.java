@@ -27,7 +27,10 @@ import syzdiff.app.verdict.ReleasedResults;
 import syzdiff.cluster.flow.Reviewing;
 import syzdiff.cluster.job.Archive;
 import syzdiff.cluster.job.Job;
+import syzdiff.cluster.job.State;
+import syzdiff.cluster.job.Submission;
 import syzdiff.cluster.storage.Storage;
+import syzdiff.cluster.tree.KernelClone;
 import syzdiff.kernel.vm.Tether;
 import syzdiff.prog.error.UserException;
 
@@ -45,12 +48,15 @@ final class ShardRunner implements Reviewing {
   private final Archive archive;
   private final ReviewProgram program;
   private final Scratch scratch;
+  private final Optional<KernelClone> kernel;
   private volatile boolean stopping;
 
-  ShardRunner(Archive archive, ReviewProgram program, Scratch scratch) {
+  ShardRunner(
+      Archive archive, ReviewProgram program, Scratch scratch, Optional<KernelClone> kernel) {
     this.archive = archive;
     this.program = program;
     this.scratch = scratch;
+    this.kernel = kernel;
   }
 
   /** Ends the reviews under way, so that other workers can take them over. */
@@ -116,13 +122,17 @@ final class ShardRunner implements Reviewing {
     return verdict(process.exitValue(), result, files.log());
   }
 
-  private List<String> arguments(Shard shard, Path workdir) throws IOException {
+  private List<String> arguments(Shard shard, Path workdir)
+      throws IOException, InterruptedException {
     Job job = shard.job();
     Path series = workdir.resolve("series");
-    archive
-        .submission(job.id())
-        .orElseThrow(() -> Bookkeeper.notShared(archive, job))
-        .writeTo(series);
+    Submission submission =
+        archive.submission(job.id()).orElseThrow(() -> Bookkeeper.notShared(archive, job));
+    submission.writeTo(series);
+    if (kernel.isPresent() && !submission.baseCommit().isEmpty()) {
+      // If no tree has it, the review says so.
+      kernel.get().obtain(submission.baseCommit());
+    }
     List<String> arguments = new ArrayList<>();
     arguments.addAll(List.of("-patch", series.toString(), "-workdir", workdir.toString()));
     arguments.addAll(List.of("-time", seconds(job), "-seed", Long.toString(shard.seed())));
@@ -185,7 +195,7 @@ final class ShardRunner implements Reviewing {
           "the review ended with code %d and no verdict: %s"
               .formatted(exitCode, last.substring(last.lastIndexOf('\n') + 1)));
     }
-    if (result.verdict() == Verdict.ERROR) {
+    if (result.verdict() == Verdict.ERROR && !State.doesNotApply(result)) {
       throw new UserException(result.reason());
     }
     // Another try can give the verdict that a signal has cut off.

@@ -119,7 +119,7 @@ public final class SampleRun {
     return this;
   }
 
-  SampleRun buildFailure() {
+  public SampleRun buildFailure() {
     findings.add(finding("build failure: cc1 was killed", Status.PATCHED_ONLY).build());
     stats = Stats.NONE;
     stop = Stop.BROKEN_KERNEL;
@@ -165,6 +165,14 @@ public final class SampleRun {
     failure = Optional.of(why);
     stop = Stop.FAILED;
     return this;
+  }
+
+  public SampleRun notApplying() {
+    stats = Stats.NONE;
+    programs = 0;
+    return with(new SetupFault(SetupFault.Kind.DOES_NOT_APPLY, "first"))
+        .reaching()
+        .failing("the patch \"first\" does not apply");
   }
 
   public SampleRun unfinished() {

@@ -1,15 +1,18 @@
 package syzdiff.cluster.worker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import syzdiff.cluster.cli.Main;
 import syzdiff.prog.error.UserException;
 
 class ReviewProgramTest {
@@ -48,6 +51,38 @@ class ReviewProgramTest {
     } finally {
       worker.destroyForcibly();
     }
+  }
+
+  @Test
+  void aWorkerThatRequiresTheSandboxDoesNotStartWhereBubblewrapFails() throws Exception {
+    Path bwrap = Files.createDirectory(folder.resolve("bin")).resolve("bwrap");
+    Files.writeString(bwrap, "#!/bin/sh\necho 'setting up uid map: Permission denied'\nexit 1\n");
+    Files.setPosixFilePermissions(bwrap, PosixFilePermissions.fromString("rwx------"));
+    ProcessBuilder builder =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName(),
+                "worker",
+                "-require-sandbox",
+                "-src",
+                folder.toString())
+            .redirectErrorStream(true);
+    builder.environment().put("PATH", bwrap.getParent() + ":" + System.getenv("PATH"));
+    Process worker = builder.start();
+    assertThat(worker.getInputStream()).asString(UTF_8).contains("must be sandboxed", "uid map");
+    assertThat(worker.waitFor()).isEqualTo(2);
+  }
+
+  @Test
+  void theRequirementReachesEachReview() throws Exception {
+    Path script = folder.resolve("review");
+    Files.writeString(script, "#!/bin/sh\necho \"required: $SYZ_DIFF_REQUIRE_SANDBOX\"\n");
+    Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
+    Path log = folder.resolve("log");
+    new ReviewProgram(script, folder, List.of(), true).start(List.of(), log).waitFor();
+    assertThat(log).hasContent("required: 1");
   }
 
   @ParameterizedTest

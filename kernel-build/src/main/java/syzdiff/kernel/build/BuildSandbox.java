@@ -56,6 +56,9 @@ final class BuildSandbox {
     if (outcome.succeeded()) {
       return new BuildSandbox(prefix);
     }
+    if (SandboxRequirement.isSet()) {
+      throw SandboxRequirement.unmet(outcome.output().strip());
+    }
     LOG.warn(
         "The kernel build is not sandboxed, so a patch's Makefiles run with your rights. It needs"
             + " the Debian package bubblewrap, and user namespaces: {}",

@@ -21,6 +21,9 @@ final class Patcher {
   private static final Pattern FILE = Pattern.compile("patching file '?([^' ]++)");
   private static final Pattern FAILED = Pattern.compile("Hunk #(\\d{1,6}) FAILED");
 
+  /** The exit status of patch(1). For trouble such as a full disk it is 2. */
+  private static final int HUNKS_FAILED = 1;
+
   private final Path tree;
   private final Path scratch;
   private final BuildSandbox sandbox;
@@ -54,8 +57,13 @@ final class Patcher {
             "-i",
             diff.toString());
     Command.Outcome outcome = Command.run(sandbox.confine(command, diff, tree), line -> {});
-    if (!outcome.succeeded()) {
+    if (outcome.status() == HUNKS_FAILED) {
       throw refusal(patch, explain(patch, outcome.output()));
+    }
+    if (!outcome.succeeded()) {
+      throw new UserException(
+          "the patch \"%s\" cannot be applied: %s"
+              .formatted(patch.subject(), explain(patch, outcome.output())));
     }
   }
 
@@ -116,8 +124,6 @@ final class Patcher {
   }
 
   private static UserException refusal(Patch patch, String why) {
-    return new UserException(
-        "the patch \"%s\" does not apply: %s. Rebase it, or pass the source that it was made for."
-            .formatted(patch.subject(), why));
+    return new PatchRejectedException(patch.subject(), why);
   }
 }

@@ -15,7 +15,7 @@ final class Selection {
 
   private static final Pattern BASE_COMMIT =
       Pattern.compile("^base-commit: ([0-9a-f]{7,64})\\b", Pattern.MULTILINE);
-  private static final Pattern PREREQUISITE =
+  static final Pattern PREREQUISITE =
       Pattern.compile("^prerequisite-(patch|message|change)-id: ", Pattern.MULTILINE);
 
   /** A source file, a build file or a folder, as against what a build or an editor leaves. */

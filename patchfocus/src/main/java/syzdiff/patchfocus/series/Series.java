@@ -4,6 +4,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.stream.Stream;
+import syzdiff.prog.api.Internal;
 
 /**
  * Patches in the order in which they apply.
@@ -55,6 +57,13 @@ public record Series(
   /** As in {@code [PATCH v2]}; 1 if the subject names none. */
   public int version() {
     return Subject.parse(subject).version();
+  }
+
+  /** This series with another base commit, and with further notices. */
+  @Internal
+  public Series on(String commit, List<String> more) {
+    List<String> all = Stream.concat(notices.stream(), more.stream()).toList();
+    return new Series(patches, subject, author, messageId, Optional.of(commit), all, missing);
   }
 
   /** Every change of every patch, in order. */

@@ -111,6 +111,17 @@ public final class Recorder {
     }
   }
 
+  /**
+   * Notes that a patch does not apply. One that goes on both kernels says nothing of the series.
+   */
+  @Internal
+  public void rejected(String subject) {
+    Series series = plan.series();
+    if (series != null && series.patches().stream().anyMatch(p -> p.subject().equals(subject))) {
+      setupFault(SetupFault.Kind.DOES_NOT_APPLY, subject);
+    }
+  }
+
   void setupFault(SetupFault.Kind kind, String detail) {
     setupFaults.add(new SetupFault(kind, detail));
   }

@@ -22,6 +22,7 @@ import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.result.Verdict;
 import syzdiff.app.store.Workdir;
+import syzdiff.kernel.build.PatchRejectedException;
 import syzdiff.prog.error.UserException;
 import syzdiff.repro.finding.Findings;
 
@@ -100,6 +101,9 @@ final class Job {
       closer.register(this::unlock);
       RuntimeException failure =
           perform(ledger -> {
+            if (patchwork != null) {
+              patchwork.verifyToken();
+            }
             serve(closer);
             work.run(ledger);
           });
@@ -118,9 +122,21 @@ final class Job {
         throw failure;
       }
       if (patchwork != null) {
-        patchwork.post(result);
+        post(patchwork, result);
       }
       return result.verdict().exitCode();
+    }
+  }
+
+  /** No later failure hides a regression from a script that reads the exit code. */
+  private static void post(Patchwork patchwork, RunResult result) throws InterruptedException {
+    try {
+      patchwork.post(result);
+    } catch (UserException e) {
+      if (result.verdict() != Verdict.REGRESSION) {
+        throw e;
+      }
+      log.error("cannot post the result: {}", e.getMessage());
     }
   }
 
@@ -146,6 +162,9 @@ final class Job {
       }
       String why = describe(e);
       recorder.fail(why);
+      if (e instanceof PatchRejectedException rejection) {
+        recorder.rejected(rejection.subject());
+      }
       if (recorder.snapshot().result().verdict() == Verdict.REGRESSION) {
         recorder.notice("The run ended early: " + why);
       }

@@ -17,6 +17,8 @@ public record SetupFault(Kind kind, String detail) {
   public enum Kind {
     /** The detail is the place that the series lacks, such as 2/3. */
     MISSING_PATCH,
+    /** The detail is the subject of the patch that does not apply. The run fails. */
+    DOES_NOT_APPLY,
     /** The two kernels do not differ as the patch says. */
     BINARIES_DISAGREE,
     /** The patched side can see bugs that base cannot. */

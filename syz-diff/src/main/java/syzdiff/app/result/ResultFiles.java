@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import syzdiff.app.store.AtomicFiles;
 import syzdiff.kernel.context.Incident;
 import syzdiff.patchfocus.focus.PatchCoverage;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.repro.behaviour.OpenMismatch;
 
@@ -47,6 +48,12 @@ public final class ResultFiles {
   public static void write(Path workdir, RunSnapshot snapshot) throws IOException {
     AtomicFiles.write(workdir.resolve(RESULT), json(snapshot.result()));
     AtomicFiles.write(workdir.resolve(DETAILS), json(snapshot.details()));
+  }
+
+  /** The content of a result.json that this release wrote. */
+  @Internal
+  public static RunResult parse(byte[] json) throws IOException {
+    return JSON.readValue(json, RunResult.class);
   }
 
   public static RunSnapshot read(Path workdir) {

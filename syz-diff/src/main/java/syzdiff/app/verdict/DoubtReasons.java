@@ -57,6 +57,8 @@ final class DoubtReasons {
 
   private static List<Reason> ofSetup(SetupFault.Kind kind, List<String> details) {
     return switch (kind) {
+      // The run's failure names the hunk.
+      case DOES_NOT_APPLY -> List.of();
       case MISSING_PATCH ->
           List.of(
               new Reason(
