@@ -5,6 +5,7 @@ import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
+import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.prog.api.Internal;
 
 /** C's integer operators, on 64 bits. */
@@ -23,7 +24,7 @@ public final class Arithmetic {
     };
   }
 
-  /** Null for an assignment and for the comma. */
+  /** Null for the comma. */
   public static @Nullable LongBinaryOperator binary(String operator) {
     return switch (operator) {
       case "+" -> (a, b) -> a + b;
@@ -46,6 +47,13 @@ public final class Arithmetic {
       case "||" -> (a, b) -> truth(a != 0 || b != 0);
       default -> null;
     };
+  }
+
+  /** The bits that a cast to a type keeps. A signed type is taken to be wide enough. */
+  public static long mask(CType type) {
+    return type instanceof CType.Int number && !number.signed() && type.size() < Long.BYTES
+        ? (1L << (Byte.SIZE * type.size())) - 1
+        : -1;
   }
 
   /** Computes numbers and operators; {@code others} gives the value of anything else. */
@@ -72,9 +80,6 @@ public final class Arithmetic {
       case CExpression.Choice(CExpression test, CExpression yes, CExpression no) -> {
         OptionalLong value = fold(test, others);
         return value.isEmpty() ? value : fold(value.getAsLong() != 0 ? yes : no, others);
-      }
-      case CExpression.Cast cast -> {
-        return fold(cast.operand(), others);
       }
       default -> {
         return others.apply(expression);

@@ -2,6 +2,7 @@ package syzdiff.describe.c;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import syzdiff.prog.api.Internal;
 
 /** A C expression, with its macros not expanded. */
@@ -16,13 +17,24 @@ public sealed interface CExpression {
 
   record Unary(String operator, CExpression operand) implements CExpression {}
 
-  /** Also an assignment, and an index, whose operator is "[". */
   record Binary(String operator, CExpression left, CExpression right) implements CExpression {}
+
+  /** {@code operator} is "+" for += and so on, and empty for a plain assignment. */
+  record Assign(String operator, CExpression target, CExpression value) implements CExpression {}
+
+  /** ++ or --, on either side. {@code operator} is "+" or "-". */
+  record Increment(String operator, CExpression target) implements CExpression {
+    public Assign asAssign() {
+      return new Assign(operator, target, new Literal(1));
+    }
+  }
 
   record Choice(CExpression test, CExpression yes, CExpression no) implements CExpression {}
 
   /** Through a dot or an arrow. */
   record Access(CExpression owner, String member) implements CExpression {}
+
+  record Subscript(CExpression array, CExpression index) implements CExpression {}
 
   record Cast(TypeName type, CExpression operand) implements CExpression {}
 
@@ -36,7 +48,13 @@ public sealed interface CExpression {
    */
   record TypeName(String base, int pointers, List<CExpression> dimensions) implements CExpression {}
 
-  /** What the parser does not model, such as an initialiser list. */
+  /** A list in braces. */
+  record Initialiser(List<Item> items) implements CExpression {
+    /** {@code .member = value}, {@code [index] = value}, or a value alone. */
+    public record Item(@Nullable String member, @Nullable CExpression index, CExpression value) {}
+  }
+
+  /** What is absent, or what the parser does not model, such as a statement in an expression. */
   record Unparsed() implements CExpression {}
 
   /** This expression and all within it. */
@@ -45,10 +63,14 @@ public sealed interface CExpression {
         switch (this) {
           case Unary unary -> List.of(unary.operand);
           case Binary binary -> List.of(binary.left, binary.right);
+          case Assign assignment -> List.of(assignment.target, assignment.value);
+          case Increment increment -> List.of(increment.target);
           case Choice choice -> List.of(choice.test, choice.yes, choice.no);
           case Access access -> List.of(access.owner);
+          case Subscript subscript -> List.of(subscript.array, subscript.index);
           case Cast cast -> List.of(cast.operand);
           case Invocation call -> call.arguments;
+          case Initialiser list -> list.items.stream().map(Initialiser.Item::value).toList();
           default -> List.of();
         };
     return Stream.concat(Stream.of(this), inner.stream().flatMap(CExpression::parts));

@@ -7,16 +7,27 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import syzdiff.describe.c.CExpression.Initialiser;
 import syzdiff.describe.c.CExpression.TypeName;
 
 /** Parses expressions. It tells types from variables by their shape, having no symbol table. */
 final class CParser {
+  static final CExpression UNPARSED = new CExpression.Unparsed();
+
   private static final List<String> BINARY_BY_STRENGTH =
       List.of("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %");
   private static final Map<String, Integer> STRENGTHS = strengths();
   private static final Set<String> ASSIGNMENTS = words("= += -= *= /= %= &= |= ^= <<= >>=");
-  private static final Set<String> PREFIXES = words("- + ~ ! * & ++ --");
+  private static final Set<String> PREFIXES = words("- + ~ ! * &");
+  private static final Set<String> INCREMENTS = words("++ --");
+  private static final Set<String> TYPEOF = words("typeof __typeof __typeof__");
+
+  /** What may follow a whole expression. The empty token is the end of the text. */
+  private static final Set<String> ENDS = Set.of(";", ")", "]", "}", "");
+
   private static final Set<String> TAGS = words("struct union enum");
   private static final Set<String> BASIC = words("void char short int long signed unsigned");
   private static final Set<String> QUALIFIERS =
@@ -103,9 +114,74 @@ final class CParser {
       expect(":");
       return new CExpression.Choice(left, yes, assignment());
     }
-    return ASSIGNMENTS.contains(peek(0))
-        ? new CExpression.Binary(next(), left, assignment())
-        : left;
+    if (!ASSIGNMENTS.contains(peek(0))) {
+      return left;
+    }
+    String token = next();
+    return new CExpression.Assign(token.substring(0, token.length() - 1), left, assignment());
+  }
+
+  /** All up to a semicolon or a closing bracket. Unparsed if that is no expression. */
+  CExpression whole() {
+    return orUnparsed(this::expression, ENDS::contains);
+  }
+
+  /** Likewise, but it also ends at a comma. */
+  CExpression listed() {
+    return orUnparsed(
+        () -> atTypeKeyword() || atPointerType() ? typeName() : assignment(),
+        token -> token.equals(",") || ENDS.contains(token));
+  }
+
+  private CExpression orUnparsed(Supplier<CExpression> part, Predicate<String> isEnd) {
+    int start = at;
+    CExpression result;
+    try {
+      result = part.get();
+    } catch (Unexpected e) {
+      result = UNPARSED;
+    }
+    if (!(result instanceof CExpression.Unparsed) && isEnd.test(peek(0))) {
+      return result;
+    }
+    at = start;
+    while (!isEnd.test(peek(0))) {
+      skipBrackets();
+    }
+    return UNPARSED;
+  }
+
+  /** Starts at an opening brace. Of a range of indices, it keeps the first. */
+  Initialiser initialiser() {
+    List<Initialiser.Item> items = new ArrayList<>();
+    int end = tokens.closing(at);
+    for (at++; at < end; at++) {
+      String member = null;
+      CExpression index = null;
+      if (peek(0).equals(".") && peek(2).equals("=")) {
+        member = peek(1);
+        at += 3;
+      } else if (peek(0).equals("[") && tokens.at(tokens.closing(at) + 1).equals("=")) {
+        int value = tokens.closing(at++) + 2;
+        index = orUnparsed(this::assignment, token -> token.equals("...") || ENDS.contains(token));
+        at = value;
+      }
+      items.add(new Initialiser.Item(member, index, listed()));
+    }
+    at = end + 1;
+    return new Initialiser(items);
+  }
+
+  /** Starts after the opening bracket. */
+  List<CExpression> callArguments() {
+    List<CExpression> list = new ArrayList<>();
+    while (!accept(")")) {
+      if (!list.isEmpty()) {
+        expect(",");
+      }
+      list.add(listed());
+    }
+    return list;
   }
 
   boolean atDeclaration() {
@@ -128,7 +204,7 @@ final class CParser {
         String word = next();
         boolean tagged = TAGS.contains(word) && CTokens.isName(peek(0));
         words.add(tagged ? word + " " + next() : word);
-        if (peek(0).equals("{") || word.contains("typeof")) {
+        if (peek(0).equals("{") || TYPEOF.contains(word)) {
           skipBrackets();
         }
       } else {
@@ -163,11 +239,22 @@ final class CParser {
   }
 
   private CExpression unary() {
+    if (peek(0).equals("~") && peek(1).equalsIgnoreCase("0U")) {
+      at += 2; // Numbers have no width here, but UINT_MAX and INT_MAX are made of this one.
+      return new CExpression.Literal(0xffffffffL);
+    }
+    if (INCREMENTS.contains(peek(0))) {
+      return new CExpression.Increment(next().substring(1), unary());
+    }
     if (PREFIXES.contains(peek(0))) {
       return new CExpression.Unary(next(), unary());
     }
     if (peek(0).equals("sizeof") && !peek(1).equals("(")) {
       return new CExpression.Invocation(next(), List.of(unary()));
+    }
+    if (peek(0).equals("(") && peek(1).equals("{")) {
+      skipBrackets();
+      return postfix(UNPARSED);
     }
     if (accept("(")) {
       if (atCast()) {
@@ -188,32 +275,22 @@ final class CParser {
       if (accept(".") || accept("->")) {
         result = new CExpression.Access(result, next());
       } else if (accept("[")) {
-        result = new CExpression.Binary("[", result, expression());
+        result = new CExpression.Subscript(result, whole());
         expect("]");
       } else if (accept("(")) {
         String name = result instanceof CExpression.Name(String callee) ? callee : "";
         result = new CExpression.Invocation(name, callArguments());
-      } else if (!accept("++") && !accept("--")) {
+      } else if (INCREMENTS.contains(peek(0))) {
+        result = new CExpression.Increment(next().substring(1), result);
+      } else {
         return result;
       }
     }
   }
 
-  private List<CExpression> callArguments() {
-    List<CExpression> list = new ArrayList<>();
-    while (!accept(")")) {
-      if (!list.isEmpty()) {
-        expect(",");
-      }
-      list.add(atTypeKeyword() || atPointerType() ? typeName() : assignment());
-    }
-    return list;
-  }
-
   private CExpression primary() {
     if (peek(0).equals("{")) {
-      skipBrackets();
-      return new CExpression.Unparsed();
+      return initialiser();
     }
     if (peek(0).startsWith("\"") || (CTokens.isName(peek(0)) && peek(1).startsWith("\""))) {
       return text();
@@ -223,9 +300,7 @@ final class CParser {
       return arguments.getOrDefault(token, new CExpression.Name(token));
     }
     if (token.startsWith("'") && token.length() > 2) {
-      return token.length() == 3
-          ? new CExpression.Literal(token.charAt(1))
-          : new CExpression.Unparsed();
+      return token.length() == 3 ? new CExpression.Literal(token.charAt(1)) : UNPARSED;
     }
     return new CExpression.Literal(number(token));
   }
@@ -268,7 +343,10 @@ final class CParser {
 
   private boolean atTypeKeyword() {
     String word = peek(0);
-    return TAGS.contains(word) || BASIC.contains(word) || QUALIFIERS.contains(word);
+    return TAGS.contains(word)
+        || TYPEOF.contains(word)
+        || BASIC.contains(word)
+        || QUALIFIERS.contains(word);
   }
 
   private boolean atPointerType() {

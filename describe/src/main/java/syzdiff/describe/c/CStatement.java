@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import syzdiff.prog.api.Internal;
 
-/** A C statement. Labels are statements of their own, and a loop is a block under an If. */
+/** A C statement. Labels are statements of their own. */
 @Internal
 public sealed interface CStatement {
   /** The lines of a simple statement, or of a compound one's head. */
@@ -20,7 +20,15 @@ public sealed interface CStatement {
   record If(Lines lines, CExpression test, CStatement then, CStatement otherwise)
       implements CStatement {}
 
-  record Loop(CStatement body) implements CStatement {}
+  /** A for or a while. */
+  record Loop(Lines lines, CStatement start, CExpression test, CExpression step, CStatement body)
+      implements CStatement {}
+
+  /** {@code lines} are those of the test. */
+  record DoLoop(CStatement body, Lines lines, CExpression test) implements CStatement {}
+
+  /** A loop that a macro such as nla_for_each_nested makes. */
+  record MacroLoop(CExpression.Invocation head, CStatement body) implements CStatement {}
 
   record Switch(Lines lines, CExpression selector, List<CStatement> body) implements CStatement {}
 
@@ -48,7 +56,12 @@ public sealed interface CStatement {
           Stream.concat(
               branch.test.parts(),
               Stream.of(branch.then, branch.otherwise).flatMap(CStatement::expressions));
-      case Loop loop -> loop.body.expressions();
+      case Loop loop ->
+          Stream.concat(
+              Stream.of(loop.test, loop.step).flatMap(CExpression::parts),
+              Stream.of(loop.start, loop.body).flatMap(CStatement::expressions));
+      case DoLoop loop -> Stream.concat(loop.body.expressions(), loop.test.parts());
+      case MacroLoop loop -> Stream.concat(loop.head.parts(), loop.body.expressions());
       case Switch choice ->
           Stream.concat(choice.selector.parts(), new Block(choice.body).expressions());
       case Return exit -> exit.value.parts();

@@ -18,12 +18,11 @@ record CTokens(List<String> texts, List<Integer> lines) {
       if (first <= ' ' || first == '\\') {
         end = at + 1;
       } else if (text.startsWith("/*", at)) {
-        int close = text.indexOf("*/", at + 2);
-        end = close < 0 ? text.length() : close + 2;
+        end = endOfComment(text, at);
       } else if (text.startsWith("//", at)) {
         end = endOfLine(text, at);
       } else if (first == '#' && (at == 0 || text.charAt(at - 1) == '\n')) {
-        end = endOfLine(text, at);
+        end = endOfDirective(text, at);
         conditionals.follow(text.substring(at + 1, end));
       } else {
         end = endOfToken(text, at);
@@ -44,8 +43,30 @@ record CTokens(List<String> texts, List<Integer> lines) {
     return of(" " + text, new Conditionals(Kconfig.EMPTY));
   }
 
+  /** Where a directive ends. A comment in it may go on over more lines. */
+  static int endOfDirective(String text, int from) {
+    int end = endOfLine(text, from);
+    for (int at = from; at < end; ) {
+      char first = text.charAt(at);
+      if (first == '/' && text.startsWith("/*", at)) {
+        at = endOfComment(text, at);
+        end = at > end ? endOfLine(text, at) : end;
+      } else if (first == '/' && text.startsWith("//", at)) {
+        return end;
+      } else {
+        at = first == '"' || first == '\'' ? endOfToken(text, at) : at + 1;
+      }
+    }
+    return end;
+  }
+
+  private static int endOfComment(String text, int start) {
+    int close = text.indexOf("*/", start + 2);
+    return close < 0 ? text.length() : close + 2;
+  }
+
   /** Where a line ends, with its continuations. */
-  static int endOfLine(String text, int from) {
+  private static int endOfLine(String text, int from) {
     int end = text.indexOf('\n', from);
     while (end > 0 && text.charAt(end - 1) == '\\') {
       end = text.indexOf('\n', end + 1);
@@ -104,7 +125,7 @@ record CTokens(List<String> texts, List<Integer> lines) {
       }
       return end;
     }
-    for (int length = 3; length > 1; length--) {
+    for (int length = 3; length > 1 && "(),;[]{}".indexOf(first) < 0; length--) {
       if (start + length <= text.length()
           && OPERATORS.contains(text.substring(start, start + length))) {
         return start + length;

@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,16 +29,18 @@ import syzdiff.prog.api.Internal;
 @Internal
 public final class CUnit {
   private static final int MAX_EXPANSION_DEPTH = 24;
+
+  /** Inline functions are looked for in the file's headers, and in those that they include. */
+  private static final int INLINE_DEPTH = 2;
+
   private static final Map<String, Long> IOCTL_DIRECTIONS =
       Map.of("_IO", 0L, "_IOW", 1L, "_IOR", 2L, "_IOWR", 3L);
   private static final Pattern SIZED_TYPEDEF = Pattern.compile("_*(u|s|[lb]e|u?int)(\\d\\d?)(_t)?");
 
   private final CUnits all;
   private final UnitTypes types;
-  private final CTokens tokens;
-  private final Map<String, Integer> starts = new LinkedHashMap<>();
-  private final Map<String, CDefinition> functions = new HashMap<>();
-  private final Map<String, Directives.Macro> macros = new HashMap<>();
+  private final Map<String, Optional<CDefinition>> functions = new HashMap<>();
+  private final Map<String, CMacro> macros = new HashMap<>();
   private final Map<String, OptionalLong> constants = new HashMap<>();
   private final Set<String> included = new HashSet<>();
   private final Deque<String> unread = new ArrayDeque<>();
@@ -46,13 +48,7 @@ public final class CUnit {
   CUnit(CUnits all, UnitTypes types) {
     this.all = all;
     this.types = types;
-    tokens = all.tokens(path());
     unread.add(path());
-    for (int at = 0; at < tokens.size(); at = tokens.closing(at) + 1) {
-      if (tokens.at(at).equals("(") && opensBody(tokens.closing(at) + 1)) {
-        starts.putIfAbsent(tokens.at(at - 1), at);
-      }
-    }
   }
 
   public String path() {
@@ -64,21 +60,46 @@ public final class CUnit {
   }
 
   public Optional<CDefinition> function(String name) {
-    return Optional.ofNullable(starts.get(name))
-        .map(start -> functions.computeIfAbsent(name, key -> parse(name, start)));
+    return functions.computeIfAbsent(name, key -> all.index(path()).function(name, this));
+  }
+
+  /** A function of a header that the file includes, through headers whose paths pass the filter. */
+  public Optional<CDefinition> inlineFunction(String name, Predicate<String> paths) {
+    List<String> level = List.of(path());
+    Set<String> headers = new LinkedHashSet<>();
+    for (int depth = 0; depth < INLINE_DEPTH; depth++) {
+      level =
+          level.stream()
+              .flatMap(file -> all.includes(file).stream())
+              .filter(header -> !headers.contains(header) && paths.test(header))
+              .toList();
+      headers.addAll(level);
+    }
+    return headers.stream()
+        .flatMap(header -> all.index(header).function(name, this).stream())
+        .findFirst();
+  }
+
+  /** The items of a variable's initialiser, if the file has one. */
+  public List<CExpression.Initialiser.Item> initialiser(String variable) {
+    return all.index(path())
+        .initialiser(variable)
+        .map(CExpression.Initialiser::items)
+        .orElse(List.of());
   }
 
   public boolean mentions(String name) {
-    return tokens.texts().contains(name);
+    return tokens().texts().contains(name);
   }
 
   /** Whether a statement or an initialiser stores the address of a variable in such a member. */
   public boolean storesAddress(String member, String variable) {
-    return Collections.indexOfSubList(tokens.texts(), List.of(member, "=", "&", variable)) >= 0;
+    return Collections.indexOfSubList(tokens().texts(), List.of(member, "=", "&", variable)) >= 0;
   }
 
   /** The strings that are stored in members of a name. */
   public List<String> textsStoredIn(String member) {
+    CTokens tokens = tokens();
     return IntStream.range(0, tokens.size())
         .filter(at -> tokens.at(at).equals(member) && tokens.at(at + 1).equals("="))
         .mapToObj(at -> CParser.expression(CTokens.of(tokens.at(at + 2)), Map.of()))
@@ -88,17 +109,20 @@ public final class CUnit {
 
   /** The names that the file uses, in the order of their first use. */
   public Stream<String> names() {
-    return tokens.texts().stream().filter(CTokens::isName).distinct();
+    return tokens().texts().stream().filter(CTokens::isName).distinct();
   }
 
   /** The calls of functions and macros with such a name, also those outside any function. */
   public List<Invocation> calls(Predicate<String> names) {
+    CTokens tokens = tokens();
     List<Invocation> calls = new ArrayList<>();
     for (int at = 0; at < tokens.size(); at++) {
       if (tokens.at(at + 1).equals("(") && names.test(tokens.at(at))) {
         int end = Math.min(tokens.closing(at + 1) + 1, tokens.size());
         CTokens call = new CTokens(tokens.texts().subList(at, end), List.of());
-        if (CParser.expression(call, Map.of()).orElse(null) instanceof Invocation invocation) {
+        // The parameters of a declaration are no expressions.
+        if (CParser.expression(call, Map.of()).orElse(null) instanceof Invocation invocation
+            && !invocation.arguments().contains(CParser.UNPARSED)) {
           calls.add(invocation);
         }
       }
@@ -110,17 +134,17 @@ public final class CUnit {
   public Optional<CExpression> expand(CExpression use) {
     return switch (use) {
       case Name(String name) ->
-          macro(name).filter(m -> m.parameters() == null).flatMap(m -> m.expand(List.of()));
+          capitalMacro(name).filter(m -> !m.takesArguments()).flatMap(m -> m.expand(List.of()));
       case Invocation(String name, List<CExpression> arguments) ->
-          macro(name).filter(m -> m.parameters() != null).flatMap(m -> m.expand(arguments));
+          capitalMacro(name).filter(CMacro::takesArguments).flatMap(m -> m.expand(arguments));
       default -> Optional.empty();
     };
   }
 
   /** The members that a macro for a member stands for, or the name alone if it is none. */
   public List<String> memberPath(String name) {
-    return anyMacro(name)
-        .map(macro -> CTokens.of(macro.body()).texts().stream().filter(CTokens::isName).toList())
+    return macro(name)
+        .map(macro -> macro.tokens().texts().stream().filter(CTokens::isName).toList())
         .orElse(List.of(name));
   }
 
@@ -133,6 +157,13 @@ public final class CUnit {
 
   public OptionalLong constant(CExpression expression) {
     return constant(expression, 0);
+  }
+
+  /** The value of an expression that is given as text. */
+  public OptionalLong constant(String text) {
+    return CParser.expression(CTokens.of(text), Map.of())
+        .map(this::constant)
+        .orElse(OptionalLong.empty());
   }
 
   /** The use of _IO, _IOR, _IOW or _IOWR that a macro comes down to. */
@@ -162,8 +193,7 @@ public final class CUnit {
         yield type;
       }
       // In _IOR('E', 3, int[2]) and the like, a typedef looks like a variable.
-      case CExpression.Binary(String operator, CExpression element, CExpression count)
-          when operator.equals("[") ->
+      case CExpression.Subscript(CExpression element, CExpression count) ->
           new CType.Array(type(element), constant(count).orElse(0));
       default -> new CType.Opaque();
     };
@@ -194,6 +224,9 @@ public final class CUnit {
   }
 
   private OptionalLong leaf(CExpression leaf, int depth) {
+    if (leaf instanceof CExpression.Cast(TypeName type, CExpression operand)) {
+      return computed(List.of(operand), 1, depth, n -> n[0] & Arithmetic.mask(type(type)));
+    }
     if (leaf instanceof Name(String name)) {
       Long enumerator = types.constants().get(name);
       OptionalLong known = enumerator == null ? constants.get(name) : OptionalLong.of(enumerator);
@@ -242,12 +275,12 @@ public final class CUnit {
     return value > 0 ? OptionalLong.of(value) : OptionalLong.empty();
   }
 
-  private Optional<Directives.Macro> macro(String name) {
-    return name.chars().anyMatch(Character::isUpperCase) ? anyMacro(name) : Optional.empty();
+  private Optional<CMacro> capitalMacro(String name) {
+    return name.chars().anyMatch(Character::isUpperCase) ? macro(name) : Optional.empty();
   }
 
   /** Reads headers, the nearest first, only until one has the name. */
-  private Optional<Directives.Macro> anyMacro(String name) {
+  public Optional<CMacro> macro(String name) {
     while (!macros.containsKey(name) && !unread.isEmpty()) {
       String file = unread.remove();
       all.directives(file).macros().forEach(macros::putIfAbsent);
@@ -256,17 +289,7 @@ public final class CUnit {
     return Optional.ofNullable(macros.get(name));
   }
 
-  /** Annotations such as __releases(lock) may stand between the parameters and the body. */
-  private boolean opensBody(int from) {
-    int at = from;
-    while (tokens.at(at).startsWith("__") && tokens.at(at + 1).equals("(")) {
-      at = tokens.closing(at + 1) + 1;
-    }
-    return tokens.at(at).equals("{");
-  }
-
-  private CDefinition parse(String name, int start) {
-    StatementParser parser = new StatementParser(tokens, start);
-    return new CDefinition(this, name, parser.parameters(), parser.body());
+  private CTokens tokens() {
+    return all.index(path()).tokens();
   }
 }

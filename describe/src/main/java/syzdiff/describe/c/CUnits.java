@@ -28,6 +28,7 @@ public final class CUnits {
   private final KernelBinary binary;
   private final DebugTypes types;
   private final Map<String, CUnit> units = new HashMap<>();
+  private final Map<String, FileIndex> indexes = new HashMap<>();
   private final Map<String, Directives> directives = new HashMap<>();
   private final Map<String, List<String>> includes = new HashMap<>();
   private final Map<String, Boolean> existing = new HashMap<>();
@@ -58,8 +59,9 @@ public final class CUnits {
         .flatMap(this::function);
   }
 
-  CTokens tokens(String path) {
-    return CTokens.of(source.text(path), new Conditionals(config));
+  FileIndex index(String path) {
+    return indexes.computeIfAbsent(
+        path, key -> new FileIndex(CTokens.of(source.text(path), new Conditionals(config))));
   }
 
   Directives directives(String path) {

@@ -2,16 +2,21 @@ package syzdiff.describe.c;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import syzdiff.patchfocus.source.Kconfig;
 
-/** Follows the #if lines of one file. It knows the kernel's options and a few facts of x86-64. */
+/**
+ * Follows the #if lines of one file. It knows the kernel's options, which macros the file itself
+ * defines, and a few facts of x86-64.
+ */
 final class Conditionals {
-  private static final Pattern DIRECTIVE = Pattern.compile("\\s*+(\\w*+)(.*)", Pattern.DOTALL);
+  private static final Pattern FIRST_WORD = Pattern.compile("\\s*+(\\w*+)");
   private static final Pattern TERM =
       Pattern.compile(
           "(?:defined|IS_[A-Z]+)\\s*+(?:\\(\\s*+(\\w++)\\s*+\\)|(\\w++))|\\b([A-Za-z_]\\w*+)");
@@ -24,6 +29,9 @@ final class Conditionals {
           "BITS_PER_LONG", "64",
           "__BITS_PER_LONG", "64");
 
+  /** These make way for a C library's definitions. In the kernel, all are 1. */
+  private static final String KERNEL_DEFINES_IT = "__UAPI_DEF_";
+
   private enum Branch {
     ON,
     /** No branch has been taken yet. */
@@ -33,6 +41,7 @@ final class Conditionals {
 
   private final Kconfig config;
   private final Deque<Branch> open = new ArrayDeque<>();
+  private final Set<String> defined = new HashSet<>();
 
   Conditionals(Kconfig config) {
     this.config = config;
@@ -44,22 +53,37 @@ final class Conditionals {
 
   /** Takes a directive without its #. */
   void follow(String directive) {
-    Matcher parts = DIRECTIVE.matcher(directive);
-    String keyword = parts.matches() ? parts.group(1) : "";
+    String keyword = firstWord(directive);
+    String rest = directive.substring(directive.indexOf(keyword) + keyword.length());
     switch (keyword) {
-      case "if" -> enter(parts.group(2));
-      case "ifdef" -> enter("defined" + parts.group(2));
-      case "ifndef" -> enter("!defined" + parts.group(2));
+      case "if" -> enter(rest);
+      case "ifdef" -> enter("defined" + rest);
+      case "ifndef" -> enter("!defined" + rest);
       case "elif", "else" -> {
         if (open.poll() != Branch.WAITING) {
           open.push(Branch.DONE);
         } else {
-          enter(keyword.equals("else") ? "1" : parts.group(2));
+          enter(keyword.equals("else") ? "1" : rest);
         }
       }
       case "endif" -> open.poll();
+      case "define" -> {
+        if (isOn()) {
+          defined.add(firstWord(rest));
+        }
+      }
+      case "undef" -> {
+        if (isOn()) {
+          defined.remove(firstWord(rest));
+        }
+      }
       default -> {}
     }
+  }
+
+  private static String firstWord(String text) {
+    Matcher word = FIRST_WORD.matcher(text);
+    return word.lookingAt() ? word.group(1) : "";
   }
 
   private void enter(String condition) {
@@ -76,9 +100,15 @@ final class Conditionals {
 
   private String valueOf(MatchResult term) {
     if (term.group(3) != null) {
-      return FACTS.getOrDefault(term.group(3), "0");
+      String name = term.group(3);
+      return FACTS.getOrDefault(name, name.startsWith(KERNEL_DEFINES_IT) ? "1" : "0");
     }
     String name = term.group(1) != null ? term.group(1) : term.group(2);
-    return config.isOn(name) || FACTS.containsKey(name) ? "1" : "0";
+    return isEnabled(name) || FACTS.containsKey(name) || defined.contains(name) ? "1" : "0";
+  }
+
+  /** Without a .config, to read too much code is the lesser harm. */
+  private boolean isEnabled(String option) {
+    return config.values().isEmpty() ? option.startsWith("CONFIG_") : config.isOn(option);
   }
 }

@@ -1,5 +1,7 @@
 package syzdiff.describe.c;
 
+import static syzdiff.describe.c.CParser.UNPARSED;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -7,8 +9,7 @@ import syzdiff.describe.c.CExpression.TypeName;
 
 /** Parses the parameters and statements of a function. One that it does not know is left out. */
 final class StatementParser {
-  private static final CStatement NOTHING = new CStatement.Block(List.of());
-  private static final CExpression UNPARSED = new CExpression.Unparsed();
+  private static final CStatement.Block NOTHING = new CStatement.Block(List.of());
 
   private final CTokens tokens;
   private final CParser in;
@@ -33,8 +34,8 @@ final class StatementParser {
     return parameters;
   }
 
-  CStatement body() {
-    return in.peek(0).equals("{") ? statement() : NOTHING;
+  CStatement.Block body() {
+    return in.peek(0).equals("{") ? new CStatement.Block(block()) : NOTHING;
   }
 
   private List<CStatement> block() {
@@ -43,20 +44,28 @@ final class StatementParser {
     in.expect("{");
     while (in.position() < end) {
       int start = in.position();
-      try {
-        statements.add(statement());
-      } catch (CParser.Unexpected e) {
-        in.seek(start);
-        skipTo(";", end);
-        in.next();
-      }
+      statements.add(statement());
+      in.seek(Math.max(in.position(), start + 1));
     }
     in.seek(end + 1);
     return statements;
   }
 
+  /** Stops at a closing brace, so that a mistake stays within its block. */
   private CStatement statement() {
     int start = in.position();
+    try {
+      return knownStatement(start);
+    } catch (CParser.Unexpected e) {
+      in.seek(start);
+      while (in.position() < tokens.size() && !in.accept(";") && !in.peek(0).equals("}")) {
+        in.skipBrackets();
+      }
+      return NOTHING;
+    }
+  }
+
+  private CStatement knownStatement(int start) {
     if (in.peek(0).equals("{")) {
       return new CStatement.Block(block());
     }
@@ -73,11 +82,10 @@ final class StatementParser {
       }
       case "while" -> {
         CExpression test = bracketed();
-        CStatement head = new CStatement.Evaluation(lines(start), test);
-        yield new CStatement.Loop(new CStatement.Block(List.of(head, statement())));
+        yield new CStatement.Loop(lines(start), NOTHING, test, UNPARSED, statement());
       }
-      case "for" -> loop();
-      case "do" -> new CStatement.Loop(statement()); // Its condition reads as an empty loop.
+      case "for" -> forLoop(start);
+      case "do" -> doLoop();
       case "case" -> {
         CExpression low = in.assignment();
         yield ended(new CStatement.Case(low, in.accept("...") ? in.assignment() : low), ":");
@@ -86,7 +94,7 @@ final class StatementParser {
       case "break", "continue" -> ended(new CStatement.Break(), ";");
       case "goto" -> ended(new CStatement.Goto(in.next()), ";");
       case "return" -> {
-        CExpression value = in.peek(0).equals(";") ? UNPARSED : in.expression();
+        CExpression value = in.whole();
         yield ended(new CStatement.Return(lines(start), value), ";");
       }
       default -> {
@@ -105,8 +113,10 @@ final class StatementParser {
     }
     String afterCall = in.peek(1).equals("(") ? tokens.at(tokens.closing(start + 1) + 1) : "";
     if (afterCall.equals("{") || CTokens.isName(afterCall)) {
-      in.next(); // A macro such as list_for_each.
-      return loop();
+      String macro = in.next();
+      in.expect("(");
+      return new CStatement.MacroLoop(
+          new CExpression.Invocation(macro, in.callArguments()), statement());
     }
     CExpression expression = in.expression();
     return ended(new CStatement.Evaluation(lines(start), expression), ";");
@@ -122,27 +132,35 @@ final class StatementParser {
       while (CTokens.isName(in.peek(0))) {
         in.assignment(); // An attribute.
       }
-      CExpression value = in.accept("=") ? in.assignment() : UNPARSED;
+      CExpression value = in.accept("=") ? in.listed() : UNPARSED;
       locals.add(new CStatement.Local(lines(start), type, name, value));
     } while (in.accept(","));
     return ended(new CStatement.Block(locals), ";");
   }
 
-  private CStatement loop() {
-    in.skipBrackets();
-    return new CStatement.Loop(statement());
+  private CStatement forLoop(int start) {
+    in.expect("(");
+    CStatement first = statement();
+    CExpression test = in.whole();
+    in.expect(";");
+    CExpression step = in.whole();
+    in.expect(")");
+    return new CStatement.Loop(lines(start), first, test, step, statement());
+  }
+
+  private CStatement doLoop() {
+    CStatement body = statement();
+    int tail = in.position();
+    in.expect("while");
+    CExpression test = bracketed();
+    return ended(new CStatement.DoLoop(body, lines(tail), test), ";");
   }
 
   private CExpression bracketed() {
-    int end = tokens.closing(in.position());
-    try {
-      in.expect("(");
-      return in.expression();
-    } catch (CParser.Unexpected e) {
-      return UNPARSED;
-    } finally {
-      in.seek(end + 1);
-    }
+    in.expect("(");
+    CExpression inner = in.whole();
+    in.expect(")");
+    return inner;
   }
 
   private CStatement ended(CStatement statement, String terminator) {

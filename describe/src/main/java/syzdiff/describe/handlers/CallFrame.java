@@ -86,8 +86,10 @@ final class CallFrame {
             case "*" -> target(typeOf(operand));
             default -> typeOf(operand);
           };
-      case CExpression.Binary(String operator, CExpression left, CExpression right) ->
-          operator.equals("[") ? target(typeOf(left)) : typeOf(left);
+      case CExpression.Binary binary -> typeOf(binary.left());
+      case CExpression.Assign assignment -> typeOf(assignment.target());
+      case CExpression.Increment increment -> typeOf(increment.target());
+      case CExpression.Subscript subscript -> target(typeOf(subscript.array()));
       case CExpression.Access(CExpression owner, String member) ->
           memberType(typeOf(owner), member);
       default -> unit.type(expression);
@@ -113,6 +115,7 @@ final class CallFrame {
     return switch (place) {
       case CExpression.Name name -> name.name();
       case CExpression.Cast cast -> key(cast.operand());
+      case CExpression.Increment increment -> key(increment.target());
       case CExpression.Unary unary when "&*".contains(unary.operator()) -> key(unary.operand());
       case CExpression.Access access when !key(access.owner()).isEmpty() ->
           key(access.owner()) + "." + access.member();

@@ -114,6 +114,11 @@ final class ExpressionWalk {
       case CExpression.Access access -> member(access);
       case CExpression.Unary unary -> unary(unary);
       case CExpression.Binary binary -> binary(binary);
+      case CExpression.Assign assignment ->
+          assign(
+              assignment.target(), evaluate(assignment.value()), assignment.operator().isEmpty());
+      case CExpression.Increment increment -> place(increment.target());
+      case CExpression.Subscript subscript -> element(subscript);
       case CExpression.Choice choice -> {
         if (evaluate(choice.test()) instanceof Known known) {
           yield evaluate(known.value() != 0 ? choice.yes() : choice.no());
@@ -172,6 +177,17 @@ final class ExpressionWalk {
     return member;
   }
 
+  private Operand element(CExpression.Subscript subscript) {
+    Operand whole = evaluate(subscript.array());
+    evaluate(subscript.index());
+    if (!(whole instanceof Direct(UserInput array))) {
+      return Operand.Unknown.VALUE;
+    }
+    UserInput element = array.type instanceof CType.Array ? array.touch("[]") : array;
+    element.adopt(CallFrame.target(array.type));
+    return new Direct(element);
+  }
+
   private Operand unary(CExpression.Unary unary) {
     LongUnaryOperator operator = Arithmetic.unary(unary.operator());
     if (operator == null) {
@@ -191,21 +207,13 @@ final class ExpressionWalk {
   private Operand binary(CExpression.Binary binary) {
     String name = binary.operator();
     LongBinaryOperator operator = Arithmetic.binary(name);
-    if (operator == null && name.endsWith("=")) {
-      return assign(binary.left(), evaluate(binary.right()), name.equals("="));
-    }
     Operand left = evaluate(binary.left());
     if (decides(name, left)) {
       return left;
     }
     Operand right = evaluate(binary.right());
-    if (name.equals("[") && left instanceof Direct(UserInput array)) {
-      UserInput element = array.type instanceof CType.Array ? array.touch("[]") : array;
-      element.adopt(CallFrame.target(array.type));
-      return new Direct(element);
-    }
     if (operator == null || decides(name, right)) {
-      return name.equals("[") ? Operand.Unknown.VALUE : right;
+      return right;
     }
     if (left instanceof Known a && right instanceof Known b) {
       return new Known(operator.applyAsLong(a.value(), b.value()), a.selected() || b.selected());

@@ -155,11 +155,15 @@ final class HandlerWalk {
         case CStatement.If branch -> branch(branch);
         case CStatement.Switch choice -> choose(choice);
         case CStatement.Loop loop -> {
-          boolean outer = broke;
-          walk(loop.body());
-          broke = outer;
-          reached = true;
+          walk(loop.start());
+          evaluate(loop.lines(), loop.test());
+          repeat(loop.body());
         }
+        case CStatement.DoLoop loop -> {
+          repeat(loop.body());
+          evaluate(loop.lines(), loop.test());
+        }
+        case CStatement.MacroLoop loop -> repeat(loop.body());
         case CStatement.Return exit -> {
           Operand value = evaluate(exit.lines(), exit.value());
           if (!(value instanceof Operand.Known || value instanceof Operand.Unknown)) {
@@ -177,6 +181,13 @@ final class HandlerWalk {
         }
         default -> {}
       }
+    }
+
+    private void repeat(CStatement body) {
+      boolean outer = broke;
+      walk(body);
+      broke = outer;
+      reached = true;
     }
 
     private void branch(CStatement.If branch) {
@@ -248,7 +259,7 @@ final class HandlerWalk {
       case CStatement.Goto jump -> true;
       case CStatement.Return exit -> exit.value().parts().anyMatch(HandlerWalk::isError);
       case CStatement.Evaluation each ->
-          each.expression() instanceof CExpression.Binary assignment && isError(assignment.right());
+          each.expression() instanceof CExpression.Assign assignment && isError(assignment.value());
       default -> false;
     };
   }

@@ -14,14 +14,14 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import syzdiff.describe.c.CExpression;
+import syzdiff.describe.c.CUnit;
 import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.netlink.NetlinkCommand.Protocol;
 import syzdiff.describe.netlink.NetlinkCommand.Verb;
 import syzdiff.describe.netlink.Registration.OpsTable;
 import syzdiff.describe.netlink.Registration.RouteHandler;
 import syzdiff.describe.netlink.Registration.Tag;
-import syzdiff.describe.netlink.code.CExpr;
-import syzdiff.describe.netlink.code.KernelCode.Designated;
 import syzdiff.describe.netlink.message.HandlerReading;
 import syzdiff.describe.netlink.message.HandlerReading.Passing;
 import syzdiff.patchfocus.binary.Symbol;
@@ -134,8 +134,8 @@ final class CommandReader {
   }
 
   private void listRoute(RouteHandler handler, List<Listed> listed) {
-    long type = file.reading().value(handler.unit(), handler.type()).orElse(-1);
-    int own = (int) file.reading().value(handler.unit(), handler.family()).orElse(0);
+    long type = file.unit(handler.unit()).constant(handler.type()).orElse(-1);
+    int own = (int) file.unit(handler.unit()).constant(handler.family()).orElse(0);
     if (type < 0) {
       return;
     }
@@ -204,14 +204,14 @@ final class CommandReader {
   }
 
   private void listEncapsulation(OpsTable table, List<Listed> listed) {
-    Matcher registered = ENCAPSULATION_TYPE.matcher(file.code().text(table.path()));
+    Matcher registered = ENCAPSULATION_TYPE.matcher(file.source(table.path()));
     Optional<String> constant =
         registered
             .results()
             .filter(found -> found.group(1).equals(table.variable()))
             .map(found -> found.group(2))
             .findFirst();
-    long type = constant.map(name -> file.reading().value(table.unit(), name).orElse(0)).orElse(0L);
+    long type = constant.map(name -> file.unit(table.unit()).constant(name).orElse(0)).orElse(0L);
     int family =
         table.path().contains("ipv6") || constant.orElse("").endsWith("6") ? AF_INET6 : AF_INET;
     if (type > 0) {
@@ -234,11 +234,13 @@ final class CommandReader {
   /** The constants that an array's initialiser gives its elements, by their indices. */
   private Map<Long, String> names(UnitTypes unit, String array) {
     Map<Long, String> names = new HashMap<>();
-    for (Designated element : file.code().elements(unit, array)) {
-      CExpr named =
-          element.index() instanceof CExpr.Infix difference ? difference.left() : element.index();
-      if (named instanceof CExpr.Identifier(String name)) {
-        file.reading().value(unit, element.index()).ifPresent(index -> names.put(index, name));
+    CUnit source = file.unit(unit);
+    for (CExpression.Initialiser.Item item : source.initialiser(array)) {
+      CExpression index = item.index();
+      CExpression named =
+          index instanceof CExpression.Binary difference ? difference.left() : index;
+      if (index != null && named instanceof CExpression.Name(String name)) {
+        source.constant(index).ifPresent(number -> names.put(number, name));
       }
     }
     return names;
@@ -316,10 +318,9 @@ final class CommandReader {
         "syz_genetlink_get_family_id$%s(name ptr[in, string[\"%s\"]], fd const[-1]) %s"
             .formatted(resource, table.text("name"), resource));
     Map<Long, String> names = new HashMap<>();
-    for (Matcher command = GENERIC_COMMAND.matcher(file.code().text(table.path()));
-        command.find(); ) {
+    for (Matcher command = GENERIC_COMMAND.matcher(file.source(table.path())); command.find(); ) {
       String name = command.group(1);
-      file.reading().value(table.unit(), name).ifPresent(number -> names.putIfAbsent(number, name));
+      file.unit(table.unit()).constant(name).ifPresent(number -> names.putIfAbsent(number, name));
     }
     List<Listed> listed = new ArrayList<>();
     for (String array : List.of("ops", "small_ops", "split_ops")) {

@@ -5,7 +5,6 @@ import java.util.List;
 import syzdiff.describe.kernel.Description;
 import syzdiff.describe.kernel.Family;
 import syzdiff.describe.kernel.PatchedKernel;
-import syzdiff.describe.netlink.code.KernelCode;
 import syzdiff.prog.api.Internal;
 
 /** Netlink: rtnetlink, links, traffic control, netfilter, IPsec and generic families. */
@@ -28,9 +27,8 @@ public final class NetlinkFamily implements Family {
   }
 
   static Description describe(PatchedKernel kernel, Change change) {
-    KernelCode code = new KernelCode(kernel);
-    Registrations registrations = new Registrations(kernel, code);
-    NetlinkFile file = new NetlinkFile(kernel, code, change);
+    Registrations registrations = new Registrations(kernel);
+    NetlinkFile file = new NetlinkFile(kernel, change);
     RelevantRegistrations relevant = new RelevantRegistrations(registrations, change);
 
     Links links = new Links(file, relevant);

@@ -11,10 +11,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import syzdiff.describe.c.CUnit;
 import syzdiff.describe.kernel.PatchedKernel;
-import syzdiff.describe.netlink.code.KernelCode;
 import syzdiff.describe.netlink.message.HandlerReading;
 import syzdiff.describe.netlink.message.MessageTypes;
+import syzdiff.patchfocus.dwarf.UnitTypes;
 
 /** The file of descriptions that is being written. */
 final class NetlinkFile {
@@ -24,7 +25,6 @@ final class NetlinkFile {
   static final int FEW_FORMS = 2;
 
   private final PatchedKernel kernel;
-  private final KernelCode code;
   private final Change change;
   private final MessageTypes types = new MessageTypes(resource("roles.txt"));
   private final Set<String> envelopes = new LinkedHashSet<>(Set.of("common.txt"));
@@ -32,14 +32,18 @@ final class NetlinkFile {
   private final StringBuilder calls = new StringBuilder();
   private final StringBuilder declarations = new StringBuilder();
 
-  NetlinkFile(PatchedKernel kernel, KernelCode code, Change change) {
+  NetlinkFile(PatchedKernel kernel, Change change) {
     this.kernel = kernel;
-    this.code = code;
     this.change = change;
   }
 
-  KernelCode code() {
-    return code;
+  /** The text of a file of the kernel. */
+  String source(String path) {
+    return kernel.source().text(path);
+  }
+
+  CUnit unit(UnitTypes types) {
+    return kernel.units().of(types);
   }
 
   boolean hasSymbol(String name) {
@@ -51,7 +55,7 @@ final class NetlinkFile {
   }
 
   HandlerReading reading() {
-    return new HandlerReading(kernel, code, change.functions());
+    return new HandlerReading(kernel, change.functions());
   }
 
   /** Declares the type of what a reading has found. */

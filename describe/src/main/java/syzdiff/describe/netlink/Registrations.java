@@ -13,7 +13,6 @@ import syzdiff.describe.kernel.StaticValue;
 import syzdiff.describe.netlink.Registration.OpsTable;
 import syzdiff.describe.netlink.Registration.RouteHandler;
 import syzdiff.describe.netlink.Registration.Tag;
-import syzdiff.describe.netlink.code.KernelCode;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.CType;
 import syzdiff.patchfocus.dwarf.Unit;
@@ -28,13 +27,12 @@ final class Registrations {
   private static final Pattern BY_NAME = Pattern.compile("\\{[^{}]*\\.msgtype\\s*=[^{}]*}");
 
   private final PatchedKernel kernel;
-  private final KernelCode code;
+  private final Map<String, String> texts = new HashMap<>();
   private final List<String> paths;
   private final Map<String, List<Registration>> byPath = new HashMap<>();
 
-  Registrations(PatchedKernel kernel, KernelCode code) {
+  Registrations(PatchedKernel kernel) {
     this.kernel = kernel;
-    this.code = code;
     paths = kernel.binary().debugInfo().units().stream().map(Unit::path).sorted().toList();
   }
 
@@ -67,8 +65,12 @@ final class Registrations {
     return byPath.computeIfAbsent(path, this::find);
   }
 
+  private String text(String path) {
+    return texts.computeIfAbsent(path, kernel.source()::text);
+  }
+
   private boolean mayDefine(String path, Tag tag) {
-    String text = code.text(path);
+    String text = text(path);
     String type = "struct " + tag.struct;
     for (int at = text.indexOf(type); at >= 0; at = text.indexOf(type, at + 1)) {
       int end = at;
@@ -83,7 +85,7 @@ final class Registrations {
   }
 
   private List<Registration> find(String path) {
-    boolean routes = code.text(path).contains("rtnl_register");
+    boolean routes = text(path).contains("rtnl_register");
     List<Tag> tags = Stream.of(Tag.values()).filter(tag -> mayDefine(path, tag)).toList();
     UnitTypes unit = tags.isEmpty() && !routes ? null : kernel.types().ofFile(path).orElse(null);
     if (unit == null) {
@@ -100,7 +102,7 @@ final class Registrations {
       }
     }
     if (routes) {
-      addRouteHandlers(unit, code.text(path), found);
+      addRouteHandlers(unit, text(path), found);
     }
     return found;
   }

@@ -294,7 +294,7 @@ final class TrafficControl {
     String kind = table.text("kind");
     HandlerReading reading =
         file.reading().handler(table.function("change"), 5, Passing.TC_OPTIONS);
-    for (Matcher list = ACTION_LIST.matcher(file.code().text(table.path())); list.find(); ) {
+    for (Matcher list = ACTION_LIST.matcher(file.source(table.path())); list.find(); ) {
       reading.mention(table.unit(), list.group());
     }
     String options = file.type(kind + "_filter", reading, AF_INET, isAimedAt(table));

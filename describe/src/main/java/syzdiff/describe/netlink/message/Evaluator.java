@@ -2,11 +2,14 @@ package syzdiff.describe.netlink.message;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import syzdiff.describe.netlink.code.CExpr;
-import syzdiff.describe.netlink.code.CFunction;
+import syzdiff.describe.c.Arithmetic;
+import syzdiff.describe.c.CExpression;
+import syzdiff.describe.c.CExpression.Initialiser.Item;
+import syzdiff.describe.c.CUnit;
 import syzdiff.describe.netlink.message.Symbolic.AttributePointer;
 import syzdiff.describe.netlink.message.Symbolic.Known;
 import syzdiff.describe.netlink.message.Symbolic.Parsed;
@@ -25,21 +28,19 @@ final class Evaluator {
 
   private final HandlerReading reading;
   private final Trail trail;
-  private final CFunction function;
   private final ExpressionTypes types;
   private final String frame;
 
   /** {@code frame} sets the variables of this call apart from all others. */
-  Evaluator(HandlerReading reading, CFunction function, String frame) {
+  Evaluator(HandlerReading reading, ExpressionTypes types, String frame) {
     this.reading = reading;
     this.trail = reading.trail();
-    this.function = function;
-    this.types = new ExpressionTypes(function);
+    this.types = types;
     this.frame = frame;
   }
 
-  CFunction function() {
-    return function;
+  CUnit unit() {
+    return types.unit();
   }
 
   ExpressionTypes types() {
@@ -50,7 +51,7 @@ final class Evaluator {
     reading.loopTypes().put(any, seen);
   }
 
-  Symbolic condition(CExpr expression) {
+  Symbolic condition(CExpression expression) {
     return tested(value(expression));
   }
 
@@ -61,97 +62,109 @@ final class Evaluator {
     return value;
   }
 
-  Symbolic value(CExpr expression) {
+  Symbolic value(CExpression expression) {
     return switch (expression) {
-      case CExpr.Identifier(String name) -> identifier(name);
-      case CExpr.Integral(long number) -> Symbolic.of(number);
-      case CExpr.Prefixed(String operator, CExpr operand) -> prefixed(operator, operand);
-      case CExpr.Infix infix -> infix(infix);
-      case CExpr.Assignment(CExpr target, CExpr.Braces braces) -> initialise(target, braces);
-      case CExpr.Assignment(CExpr target, CExpr.Conversion(var type, CExpr.Braces braces)) ->
-          initialise(target, braces);
-      case CExpr.Assignment(CExpr target, CExpr value) -> assign(target, value(value));
-      case CExpr.Ternary ternary -> {
-        Symbolic condition = condition(ternary.condition());
+      case CExpression.Name(String name) -> identifier(name);
+      case CExpression.Literal(long number) -> Symbolic.of(number);
+      case CExpression.Unary(String operator, CExpression operand) -> unary(operator, operand);
+      case CExpression.Binary binary -> binary(binary);
+      case CExpression.Assign assignment -> assignment(assignment);
+      case CExpression.Increment increment -> assignment(increment.asAssign());
+      case CExpression.Choice choice -> {
+        Symbolic condition = condition(choice.test());
         yield Symbolic.either(
             condition,
-            under(condition, () -> value(ternary.then())),
-            under(Symbolic.not(condition), () -> value(ternary.otherwise())));
+            under(condition, () -> value(choice.yes())),
+            under(Symbolic.not(condition), () -> value(choice.no())));
       }
-      case CExpr.Invocation call -> reading.invoke(this, call);
-      case CExpr.Subscript(CExpr array, CExpr index) -> {
+      case CExpression.Invocation call -> reading.invoke(this, call);
+      case CExpression.Subscript(CExpression array, CExpression index) -> {
         Symbolic at = value(index);
         yield contents(value(array)).map(each -> element(each, at));
       }
-      case CExpr.Selection(CExpr object, String member) ->
+      case CExpression.Access(CExpression object, String member) ->
           contents(value(object)).map(each -> member(each, member));
-      case CExpr.Conversion(CExpr.TypeName type, CExpr operand) ->
+      case CExpression.Cast(CExpression.TypeName type, CExpression operand) ->
           convert(value(operand), types.of(type));
-      case CExpr.TypeName type -> Place.UNKNOWN;
-      case CExpr.Braces braces -> Place.UNKNOWN;
+      case CExpression.TypeName type -> Place.UNKNOWN;
+      case CExpression.Initialiser list -> Place.UNKNOWN;
+      case CExpression.Text text -> Place.UNKNOWN;
+      case CExpression.Unparsed unparsed -> Place.UNKNOWN;
     };
   }
 
-  private Symbolic initialise(CExpr target, CExpr.Braces braces) {
+  private Symbolic assignment(CExpression.Assign assignment) {
+    CExpression target = assignment.target();
+    if (!assignment.operator().isEmpty()) {
+      return assign(
+          target, value(new CExpression.Binary(assignment.operator(), target, assignment.value())));
+    }
+    return switch (assignment.value()) {
+      case CExpression.Initialiser list -> initialise(target, list);
+      case CExpression.Cast(var type, CExpression.Initialiser list) -> initialise(target, list);
+      default -> assign(target, value(assignment.value()));
+    };
+  }
+
+  private Symbolic initialise(CExpression target, CExpression.Initialiser list) {
+    List<Item> members = list.items().stream().filter(item -> item.member() != null).toList();
     // A struct that others fill in is not known to stay zero.
-    if (braces.members().values().stream().anyMatch(each -> !each.equals(CExpr.UNREAD))) {
+    if (members.stream().anyMatch(item -> !(item.value() instanceof CExpression.Text))) {
       trail.clear(key(target), types.of(target));
     }
-    braces
-        .members()
-        .forEach((member, each) -> trail.write(key(target) + "." + member, value(each)));
+    members.forEach(item -> trail.write(key(target) + "." + item.member(), value(item.value())));
     return Place.UNKNOWN;
   }
 
-  Symbolic assign(CExpr target, Symbolic value) {
+  Symbolic assign(CExpression target, Symbolic value) {
     Symbolic viewed = view(value, types.of(target));
     trail.write(key(target), viewed);
     return viewed;
   }
 
   /** The key of the memory that an expression names, or empty. */
-  String key(CExpr target) {
+  String key(CExpression target) {
     return switch (target) {
-      case CExpr.Identifier(String name) -> isLocal(name) ? frame + name + " " : name;
-      case CExpr.Selection(CExpr object, String member) -> within(object, "." + member);
-      case CExpr.Prefixed(String operator, CExpr pointer) when operator.equals("*") ->
+      case CExpression.Name(String name) -> isLocal(name) ? frame + name + " " : name;
+      case CExpression.Access(CExpression object, String member) -> within(object, "." + member);
+      case CExpression.Unary(String operator, CExpression pointer) when operator.equals("*") ->
           value(pointer) instanceof Place(String key) ? key : "";
       default -> "";
     };
   }
 
-  private String within(CExpr object, String suffix) {
+  private String within(CExpression object, String suffix) {
     return value(object) instanceof Place(String key) && !key.isEmpty() ? key + suffix : "";
   }
 
   private boolean isLocal(String name) {
-    return function.types().containsKey(name) || function.parameters().contains(name);
+    return types.variables().containsKey(name);
   }
 
   private Symbolic identifier(String name) {
-    if (name.isEmpty()) {
-      return Place.UNKNOWN;
-    } else if (isLocal(name)) {
-      return trail.read(key(new CExpr.Identifier(name)));
+    if (isLocal(name)) {
+      return trail.read(key(new CExpression.Name(name)));
     } else if (name.equals("NULL") || name.equals("false") || name.equals("true")) {
       return name.equals("true") ? Known.ONE : Known.ZERO;
     }
-    Long constant = function.unit().constants().get(name);
-    if (constant != null) {
-      return new Known(constant, name);
-    } else if (ERROR_NAME.matcher(name).matches()) {
+    if (ERROR_NAME.matcher(name).matches() && !unit().types().constants().containsKey(name)) {
       return new Known(1, ERRNO);
     }
+    OptionalLong constant = unit().constant(new CExpression.Name(name));
+    if (constant.isPresent()) {
+      return new Known(constant.getAsLong(), name);
+    }
+    // A macro may be made of helpers such as htons, which have a meaning only in a message.
     Optional<Symbolic> macro =
         Character.isLowerCase(name.charAt(0))
             ? Optional.empty()
-            : reading.expand(function.unit(), name, List.of());
+            : reading.expand(unit(), name, List.of());
     return macro
         .map(value -> value instanceof Known known ? new Known(known.value(), name) : Place.UNKNOWN)
         .orElse(new Place(name));
   }
 
-  private Symbolic prefixed(String operator, CExpr operand) {
+  private Symbolic unary(String operator, CExpression operand) {
     if (operator.equals("&")) {
       Symbolic value = value(operand);
       return value instanceof Payload ? value : new Place(key(operand));
@@ -172,14 +185,14 @@ final class Evaluator {
     };
   }
 
-  private Symbolic infix(CExpr.Infix infix) {
-    String operator = infix.operator();
-    Symbolic left = tested(value(infix.left()));
+  private Symbolic binary(CExpression.Binary binary) {
+    String operator = binary.operator();
+    Symbolic left = tested(value(binary.left()));
     if (operator.equals("&&") || operator.equals("||")) {
       Symbolic needed = operator.equals("&&") ? left : Symbolic.not(left);
-      return Symbolic.apply(operator, left, under(needed, () -> condition(infix.right())));
+      return Symbolic.apply(operator, left, under(needed, () -> condition(binary.right())));
     }
-    Symbolic right = value(infix.right());
+    Symbolic right = value(binary.right());
     if (operator.equals(",")) {
       return right;
     } else if (operator.equals("+") && left instanceof Payload payload) {
@@ -288,9 +301,8 @@ final class Evaluator {
   }
 
   private static Symbolic convert(Symbolic value, CType type) {
-    return type instanceof CType.Int number && !number.signed() && type.size() < Long.BYTES
-        ? Symbolic.apply("&", value, Symbolic.of((1L << (Byte.SIZE * type.size())) - 1))
-        : view(value, type);
+    long mask = Arithmetic.mask(type);
+    return mask == -1 ? view(value, type) : Symbolic.apply("&", value, Symbolic.of(mask));
   }
 
   /** Gives a payload the type of the pointer that it is assigned to. */

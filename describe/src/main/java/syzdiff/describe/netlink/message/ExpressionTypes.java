@@ -1,31 +1,55 @@
 package syzdiff.describe.netlink.message;
 
-import syzdiff.describe.netlink.code.CExpr;
-import syzdiff.describe.netlink.code.CFunction;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import syzdiff.describe.c.CDefinition;
+import syzdiff.describe.c.CExpression;
+import syzdiff.describe.c.CUnit;
 import syzdiff.patchfocus.dwarf.CType;
-import syzdiff.patchfocus.dwarf.UnitTypes;
 
-/** The C types of a function's expressions, as far as they name memory. Others are opaque. */
-record ExpressionTypes(CFunction function) {
+/**
+ * The C types of a function's expressions, as far as they name memory. Others are opaque.
+ *
+ * @param variables the parameters and the local variables
+ */
+record ExpressionTypes(CUnit unit, Map<String, CType> variables) {
   private static final CType OPAQUE = new CType.Opaque();
 
-  CType of(CExpr expression) {
-    UnitTypes unit = function.unit();
+  /** The binary also knows the variables that macros declare. */
+  static ExpressionTypes in(CDefinition function) {
+    Map<String, CType> variables = new HashMap<>();
+    function.parameters().forEach(parameter -> variables.put(parameter.name(), OPAQUE));
+    function
+        .unit()
+        .types()
+        .function(function.name())
+        .ifPresent(compiled -> {
+          variables.putAll(compiled.locals());
+          variables.putAll(compiled.parameters());
+        });
+    return new ExpressionTypes(function.unit(), variables);
+  }
+
+  static ExpressionTypes inMacro(CUnit unit, List<String> parameters) {
+    Map<String, CType> variables = new HashMap<>();
+    parameters.forEach(name -> variables.put(name, OPAQUE));
+    return new ExpressionTypes(unit, variables);
+  }
+
+  CType of(CExpression expression) {
     return switch (expression) {
-      case CExpr.Identifier(String name) -> function.types().getOrDefault(name, OPAQUE);
-      case CExpr.TypeName(String name, boolean pointer) -> {
-        CType type = unit.tagged(name).or(() -> unit.typedef(name)).orElse(OPAQUE);
-        yield pointer ? new CType.Pointer(type) : type;
-      }
-      case CExpr.Conversion conversion -> of(conversion.type());
-      case CExpr.Prefixed(String operator, CExpr operand) ->
+      case CExpression.Name(String name) when variables.containsKey(name) ->
+          variables.getOrDefault(name, OPAQUE);
+      case CExpression.Cast cast -> of(cast.type());
+      case CExpression.Unary(String operator, CExpression operand) ->
           operator.equals("&") ? new CType.Pointer(of(operand)) : target(of(operand));
-      case CExpr.Subscript subscript -> target(of(subscript.array()));
-      case CExpr.Selection(CExpr object, String member) ->
-          target(of(object)) instanceof CType.Struct struct
+      case CExpression.Subscript subscript -> target(of(subscript.array()));
+      case CExpression.Access(CExpression owner, String member) ->
+          target(of(owner)) instanceof CType.Struct struct
               ? struct.member(member).map(CType.Member::type).orElse(OPAQUE)
               : OPAQUE;
-      default -> OPAQUE;
+      default -> unit.type(expression);
     };
   }
 

@@ -6,9 +6,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import syzdiff.describe.netlink.code.CExpr;
-import syzdiff.describe.netlink.code.CFunction;
-import syzdiff.describe.netlink.code.CStmt;
+import syzdiff.describe.c.CDefinition;
+import syzdiff.describe.c.CExpression;
+import syzdiff.describe.c.CStatement;
 import syzdiff.describe.netlink.message.Symbolic.AttributePointer;
 import syzdiff.describe.netlink.message.Symbolic.Known;
 import syzdiff.describe.netlink.message.Symbolic.Place;
@@ -32,7 +32,7 @@ final class FunctionWalk {
 
   record Returned(Symbolic value, PathCondition guard) {}
 
-  private final CFunction function;
+  private final CDefinition function;
   private final Trail trail;
   private final Evaluator evaluator;
   private final List<Returned> outcomes = new ArrayList<>();
@@ -46,7 +46,7 @@ final class FunctionWalk {
 
   private int refusalsAfterCall;
 
-  FunctionWalk(CFunction function, Trail trail, Evaluator evaluator) {
+  FunctionWalk(CDefinition function, Trail trail, Evaluator evaluator) {
     this.function = function;
     this.trail = trail;
     this.evaluator = evaluator;
@@ -56,15 +56,15 @@ final class FunctionWalk {
   List<Returned> run() {
     PathCondition entry = trail.guard;
     trail.enter(function.name());
-    sequence(function.body());
+    sequence(function.body().statements());
     trail.guard = entry;
     return outcomes;
   }
 
-  private Ending sequence(List<CStmt> statements) {
+  private Ending sequence(List<CStatement> statements) {
     Ending ending = Ending.GOES_ON;
-    for (CStmt statement : statements) {
-      if (ending != Ending.GOES_ON && !cleaningUp && statement instanceof CStmt.GotoLabel label) {
+    for (CStatement statement : statements) {
+      if (ending != Ending.GOES_ON && !cleaningUp && statement instanceof CStatement.Label label) {
         PathCondition jump = jumps.get(label.name());
         trail.guard = jump == null ? trail.guard : jump;
         ending = jump == null ? ending : Ending.GOES_ON;
@@ -74,41 +74,52 @@ final class FunctionWalk {
     return ending;
   }
 
-  private Ending walk(CStmt statement) {
+  private Ending walk(CStatement statement) {
     return switch (statement) {
-      case CStmt.Compound compound -> sequence(compound.statements());
-      case CStmt.Evaluate evaluate -> {
-        refusalsBeforeCall = trail.refusals.size();
-        evaluator.value(evaluate.expression());
-        refusalsAfterCall = trail.refusals.size();
+      case CStatement.Block block -> sequence(block.statements());
+      case CStatement.Evaluation evaluation -> evaluate(evaluation.expression());
+      case CStatement.Local local ->
+          local.value() instanceof CExpression.Unparsed
+              ? Ending.GOES_ON
+              : evaluate(
+                  new CExpression.Assign("", new CExpression.Name(local.name()), local.value()));
+      case CStatement.If branch -> branch(branch);
+      case CStatement.Switch choice -> choose(choice);
+      case CStatement.Loop loop -> repeat(loop);
+      case CStatement.DoLoop loop -> {
+        within(Known.ONE, loop.body());
         yield Ending.GOES_ON;
       }
-      case CStmt.If branch -> branch(branch);
-      case CStmt.Switch choice -> choose(choice);
-      case CStmt.Loop loop -> repeat(loop);
-      case CStmt.MacroLoop loop -> repeat(loop);
-      case CStmt.Return exit -> leave(exit.value());
-      case CStmt.Goto jump -> jump(jump.label());
-      case CStmt.Break exit -> {
+      case CStatement.MacroLoop loop -> repeat(loop);
+      case CStatement.Return exit -> leave(exit.value());
+      case CStatement.Goto jump -> jump(jump.label());
+      case CStatement.Break exit -> {
         breaks++;
         yield Ending.BREAKS;
       }
-      case CStmt.CaseLabel label -> Ending.GOES_ON;
-      case CStmt.DefaultLabel label -> Ending.GOES_ON;
-      case CStmt.GotoLabel label -> Ending.GOES_ON;
+      case CStatement.Case label -> Ending.GOES_ON;
+      case CStatement.Default label -> Ending.GOES_ON;
+      case CStatement.Label label -> Ending.GOES_ON;
     };
   }
 
-  private Ending branch(CStmt.If branch) {
-    if (testsForError(branch.condition())
-        && branch.then() instanceof CStmt.Evaluate(CExpr.Assignment fallBack)
+  private Ending evaluate(CExpression expression) {
+    refusalsBeforeCall = trail.refusals.size();
+    evaluator.value(expression);
+    refusalsAfterCall = trail.refusals.size();
+    return Ending.GOES_ON;
+  }
+
+  private Ending branch(CStatement.If branch) {
+    if (testsForError(branch.test())
+        && branch.then() instanceof CStatement.Evaluation(var lines, CExpression.Assign fallBack)
         && refusalsAfterCall == trail.refusals.size()) {
       // The function puts up with its callee's error.
       trail.refusals.subList(refusalsBeforeCall, refusalsAfterCall).clear();
       refusalsAfterCall = refusalsBeforeCall;
     }
-    Symbolic condition = evaluator.condition(branch.condition());
-    if (testsForError(branch.condition()) && endsInJump(branch.then())) {
+    Symbolic condition = evaluator.condition(branch.test());
+    if (testsForError(branch.test()) && endsInJump(branch.then())) {
       trail.refuseIf(condition);
       return walk(branch.otherwise());
     } else if (condition instanceof Known known) {
@@ -146,41 +157,41 @@ final class FunctionWalk {
     trail.guard = exits == exitsBefore ? before : before.afterPossibleExit();
   }
 
-  private static boolean testsForError(CExpr condition) {
+  private static boolean testsForError(CExpression condition) {
     return switch (condition) {
-      case CExpr.Identifier(String name) -> ERROR_VARIABLES.contains(name);
-      case CExpr.Infix(String operator, CExpr left, CExpr.Integral(long right)) ->
+      case CExpression.Name(String name) -> ERROR_VARIABLES.contains(name);
+      case CExpression.Binary(String operator, CExpression left, CExpression.Literal(long right)) ->
           right == 0 && (operator.equals("<") || operator.equals("!=")) && testsForError(left);
-      case CExpr.Assignment assignment -> testsForError(assignment.target());
-      case CExpr.Invocation(String name, List<CExpr> arguments) ->
+      case CExpression.Assign assignment -> testsForError(assignment.target());
+      case CExpression.Invocation(String name, List<CExpression> arguments) ->
           name.equals("IS_ERR")
               || (name.equals("unlikely") && arguments.stream().anyMatch(a -> testsForError(a)));
       default -> false;
     };
   }
 
-  private static boolean endsInJump(CStmt statement) {
-    return statement instanceof CStmt.Compound(List<CStmt> all)
+  private static boolean endsInJump(CStatement statement) {
+    return statement instanceof CStatement.Block(List<CStatement> all)
         ? !all.isEmpty() && endsInJump(all.getLast())
-        : statement instanceof CStmt.Return
-            || statement instanceof CStmt.Goto
-            || statement instanceof CStmt.Break;
+        : statement instanceof CStatement.Return
+            || statement instanceof CStatement.Goto
+            || statement instanceof CStatement.Break;
   }
 
-  private Ending choose(CStmt.Switch choice) {
-    Symbolic subject = evaluator.value(choice.subject());
-    List<CStmt> body = choice.body();
+  private Ending choose(CStatement.Switch choice) {
+    Symbolic subject = evaluator.value(choice.selector());
+    List<CStatement> body = choice.body();
     // The condition of each run of labels, by the position of its last one.
     Map<Integer, Symbolic> cases = new HashMap<>();
     Symbolic run = Known.ZERO;
     Symbolic any = Known.ZERO;
     int fallback = -1;
     for (int i = 0; i < body.size(); i++) {
-      if (body.get(i) instanceof CStmt.CaseLabel label) {
+      if (body.get(i) instanceof CStatement.Case label) {
         Symbolic match = matches(subject, label);
         run = or(run, match);
         any = or(any, match);
-      } else if (body.get(i) instanceof CStmt.DefaultLabel) {
+      } else if (body.get(i) instanceof CStatement.Default) {
         fallback = i;
       } else if (i > 0 && isLabel(body.get(i - 1))) {
         cases.put(i - 1, run);
@@ -222,15 +233,15 @@ final class FunctionWalk {
     return Ending.GOES_ON;
   }
 
-  private static boolean isLabel(CStmt statement) {
-    return statement instanceof CStmt.CaseLabel || statement instanceof CStmt.DefaultLabel;
+  private static boolean isLabel(CStatement statement) {
+    return statement instanceof CStatement.Case || statement instanceof CStatement.Default;
   }
 
   private static Symbolic or(Symbolic left, Symbolic right) {
     return left.equals(Known.ZERO) ? right : Symbolic.apply("||", left, right);
   }
 
-  private Symbolic matches(Symbolic subject, CStmt.CaseLabel label) {
+  private Symbolic matches(Symbolic subject, CStatement.Case label) {
     Symbolic low = evaluator.value(label.low());
     return label.low().equals(label.high())
         ? Evaluator.combine("==", subject, low)
@@ -240,25 +251,30 @@ final class FunctionWalk {
             Evaluator.combine("<=", subject, evaluator.value(label.high())));
   }
 
-  private Ending repeat(CStmt.Loop loop) {
+  private Ending repeat(CStatement.Loop loop) {
     walk(loop.start());
     boolean again = true;
     for (int round = 0; round < ELEMENTS && again; round++) {
-      Symbolic condition = evaluator.condition(loop.condition());
+      Symbolic condition = evaluator.condition(loop.test());
       again = condition.dependsOnMessage() && round + 1 < ELEMENTS;
       if (!condition.equals(Known.ZERO)) {
         within(condition, loop.body());
       }
-      if (loop.step() instanceof CExpr.Assignment step) {
-        evaluator.value(again ? step : new CExpr.Assignment(step.target(), CExpr.UNREAD));
+      CExpression step =
+          loop.step() instanceof CExpression.Increment by ? by.asAssign() : loop.step();
+      if (step instanceof CExpression.Assign assignment) {
+        evaluator.value(
+            again
+                ? assignment
+                : new CExpression.Assign("", assignment.target(), new CExpression.Unparsed()));
       }
     }
     return Ending.GOES_ON;
   }
 
-  private Ending repeat(CStmt.MacroLoop loop) {
-    String macro = loop.head().function();
-    List<CExpr> arguments = loop.head().arguments();
+  private Ending repeat(CStatement.MacroLoop loop) {
+    String macro = loop.head().name();
+    List<CExpression> arguments = loop.head().arguments();
     boolean typed = macro.endsWith("_type");
     if (!macro.matches("(nla|nlmsg)_for_each_\\w+") || arguments.size() < 3) {
       within(Place.UNKNOWN, loop.body());
@@ -294,7 +310,7 @@ final class FunctionWalk {
     return Ending.GOES_ON;
   }
 
-  private void within(Symbolic condition, CStmt body) {
+  private void within(Symbolic condition, CStatement body) {
     PathCondition before = trail.guard;
     int exitsBefore = exits;
     int breaksBefore = breaks;
@@ -305,18 +321,18 @@ final class FunctionWalk {
     resume(before, exitsBefore);
   }
 
-  private Ending leave(CExpr expression) {
+  private Ending leave(CExpression expression) {
     Symbolic value = evaluator.value(expression);
     boolean error =
         value instanceof Known known
             ? known.value() < 0 && known.name().equals(Evaluator.ERRNO)
-            : expression instanceof CExpr.Invocation call
-                && call.function().matches("PTR_ERR|ERR_CAST");
+            : expression instanceof CExpression.Invocation call
+                && call.name().matches("PTR_ERR|ERR_CAST");
     if (error) {
       trail.refuseIf(Known.ONE);
       return Ending.REFUSES;
     }
-    if (expression instanceof CExpr.Identifier(String name) && ERROR_VARIABLES.contains(name)) {
+    if (expression instanceof CExpression.Name(String name) && ERROR_VARIABLES.contains(name)) {
       Symbolic failed = Symbolic.apply("<", value, Known.ZERO);
       trail.refuseIf(failed);
       // The caller must not count it again: it cannot see which of the guards the message decides.
@@ -328,18 +344,20 @@ final class FunctionWalk {
   }
 
   private Ending jump(String label) {
-    List<CStmt> body = function.body();
-    int at = body.indexOf(new CStmt.GotoLabel(label));
+    List<CStatement> body = function.body().statements();
+    int at = body.indexOf(new CStatement.Label(label));
     if (at < 0 || body.size() - at > MAX_CLEAN_UP || cleaningUp) {
       jumps.putIfAbsent(label, trail.guard);
       exits++;
       return Ending.RETURNS;
     }
     // Only the value that is returned matters here.
-    List<CStmt> rest =
+    List<CStatement> rest =
         body.subList(at, body.size()).stream()
-            .filter(each -> !(each instanceof CStmt.Evaluate(CExpr.Invocation call)))
-            .filter(each -> each instanceof CStmt.Evaluate || each instanceof CStmt.Return)
+            .filter(each ->
+                !(each instanceof CStatement.Evaluation(var lines, CExpression.Invocation call)))
+            .filter(
+                each -> each instanceof CStatement.Evaluation || each instanceof CStatement.Return)
             .toList();
     cleaningUp = true;
     Ending ending = sequence(rest);

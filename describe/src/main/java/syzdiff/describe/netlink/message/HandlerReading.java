@@ -10,12 +10,12 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Pattern;
+import syzdiff.describe.c.CDefinition;
+import syzdiff.describe.c.CExpression;
+import syzdiff.describe.c.CStatement;
+import syzdiff.describe.c.CUnit;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.kernel.StaticValue;
-import syzdiff.describe.netlink.code.CExpr;
-import syzdiff.describe.netlink.code.CFunction;
-import syzdiff.describe.netlink.code.CStmt;
-import syzdiff.describe.netlink.code.KernelCode;
 import syzdiff.describe.netlink.message.FunctionWalk.Returned;
 import syzdiff.describe.netlink.message.Symbolic.AttributePointer;
 import syzdiff.describe.netlink.message.Symbolic.Known;
@@ -57,7 +57,7 @@ public final class HandlerReading {
       Pattern.compile("notif|_fill|_put|_send|offload|_hw_|^trace_|^pr_|_msg_size");
 
   private final PatchedKernel kernel;
-  private final KernelCode code;
+  private final NetworkFunctions functions;
   private final Trail trail;
   private final Policies policies;
   private final Attribute root = new Attribute(null, 0, "");
@@ -67,11 +67,11 @@ public final class HandlerReading {
   private int frames;
   private int calls;
 
-  public HandlerReading(PatchedKernel kernel, KernelCode code, Set<String> changedFunctions) {
+  public HandlerReading(PatchedKernel kernel, Set<String> changedFunctions) {
     this.kernel = kernel;
-    this.code = code;
+    this.functions = new NetworkFunctions(kernel);
     this.trail = new Trail(changedFunctions);
-    this.policies = new Policies(kernel, code, this);
+    this.policies = new Policies(kernel);
   }
 
   /** For a handler that serves several types of message. */
@@ -94,12 +94,12 @@ public final class HandlerReading {
 
   /** Adds an attribute that the handler leaves to shared code. */
   public void mention(UnitTypes unit, String constant) {
-    value(unit, constant).ifPresent(number -> root.child(number, constant));
+    kernel.units().of(unit).constant(constant).ifPresent(number -> root.child(number, constant));
   }
 
   /** Reads a handler, if there is one, which gets the attributes as its argument of that index. */
   public HandlerReading handler(Optional<Symbol> handler, int argument, Passing passing) {
-    handler.flatMap(code::function).ifPresent(function -> read(function, argument, passing));
+    handler.flatMap(functions::of).ifPresent(function -> read(function, argument, passing));
     return this;
   }
 
@@ -117,7 +117,7 @@ public final class HandlerReading {
    * Reads a function that chooses among tables of operations, and then the init function of each.
    */
   public HandlerReading selector(Optional<Symbol> select, int argument, int initArgument) {
-    for (CFunction function : select.flatMap(code::function).stream().toList()) {
+    for (CDefinition function : select.flatMap(functions::of).stream().toList()) {
       PathCondition outside = trail.guard;
       for (Returned outcome : read(function, argument, Passing.PARSED)) {
         trail.guard = outcome.guard();
@@ -126,6 +126,7 @@ public final class HandlerReading {
           Optional<StaticValue> operations =
               function
                   .unit()
+                  .types()
                   .variable(name)
                   .map(kernel::value)
                   .or(() -> kernel.binary().symbols().named(name).flatMap(kernel::value));
@@ -148,23 +149,7 @@ public final class HandlerReading {
     return root.struct != null;
   }
 
-  /** The value of a constant expression. */
-  public OptionalLong value(UnitTypes unit, String text) {
-    return value(unit, KernelCode.expression(text));
-  }
-
-  public OptionalLong value(UnitTypes unit, CExpr expression) {
-    return constant(unit, expression) instanceof Known known
-        ? OptionalLong.of(known.value())
-        : OptionalLong.empty();
-  }
-
-  Symbolic constant(UnitTypes unit, CExpr expression) {
-    return new Evaluator(this, new CFunction("", unit, List.of(), Map.of(), List.of()), "")
-        .value(expression);
-  }
-
-  private List<Returned> read(CFunction function, int argument, Passing passing) {
+  private List<Returned> read(CDefinition function, int argument, Passing passing) {
     calls = 0;
     List<Symbolic> arguments = new ArrayList<>();
     while (arguments.size() < argument) {
@@ -191,16 +176,22 @@ public final class HandlerReading {
     return call(function, arguments);
   }
 
-  Symbolic invoke(Evaluator caller, CExpr.Invocation call) {
-    String name = call.function();
+  Symbolic invoke(Evaluator caller, CExpression.Invocation call) {
+    String name = call.name();
     List<Symbolic> arguments = call.arguments().stream().map(caller::value).toList();
     Symbolic known = new Helpers(this, caller, call, arguments).result();
     if (known != null || name.isEmpty()) {
       return known == null ? Place.UNKNOWN : known;
     }
-    UnitTypes unit = caller.function().unit();
+    CUnit unit = caller.unit();
     if (Character.isUpperCase(name.charAt(0))) {
-      return expand(unit, name, arguments).orElse(Place.UNKNOWN);
+      OptionalLong constant =
+          arguments.stream().allMatch(Known.class::isInstance)
+              ? unit.constant(call)
+              : OptionalLong.empty();
+      return constant.isPresent()
+          ? Symbolic.of(constant.getAsLong())
+          : expand(unit, name, arguments).orElse(Place.UNKNOWN);
     }
     boolean pointer = arguments.stream().anyMatch(each -> caller.contents(each).isPointer());
     boolean concerned =
@@ -219,8 +210,10 @@ public final class HandlerReading {
         pointer
             || arguments.stream()
                 .anyMatch(a -> a instanceof Place(String key) && trail.holdsMessage(key));
-    Optional<CFunction> callee =
-        code.function(unit, name).or(() -> code.exported(name, wide ? ".*" : ownDirectory(unit)));
+    Optional<CDefinition> callee =
+        functions
+            .in(unit, name)
+            .or(() -> functions.exported(name, wide ? ".*" : ownDirectory(unit)));
     if (callee.isEmpty()) {
       return expand(unit, name, arguments).orElse(Place.UNKNOWN);
     }
@@ -241,37 +234,43 @@ public final class HandlerReading {
   }
 
   /** Plain numbers are followed only within a subsystem, as a pattern for the callee's path. */
-  private static String ownDirectory(UnitTypes unit) {
-    String directory = unit.unit().path().replaceFirst("[^/]*$", "");
+  private static String ownDirectory(CUnit unit) {
+    String directory = unit.path().replaceFirst("[^/]*$", "");
     return directory.matches("net/(core|ipv[46])/") ? "" : Pattern.quote(directory) + ".*";
   }
 
-  Optional<Symbolic> expand(UnitTypes unit, String name, List<Symbolic> arguments) {
+  Optional<Symbolic> expand(CUnit unit, String name, List<Symbolic> arguments) {
     if (callers.contains(name)) {
       return Optional.empty();
     }
-    return code.macro(unit, name)
+    return unit.macro(name)
+        .filter(macro -> macro.takesArguments() || arguments.isEmpty())
         .map(macro -> {
           callers.push(name);
+          List<String> parameters = macro.parameters();
           Symbolic value =
-              enter(macro, arguments).value(((CStmt.Return) macro.body().getFirst()).value());
+              enter(ExpressionTypes.inMacro(unit, parameters), parameters, arguments)
+                  .value(macro.body());
           callers.pop();
           return value;
         });
   }
 
-  private List<Returned> call(CFunction function, List<Symbolic> arguments) {
+  private List<Returned> call(CDefinition function, List<Symbolic> arguments) {
     callers.push(function.name());
-    List<Returned> outcomes = new FunctionWalk(function, trail, enter(function, arguments)).run();
+    List<String> parameters = function.parameters().stream().map(CStatement.Local::name).toList();
+    Evaluator evaluator = enter(ExpressionTypes.in(function), parameters, arguments);
+    List<Returned> outcomes = new FunctionWalk(function, trail, evaluator).run();
     callers.pop();
     return outcomes;
   }
 
-  private Evaluator enter(CFunction function, List<Symbolic> arguments) {
-    Evaluator evaluator = new Evaluator(this, function, ++frames + ":");
-    for (int i = 0; i < Math.min(arguments.size(), function.parameters().size()); i++) {
+  private Evaluator enter(
+      ExpressionTypes types, List<String> parameters, List<Symbolic> arguments) {
+    Evaluator evaluator = new Evaluator(this, types, ++frames + ":");
+    for (int i = 0; i < Math.min(arguments.size(), parameters.size()); i++) {
       if (!arguments.get(i).equals(Place.UNKNOWN)) {
-        evaluator.assign(new CExpr.Identifier(function.parameters().get(i)), arguments.get(i));
+        evaluator.assign(new CExpression.Name(parameters.get(i)), arguments.get(i));
       }
     }
     return evaluator;

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import syzdiff.describe.netlink.code.CExpr;
+import syzdiff.describe.c.CExpression;
 import syzdiff.describe.netlink.message.Attribute.Shape;
 import syzdiff.describe.netlink.message.Symbolic.AttributePointer;
 import syzdiff.describe.netlink.message.Symbolic.Known;
@@ -22,11 +22,14 @@ final class Helpers {
 
   private final HandlerReading reading;
   private final Evaluator caller;
-  private final CExpr.Invocation call;
+  private final CExpression.Invocation call;
   private final List<Symbolic> arguments;
 
   Helpers(
-      HandlerReading reading, Evaluator caller, CExpr.Invocation call, List<Symbolic> arguments) {
+      HandlerReading reading,
+      Evaluator caller,
+      CExpression.Invocation call,
+      List<Symbolic> arguments) {
     this.reading = reading;
     this.caller = caller;
     this.call = call;
@@ -47,13 +50,13 @@ final class Helpers {
   /** Null if the function is no such helper. */
   @Nullable Symbolic result() {
     Symbolic first = argument(0);
-    return switch (call.function()) {
+    return switch (call.name()) {
       case "sizeof" -> positive(type(0).size());
       case "ARRAY_SIZE" -> positive(type(0) instanceof CType.Array array ? array.count() : 0);
       case "BITS_PER_TYPE" -> positive(Byte.SIZE * type(0).size());
       case "sizeof_field" ->
-          call.arguments().getLast() instanceof CExpr.Identifier(String member)
-              ? positive(caller.types().of(new CExpr.Selection(expression(0), member)).size())
+          call.arguments().getLast() instanceof CExpression.Name(String member)
+              ? positive(caller.types().of(new CExpression.Access(expression(0), member)).size())
               : Place.UNKNOWN;
       case "likely", "unlikely", "WARN_ON", "WARN_ON_ONCE", "ERR_PTR", "READ_ONCE" -> first;
       case "htons", "htonl", "cpu_to_be16", "cpu_to_be32", "cpu_to_be64" -> first;
@@ -64,9 +67,9 @@ final class Helpers {
         yield first;
       }
       case "BIT", "BIT_ULL" -> Symbolic.apply("<<", Known.ONE, first);
-      case "min", "max" -> Symbolic.apply(call.function(), first, argument(1));
+      case "min", "max" -> Symbolic.apply(call.name(), first, argument(1));
       case "min_t", "max_t" ->
-          Symbolic.apply(call.function().substring(0, 3), argument(1), argument(2));
+          Symbolic.apply(call.name().substring(0, 3), argument(1), argument(2));
       case "fls", "fls64" -> Symbolic.apply("fls", first, Known.ZERO);
       case "ilog2" -> Symbolic.apply("-", Symbolic.apply("fls", first, Known.ZERO), Known.ONE);
       case "is_power_of_2" ->
@@ -81,7 +84,7 @@ final class Helpers {
         yield Place.UNKNOWN;
       }
       case "GENL_REQ_ATTR_CHECK" ->
-          lacks(new CExpr.Selection(expression(0), "attrs"), expression(1));
+          lacks(new CExpression.Access(expression(0), "attrs"), expression(1));
       case "NL_REQ_ATTR_CHECK" -> lacks(expression(2), expression(3));
       case "memcpy", "nla_memcpy" -> copy();
       case "kmemdup" -> first;
@@ -92,7 +95,7 @@ final class Helpers {
         yield Place.UNKNOWN;
       }
       case "nla_strscpy", "nla_strlcpy" -> netlinkHelper("nla_strdup", argument(1));
-      default -> netlinkHelper(call.function(), first);
+      default -> netlinkHelper(call.name(), first);
     };
   }
 
@@ -191,7 +194,7 @@ final class Helpers {
               use(nest);
               nest.shape = Shape.NEST;
               if (argument(policy) instanceof Place(String name)) {
-                reading.policies().apply(caller.function().unit(), name, nest);
+                reading.policies().apply(caller.unit().types(), name, nest);
               }
               return new Parsed(nest);
             });
@@ -223,8 +226,8 @@ final class Helpers {
     return Place.UNKNOWN;
   }
 
-  private Symbolic lacks(CExpr table, CExpr type) {
-    return caller.value(new CExpr.Prefixed("!", new CExpr.Subscript(table, type)));
+  private Symbolic lacks(CExpression table, CExpression type) {
+    return caller.value(new CExpression.Unary("!", new CExpression.Subscript(table, type)));
   }
 
   private static Symbolic positive(long value) {
@@ -235,8 +238,8 @@ final class Helpers {
     return index < arguments.size() ? arguments.get(index) : Place.UNKNOWN;
   }
 
-  private CExpr expression(int index) {
-    return index < arguments.size() ? call.arguments().get(index) : CExpr.UNREAD;
+  private CExpression expression(int index) {
+    return index < arguments.size() ? call.arguments().get(index) : new CExpression.Unparsed();
   }
 
   private CType type(int index) {

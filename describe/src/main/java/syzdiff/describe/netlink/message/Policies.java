@@ -4,11 +4,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import syzdiff.describe.c.CExpression;
+import syzdiff.describe.c.CUnit;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.kernel.StaticValue;
-import syzdiff.describe.netlink.code.KernelCode;
 import syzdiff.describe.netlink.message.Attribute.Shape;
-import syzdiff.describe.netlink.message.Symbolic.Known;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.UnitTypes;
 
@@ -17,8 +18,6 @@ final class Policies {
   /** Some policies nest themselves. */
   private static final int MAX_NESTING = 5;
 
-  private static final Pattern STRUCT_SIZE =
-      Pattern.compile("sizeof\\s*\\(\\s*struct (\\w+)\\s*\\)");
   private static final Pattern INTEGER = Pattern.compile("(U|S|BE)(8|16|32|64|INT)");
   private static final List<String> TYPES =
       List.of(
@@ -29,13 +28,9 @@ final class Policies {
       List.of("RANGE", "RANGE_WARN_TOO_LONG", "MIN", "MAX", "MASK", "RANGE_PTR");
 
   private final PatchedKernel kernel;
-  private final KernelCode code;
-  private final HandlerReading reading;
 
-  Policies(PatchedKernel kernel, KernelCode code, HandlerReading reading) {
+  Policies(PatchedKernel kernel) {
     this.kernel = kernel;
-    this.code = code;
-    this.reading = reading;
   }
 
   void apply(UnitTypes user, String name, Attribute nest) {
@@ -51,20 +46,23 @@ final class Policies {
     if (unit.isEmpty() || table.isEmpty() || nest.depth() > MAX_NESTING) {
       return;
     }
-    for (KernelCode.Designated element : code.elements(unit.get(), policy.sourceName())) {
-      if (reading.constant(unit.get(), element.index()) instanceof Known index
-          && index.value() > 0
-          && (index.value() + 1) * table.get().at(0).type().size() <= policy.size()) {
-        StaticValue entry = table.get().at(index.value());
+    CUnit source = kernel.units().of(unit.get());
+    for (CExpression.Initialiser.Item item : source.initialiser(policy.sourceName())) {
+      CExpression designator = item.index();
+      long index = designator == null ? 0 : source.constant(designator).orElse(0);
+      if (index > 0 && (index + 1) * table.get().at(0).type().size() <= policy.size()) {
+        StaticValue entry = table.get().at(index);
         // An entry that an #if has left out is all zeros.
         if (entry.field("type").number() != 0 || entry.field("len").number() != 0) {
-          describe(nest.child(index.value(), index.name()), entry, unit.get(), element.text());
+          String name = designator instanceof CExpression.Name(String constant) ? constant : "";
+          describe(nest.child(index, name), entry, unit.get(), item.value());
         }
       }
     }
   }
 
-  private void describe(Attribute attribute, StaticValue entry, UnitTypes unit, String text) {
+  private void describe(
+      Attribute attribute, StaticValue entry, UnitTypes unit, CExpression written) {
     String type = constantName(unit, "NLA_", TYPES, entry.field("type"));
     long length = entry.field("len").number();
     Matcher integer = INTEGER.matcher(type.equals("MSECS") ? "U64" : type);
@@ -107,12 +105,26 @@ final class Policies {
           attribute.size.min = length;
         }
         bound(attribute.size, entry, unit);
-        Matcher struct = STRUCT_SIZE.matcher(text);
-        if (struct.find()) {
-          unit.struct(struct.group(1)).ifPresent(attribute::viewAs);
-        }
+        measuredStruct(written).flatMap(unit::struct).ifPresent(attribute::viewAs);
       }
     }
+  }
+
+  /** The tag of the first struct whose size an entry takes. */
+  private static Optional<String> measuredStruct(CExpression entry) {
+    return entry
+        .parts()
+        .flatMap(part ->
+            part instanceof CExpression.Invocation call && call.name().equals("sizeof")
+                ? call.arguments().stream()
+                : Stream.empty())
+        .flatMap(operand ->
+            operand instanceof CExpression.TypeName type
+                    && type.pointers() == 0
+                    && type.base().startsWith("struct ")
+                ? Stream.of(type.base().substring("struct ".length()))
+                : Stream.empty())
+        .findFirst();
   }
 
   private static void bound(Leaf leaf, StaticValue entry, UnitTypes unit) {

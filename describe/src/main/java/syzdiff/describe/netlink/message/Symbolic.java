@@ -1,7 +1,9 @@
 package syzdiff.describe.netlink.message;
 
 import java.util.Set;
+import java.util.function.LongBinaryOperator;
 import java.util.function.UnaryOperator;
+import syzdiff.describe.c.Arithmetic;
 import syzdiff.patchfocus.dwarf.CType;
 
 /** The value of a C expression in terms of a message. */
@@ -161,25 +163,12 @@ sealed interface Symbolic {
     } else if (a == NO_VALUE || b == NO_VALUE) {
       return NO_VALUE;
     }
+    LongBinaryOperator arithmetic = Arithmetic.binary(operator);
+    if (arithmetic != null) {
+      boolean undefined = b == 0 && (operator.equals("/") || operator.equals("%"));
+      return undefined ? NO_VALUE : arithmetic.applyAsLong(a, b);
+    }
     return switch (operator) {
-      case "&&" -> 1;
-      case "||" -> 0;
-      case "==" -> a == b ? 1 : 0;
-      case "!=" -> a != b ? 1 : 0;
-      case "<" -> a < b ? 1 : 0;
-      case ">" -> a > b ? 1 : 0;
-      case "<=" -> a <= b ? 1 : 0;
-      case ">=" -> a >= b ? 1 : 0;
-      case "+" -> a + b;
-      case "-" -> a - b;
-      case "*" -> a * b;
-      case "/" -> b == 0 ? NO_VALUE : a / b;
-      case "%" -> b == 0 ? NO_VALUE : a % b;
-      case "&" -> a & b;
-      case "|" -> a | b;
-      case "^" -> a ^ b;
-      case "<<" -> a << b;
-      case ">>" -> a >>> b;
       case "min" -> Math.min(a, b);
       case "max" -> Math.max(a, b);
       case "fls" -> Long.SIZE - Long.numberOfLeadingZeros(a);
