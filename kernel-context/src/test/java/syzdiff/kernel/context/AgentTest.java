@@ -11,12 +11,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import syzdiff.executor.csource.CReproducer;
@@ -36,10 +32,8 @@ import syzdiff.prog.types.Target;
 
 /** The C agent in a real guest. It is tested here because this module can boot one. */
 @Tag("kernel")
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class AgentTest {
+class AgentTest extends OneGuest {
   private static final Path TESTDATA = Path.of(System.getProperty("syzdiff.testdata"));
-  private static final Target TARGET = Descriptions.bundled();
   private static final RunOptions FRESH = RunOptions.PLAIN.withFresh(true);
   private static final int ENOENT = 2;
   private static final int ENOMEM = 12;
@@ -47,22 +41,6 @@ class AgentTest {
       "pipe(&(0x7f0000000000)={<r0=>0xffffffffffffffff, <r1=>0xffffffffffffffff})\n";
   private static final String READ = "read(r0, &(0x7f0000000080)=\"\"/8, 0x8)\n";
   private static final String WRITE = "write(r1, &(0x7f0000000040)='ab', 0x2)\n";
-
-  private KernelContext context;
-  private Machine machine;
-
-  @BeforeAll
-  void boot(@TempDir Path folder) throws Exception {
-    context = BuggyKernel.start(folder);
-    context.awaitReady();
-    machine = context.reserve();
-  }
-
-  @AfterAll
-  void shutDown() {
-    machine.close();
-    context.close();
-  }
 
   @Test
   void eachCallHasItsResultCoverageAndComparisons() throws Exception {
@@ -160,15 +138,5 @@ class AgentTest {
         .isInstanceOfSatisfying(
             Trial.Crashed.class,
             crashed -> assertThat(crashed.crash().report().title()).endsWith("in unix_getname"));
-  }
-
-  private Result run(String text, RunOptions options) throws InterruptedException {
-    Trial trial = machine.run(List.of(parse(text)), options, Duration.ZERO, Duration.ZERO);
-    assertThat(trial).isInstanceOf(Trial.Survived.class);
-    return ((Trial.Survived) trial).results().getFirst();
-  }
-
-  private static Program parse(String text) {
-    return ProgramText.parse(TARGET, text, Strictness.LENIENT);
   }
 }

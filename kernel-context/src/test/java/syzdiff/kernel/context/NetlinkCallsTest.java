@@ -2,26 +2,15 @@ package syzdiff.kernel.context;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.io.TempDir;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.RunOptions;
-import syzdiff.prog.program.Program;
-import syzdiff.prog.syzlang.Descriptions;
-import syzdiff.prog.text.ProgramText;
-import syzdiff.prog.text.Strictness;
 
 /** syz_netlink_send and syz_net_traffic in a real guest. */
 @Tag("kernel")
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-class NetlinkCallsTest {
+class NetlinkCallsTest extends OneGuest {
   private static final int EEXIST = 17;
   private static final int ENODEV = 19;
   private static final String SOCKET = "r0 = socket$nl_route(0x10, 0x3, 0x0)\n";
@@ -31,22 +20,6 @@ class NetlinkCallsTest {
 
   private static final String NEW_ROUTE = "18000106" + "0000000000000000";
   private static final String LOCAL_10_9_8_7 = "080002000a090807";
-
-  private KernelContext context;
-  private Machine machine;
-
-  @BeforeAll
-  void boot(@TempDir Path folder) throws Exception {
-    context = BuggyKernel.start(folder);
-    context.awaitReady();
-    machine = context.reserve();
-  }
-
-  @AfterAll
-  void shutDown() {
-    machine.close();
-    context.close();
-  }
 
   @Test
   void aRefusalIsTheCallsErrno() throws Exception {
@@ -100,9 +73,6 @@ class NetlinkCallsTest {
   }
 
   private List<CallResult> run(String text) throws InterruptedException {
-    Program program = ProgramText.parse(Descriptions.bundled(), text, Strictness.LENIENT);
-    Trial trial = machine.run(List.of(program), RunOptions.PLAIN, Duration.ZERO, Duration.ZERO);
-    assertThat(trial).isInstanceOf(Trial.Survived.class);
-    return ((Trial.Survived) trial).results().getFirst().calls();
+    return run(text, RunOptions.PLAIN).calls();
   }
 }
