@@ -112,7 +112,8 @@ public final class Merge {
 
   private List<Blame> blame(List<Finding> judged) {
     return judged.stream()
-        .filter(finding -> finding.status() == Status.PATCHED_ONLY)
+        .filter(finding ->
+            finding.status() == Status.PATCHED_ONLY || finding.status() == Status.BEHAVIOUR_CHANGE)
         .flatMap(finding ->
             attempts.stream()
                 .flatMap(attempt -> attempt.result().blame().stream())

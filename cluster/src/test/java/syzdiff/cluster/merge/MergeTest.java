@@ -45,8 +45,7 @@ class MergeTest {
   void oneShardKeepsItsResult() throws IOException {
     SampleRun run = new SampleRun().crash(BUG, Status.PATCHED_ONLY).behaviourChange("write");
     RunResult merged = merge(run);
-    assertThat(merged).usingRecursiveComparison().ignoringFields("blame").isEqualTo(run.result());
-    assertThat(merged.blame()).containsExactly(run.result().blame().getFirst());
+    assertThat(merged).usingRecursiveComparison().isEqualTo(run.result());
   }
 
   @ParameterizedTest

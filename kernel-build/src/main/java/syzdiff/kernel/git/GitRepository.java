@@ -14,6 +14,7 @@ import syzdiff.kernel.cache.Shelf;
 import syzdiff.patchfocus.series.Patch;
 import syzdiff.patchfocus.series.PatchReader;
 import syzdiff.patchfocus.series.Series;
+import syzdiff.patchfocus.series.Trailers;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 
@@ -120,7 +121,7 @@ public final class GitRepository implements AutoCloseable {
     }
     if (git.check("rev-parse", "--is-inside-work-tree").text().equals("true")) {
       WorkTree tree = new WorkTree(git);
-      patch(WorkTree.SUBJECT, user(), tree.diff())
+      patch(WorkTree.SUBJECT, user(), "", tree.diff())
           .ifPresent(patch -> {
             patches.add(patch);
             notices.add("Took the uncommitted changes.");
@@ -199,17 +200,25 @@ public final class GitRepository implements AutoCloseable {
       byte[] diff =
           git.check("diff-tree", "-p", "-M", commit.parents().getFirst(), commit.id(), "--")
               .bytes();
-      patch(commit.subject(), commit.author(), diff).ifPresent(patches::add);
+      String message = git.check("rev-list", "-1", "--format=%B", commit.id(), "--").text();
+      patch(commit.subject(), commit.author(), message, diff).ifPresent(patches::add);
     }
     return patches;
   }
 
-  private static Optional<Patch> patch(String subject, String author, byte[] diff) {
+  private static Optional<Patch> patch(String subject, String author, String message, byte[] diff) {
     if (diff.length == 0) {
       return Optional.empty();
     }
     Patch parsed = PatchReader.parse(subject, diff).patches().getFirst();
-    return Optional.of(new Patch(subject, author, "", parsed.diff(), parsed.files()));
+    return Optional.of(
+        new Patch(
+            subject,
+            author,
+            "",
+            parsed.diff(),
+            parsed.files(),
+            Trailers.behaviourChanges(message)));
   }
 
   /** Writes a commit's files into an empty folder. */

@@ -58,6 +58,15 @@ class GitRepositoryTest {
         .contains("+++ b/fs/a.c", "-one\n+two\n");
   }
 
+  @Test
+  void aCommitKeepsItsTrailers() throws Exception {
+    Files.writeString(tree.resolve("fs/a.c"), "four\n");
+    git(tree, "commit -a -m four -m Behaviour-change:f");
+    assertThat(repository.range("HEAD~2..").series().patches())
+        .map(Patch::behaviourChanges)
+        .containsExactly(List.of(), List.of("f"));
+  }
+
   @ParameterizedTest
   @CsvSource({
     "HEAD, not a range",

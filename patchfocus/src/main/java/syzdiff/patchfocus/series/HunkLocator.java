@@ -44,7 +44,12 @@ final class HunkLocator {
       }
       located.add(
           new Patch(
-              patch.subject(), patch.author(), patch.messageId(), patch.diff(), files.reversed()));
+              patch.subject(),
+              patch.author(),
+              patch.messageId(),
+              patch.diff(),
+              files.reversed(),
+              patch.behaviourChanges()));
     }
     return located.reversed();
   }

@@ -8,11 +8,24 @@ import java.util.List;
  * @param subject with its {@code [PATCH 2/3]} tag; for a bare diff, the file's name
  * @param messageId with its angle brackets
  * @param diff in git's form with {@code a/} and {@code b/} prefixes, ready for {@code patch -p1}
+ * @param behaviourChanges the values of its {@code Behaviour-change:} trailers
  */
 public record Patch(
-    String subject, String author, String messageId, byte[] diff, List<FileChange> files) {
+    String subject,
+    String author,
+    String messageId,
+    byte[] diff,
+    List<FileChange> files,
+    List<String> behaviourChanges) {
   public Patch {
     files = List.copyOf(files);
+    behaviourChanges = List.copyOf(behaviourChanges);
+  }
+
+  /** With no trailer. */
+  public Patch(
+      String subject, String author, String messageId, byte[] diff, List<FileChange> files) {
+    this(subject, author, messageId, diff, files, List.of());
   }
 
   /** The subject without its leading tags. */

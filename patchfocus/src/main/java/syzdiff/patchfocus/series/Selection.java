@@ -106,7 +106,13 @@ final class Selection {
       List<FileChange> files = DiffParser.parse(message.origin(), diff);
       if (!files.isEmpty()) {
         patches.add(
-            new Patch(message.subject(), message.author(), message.messageId(), diff, files));
+            new Patch(
+                message.subject(),
+                message.author(),
+                message.messageId(),
+                diff,
+                files,
+                Trailers.behaviourChanges(message.body())));
         took.add("Took " + mail.quoted() + ".");
       } else if (mail.hasDiff) {
         throw new UserException(

@@ -25,11 +25,34 @@ record Answer(CallResult.State state, int errno, @Nullable Long value) {
                   + " poll ppoll select pselect6 epoll_wait epoll_pwait fcntl ioctl")
               .split(" "));
 
+  /** Errors that say "not now" or "nothing there", and refuse nothing. */
+  private static final Set<String> NOT_NOW =
+      Set.of("EAGAIN", "EINTR", "ETIMEDOUT", "ETIME", "ENOMSG", "EINPROGRESS");
+
+  /** Errors for a system call, an ioctl, a socket option or a protocol that does not exist. */
+  private static final Set<String> NO_INTERFACE =
+      Set.of(
+          "ENOSYS",
+          "ENOTTY",
+          "ENOPROTOOPT",
+          "EAFNOSUPPORT",
+          "EPFNOSUPPORT",
+          "EPROTONOSUPPORT",
+          "ESOCKTNOSUPPORT");
+
   static Answer of(Syscall call, CallResult result) {
     boolean stable =
         result.succeeded() && call.result() == null && STABLE_VALUES.contains(call.callName());
     int errno = result.state() == CallResult.State.FINISHED ? result.errno() : 0;
     return new Answer(result.state(), errno, stable ? Long.valueOf(result.value()) : null);
+  }
+
+  boolean refuses() {
+    return errno != 0 && !NOT_NOW.contains(Errno.name(errno));
+  }
+
+  boolean lacksInterface() {
+    return NO_INTERFACE.contains(Errno.name(errno));
   }
 
   /** How it ended, without the value: there are few of these, so they can name a group. */

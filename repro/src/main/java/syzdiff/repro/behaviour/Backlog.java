@@ -12,14 +12,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import syzdiff.repro.lab.RunClock;
 import syzdiff.repro.lab.TimeShare;
 
 /**
  * Every group of mismatches that is not confirmed, and which to check next. An open group in
- * changed code is <em>urgent</em>: the verdict waits for it. All others share a little time.
- * Thread-safe.
+ * changed code is <em>urgent</em>: the verdict waits for it. All others share a little time. An
+ * urgent group that is also <em>minor</em> comes from a dropped check, so the search for a crash
+ * behind it goes first. Thread-safe.
  */
 final class Backlog {
   /** How many groups keep a program. The others stay open until they are seen again. */
@@ -34,9 +36,18 @@ final class Backlog {
   /** Fuzzing gets this much time for each second of an urgent check. */
   private static final double REST = 1;
 
+  private static final double MINOR_REST = 9;
+
+  /** A minor group takes no VM from fuzzing before this. Most crashes have come by then. */
+  private static final double EARLY_SECONDS = 120;
+
+  private static final double POLL_SECONDS = 0.5;
+
   private static final Comparator<Group> ORDER =
       Comparator.comparing((Group group) -> !group.isUrgent())
           .thenComparing(group -> !group.inChangedCode)
+          .thenComparing(group -> group.minor)
+          .thenComparing(group -> !group.accepted)
           .thenComparingInt(group -> group.checks);
 
   /** How a check ended. */
@@ -47,6 +58,8 @@ final class Backlog {
      * It holds outside changed code, and only boots that fuzzing would wait for could tell more.
      */
     NEEDS_BOOTS,
+    /** It holds beside the fuzzing, and it is too early for more. */
+    POSTPONED,
     CUT_SHORT,
     FAILED
   }
@@ -57,6 +70,9 @@ final class Backlog {
   private static final class Group {
     final String title;
     boolean inChangedCode;
+    boolean minor;
+    boolean accepted;
+    boolean postponed;
 
     /** Null while the last that is known of the group is that it is flaky. */
     OpenMismatch.@Nullable Cause open = NOT_CHECKED;
@@ -70,6 +86,11 @@ final class Backlog {
       inChangedCode = key.reachedPatch();
     }
 
+    /** A program that is newly accepted leads the fuzzer on, so it gets its cheap steps at once. */
+    boolean waitsOutEarlyTime() {
+      return minor && (postponed || !accepted);
+    }
+
     boolean isUrgent() {
       return inChangedCode && open != null && failures < MAX_FAILURES;
     }
@@ -79,6 +100,8 @@ final class Backlog {
 
   private final RunClock clock;
   private final TimeShare share;
+  private final double earlyUntil;
+  private volatile BooleanSupplier crashIsOpen = () -> false;
 
   @GuardedBy("this")
   private final Map<Key, Group> groups = new LinkedHashMap<>();
@@ -93,6 +116,9 @@ final class Backlog {
   private double restUntil;
 
   @GuardedBy("this")
+  private double minorRestUntil;
+
+  @GuardedBy("this")
   private boolean ending;
 
   @GuardedBy("this")
@@ -101,6 +127,11 @@ final class Backlog {
   Backlog(RunClock clock) {
     this.clock = clock;
     share = new TimeShare(clock);
+    earlyUntil = clock.seconds() + EARLY_SECONDS;
+  }
+
+  void yieldTo(BooleanSupplier condition) {
+    crashIsOpen = condition;
   }
 
   /** Returns false if the mismatch is passed over, as its group has just been checked. */
@@ -111,6 +142,8 @@ final class Backlog {
     Group group =
         groups.computeIfAbsent(
             new Key(mismatch.difference().title(), mismatch.reachedPatch()), Group::new);
+    group.minor = mismatch.minor();
+    group.accepted = mismatch.difference().newlyAccepted();
     if (group.skipsLeft > 0) {
       group.skipsLeft--;
       return false;
@@ -133,8 +166,11 @@ final class Backlog {
   /** Waits for the next mismatch that may be checked. Call {@link #done} after it. */
   synchronized Mismatch take() throws InterruptedException {
     while (true) {
-      Group next = waiting.keySet().stream().min(ORDER).orElse(null);
+      Group next = next();
       double delay = next == null ? Double.MAX_VALUE : startOf(next) - clock.seconds();
+      if (delay <= 0 && !ending && crashIsOpen.getAsBoolean()) {
+        delay = POLL_SECONDS;
+      }
       if (next != null && delay <= 0) {
         Mismatch mismatch = requireNonNull(waiting.remove(next));
         current = new Check(next, mismatch, !next.isUrgent(), clock.seconds());
@@ -147,13 +183,26 @@ final class Backlog {
     }
   }
 
+  /** The first in order, but that a group which must wait lets a later one pass. */
+  @GuardedBy("this")
+  private @Nullable Group next() {
+    boolean early = !ending && clock.seconds() < earlyUntil;
+    return waiting.keySet().stream()
+        .min(
+            Comparator.comparing((Group group) -> !group.isUrgent())
+                .thenComparing(group -> early && group.waitsOutEarlyTime())
+                .thenComparing(ORDER))
+        .orElse(null);
+  }
+
   @GuardedBy("this")
   private double startOf(Group group) {
     if (closed || (ending && !group.isUrgent())) {
       return Double.MAX_VALUE;
     }
     if (group.isUrgent()) {
-      return ending ? -Double.MAX_VALUE : restUntil;
+      double minorStart = Math.max(minorRestUntil, group.waitsOutEarlyTime() ? earlyUntil : 0);
+      return ending ? -Double.MAX_VALUE : Math.max(restUntil, group.minor ? minorStart : 0);
     }
     return Math.max(restUntil, share.readyAt());
   }
@@ -166,8 +215,22 @@ final class Backlog {
     notifyAll();
   }
 
-  /** Whether the check must make way for urgent ones, or for the end of the run. */
+  /** Whether the check should stop before it takes a VM from fuzzing. */
+  synchronized boolean mayPostpone() {
+    return isCurrentUrgent()
+        && requireNonNull(current).group().minor
+        && !ending
+        && clock.seconds() < earlyUntil;
+  }
+
+  /** Whether the check must make way for a crash, for urgent ones, or for the end of the run. */
   synchronized boolean mustYield() {
+    if (!ending
+        && current != null
+        && (current.group().minor || !isCurrentUrgent())
+        && crashIsOpen.getAsBoolean()) {
+      return true;
+    }
     return !isCurrentUrgent() && (ending || isUrgentWaiting());
   }
 
@@ -183,6 +246,8 @@ final class Backlog {
     current = null;
     if (check.budgeted() && !group.isUrgent()) {
       share.stop();
+    } else if (group.minor) {
+      minorRestUntil = clock.seconds() + (clock.seconds() - check.startedAt()) * MINOR_REST;
     } else {
       restUntil = clock.seconds() + (clock.seconds() - check.startedAt()) * REST;
     }
@@ -197,6 +262,10 @@ final class Backlog {
         passOver(group);
       }
       case NEEDS_BOOTS -> passOver(group);
+      case POSTPONED -> {
+        group.postponed = true;
+        enqueue(group, check.mismatch());
+      }
       case CUT_SHORT -> enqueue(group, check.mismatch());
       case FAILED -> {
         // A failed recheck of noise shows nothing new.

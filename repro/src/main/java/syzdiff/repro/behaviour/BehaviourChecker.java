@@ -2,12 +2,14 @@ package syzdiff.repro.behaviour;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,8 +18,8 @@ import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.MachineReport;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
+import syzdiff.prog.program.Dependencies;
 import syzdiff.prog.program.Program;
-import syzdiff.prog.types.Syscall;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Lab;
@@ -57,7 +59,7 @@ public final class BehaviourChecker implements AutoCloseable {
   /**
    * Starts a checker for which {@code reruns} runs must agree at each step.
    *
-   * @param onChange gets each confirmed program that runs changed code, up to the call that differs
+   * @param onChange gets each program that runs changed code and keeps differing, up to that call
    */
   public static BehaviourChecker start(Lab lab, int reruns, Consumer<Program> onChange) {
     if (reruns < 1) {
@@ -83,39 +85,47 @@ public final class BehaviourChecker implements AutoCloseable {
     List<Difference> differences = Difference.between(program, patched, base);
     counters.compared(program, patched, base, differences);
     // Later differences usually follow from the first, unless that one is known noise.
-    for (Difference difference : differences) {
-      Program upToCall = new Program(program.calls().subList(0, difference.call() + 1));
-      if (changes.countIfKnown(difference)
-          || backlog.offer(
-              new Mismatch(upToCall, difference, reachedPatch, lab.clock().seconds()))) {
+    for (Difference found : differences) {
+      // Noise would get a group for each changed function that happened to run before it.
+      BitSet related = new Dependencies(program.calls()).connectedTo(found.call());
+      if (offer(program, found.locatedIn(patched, lab.patch(), related::get), reachedPatch)) {
         return;
       }
     }
   }
 
-  /** Reports the calls that one kernel is seen to support, and the other is seen to lack. */
+  /** Returns false if the difference is passed over as noise. */
+  boolean offer(Program program, Difference difference, boolean reachedPatch) {
+    Program upToCall = new Program(program.calls().subList(0, difference.call() + 1));
+    return changes.countIfKnown(difference)
+        || backlog.offer(
+            new Mismatch(
+                upToCall,
+                difference,
+                reachedPatch,
+                changes.isMinor(difference),
+                lab.clock().seconds()));
+  }
+
+  /** Reports the calls that base is seen to support, and the patched kernel is seen to lack. */
   public void compareSupport(MachineReport patched, MachineReport base) {
     Set<String> unknown = new HashSet<>();
     patched.unansweredCalls().forEach(call -> unknown.add(call.name()));
     base.unansweredCalls().forEach(call -> unknown.add(call.name()));
-    reportSupport(Side.PATCHED, base.unsupportedCalls(), patched.unsupportedCalls(), unknown);
-    reportSupport(Side.BASE, patched.unsupportedCalls(), base.unsupportedCalls(), unknown);
+    Map<String, String> reasons = new TreeMap<>();
+    patched.unsupportedCalls().forEach((call, why) -> reasons.put(call.name(), why));
+    base.unsupportedCalls().keySet().forEach(call -> reasons.remove(call.name()));
+    reasons.keySet().removeAll(unknown);
+    changes.withdrawSupport(unknown);
+    if (!reasons.isEmpty()) {
+      changes.addLostCalls(reasons);
+    }
   }
 
-  private void reportSupport(
-      Side having,
-      Map<Syscall, String> otherLacks,
-      Map<Syscall, String> lacks,
-      Set<String> unknown) {
-    Map<String, String> reasons = new TreeMap<>();
-    otherLacks.forEach((call, why) -> reasons.put(call.name(), why));
-    lacks.keySet().forEach(call -> reasons.remove(call.name()));
-    reasons.keySet().removeAll(unknown);
-    if (reasons.isEmpty()) {
-      changes.withdrawSupport(having, unknown);
-    } else {
-      changes.addSupport(having, reasons);
-    }
+  /** No check starts while the condition holds, but in the grace period. */
+  @Internal
+  public void yieldTo(BooleanSupplier crashIsOpen) {
+    backlog.yieldTo(crashIsOpen);
   }
 
   public BehaviourStatistics statistics() {
@@ -177,12 +187,16 @@ public final class BehaviourChecker implements AutoCloseable {
     switch (confirmation.run(changes.hasPairOf(mismatch.difference()))) {
       case Confirmation.Confirmed change -> {
         counters.rerun(true);
-        changes.add(change, mismatch.seenSeconds());
+        changes.add(change, mismatch);
         if (change.reachesPatch()) {
           onChange.accept(
               change.program().retainIndices(index -> index <= change.difference().call()));
         }
         return Backlog.Ending.CONFIRMED;
+      }
+      case Confirmation.Postponed(Program program) -> {
+        onChange.accept(program);
+        return Backlog.Ending.POSTPONED;
       }
       case Confirmation.Unconfirmed(Backlog.Ending ending) -> {
         if (ending == Backlog.Ending.FLAKY) {

@@ -1,36 +1,23 @@
 package syzdiff.repro.behaviour;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import syzdiff.executor.csource.CReproducer;
+import org.jspecify.annotations.Nullable;
 import syzdiff.repro.finding.CallRow;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.FindingKind;
-import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.Status;
-import syzdiff.repro.finding.Tally;
 import syzdiff.repro.lab.Lab;
-import syzdiff.repro.lab.Recipe;
 
 /** The confirmed behaviour changes, and their findings. Thread-safe. */
 final class Changes {
-  private static final Logger log = LoggerFactory.getLogger(Changes.class);
+  private static final String LOST_CALLS = "behaviour change: calls that only base supports";
 
-  /** The {@link Difference.Endings} of a finding that runs through changed code. */
-  private static final String ENDINGS_FILE = "endings.json";
-
-  private static final JsonMapper JSON = new JsonMapper();
   private static final int NAMED_CALLS = 3;
 
   private final Lab lab;
@@ -38,8 +25,17 @@ final class Changes {
   /** From each group's title to its finding's id. */
   private final Map<String, String> findingIds = new ConcurrentHashMap<>();
 
-  /** From each pair of endings that changed code is known to give, to its finding's id. */
-  private final Map<Difference.Endings, String> throughPatch = new ConcurrentHashMap<>();
+  /** What one changed line does to every call that runs it. What is accepted has no endings. */
+  private record Cause(List<String> functions, Difference.@Nullable Endings endings) {
+    Cause(Difference difference) {
+      this(difference.functions(), difference.newlyAccepted() ? null : difference.endings());
+    }
+  }
+
+  /** From each cause in changed code to its finding's id. */
+  private final Map<Cause, String> throughPatch = new ConcurrentHashMap<>();
+
+  private final Acceptances acceptances = new Acceptances();
 
   /** Sightings that the findings do not count yet: fuzzing must not wait for the disk. */
   private final Map<String, Integer> uncounted = new ConcurrentHashMap<>();
@@ -47,133 +43,113 @@ final class Changes {
   Changes(Lab lab) {
     this.lab = lab;
     for (Finding finding : lab.findings().all()) {
-      if (finding.kind() == FindingKind.BEHAVIOUR_CHANGE) {
+      if (finding.kind() == FindingKind.BEHAVIOUR_CHANGE
+          || finding.kind() == FindingKind.NEWLY_ACCEPTED) {
         findingIds.put(finding.title(), finding.id());
         finding.otherTitles().forEach(title -> findingIds.put(title, finding.id()));
-        storedEndings(finding).ifPresent(endings -> throughPatch.put(endings, finding.id()));
+        ChangeFiles.difference(lab.findings(), finding)
+            .filter(stored -> !stored.functions().isEmpty())
+            .ifPresent(stored -> {
+              throughPatch.put(new Cause(stored), finding.id());
+              acceptances.confirmed(stored);
+            });
       }
     }
   }
 
-  private Optional<Difference.Endings> storedEndings(Finding finding) {
-    Optional<String> text = lab.findings().file(finding.id(), ENDINGS_FILE);
-    try {
-      return text.isEmpty()
-          ? Optional.empty()
-          : Optional.ofNullable(JSON.readValue(text.get(), Difference.Endings.class));
-    } catch (JsonProcessingException e) {
-      log.warn("{} of \"{}\" is damaged, so no other call joins it", ENDINGS_FILE, finding.title());
-      return Optional.empty();
-    }
-  }
-
-  /** Counts a difference towards its finding, if it has one. */
+  /**
+   * Notes a difference, and says whether it needs no check. If it has a finding, it counts there.
+   */
   boolean countIfKnown(Difference difference) {
+    acceptances.sighted(difference);
     String id = findingIds.get(difference.title());
     if (id != null) {
       uncounted.merge(id, 1, Integer::sum);
     }
-    return id != null;
+    return id != null || acceptances.explains(difference);
   }
 
-  /** Whether changed code is known to give the same pair of endings to some other call. */
+  boolean isMinor(Difference difference) {
+    return acceptances.mayExplain(difference);
+  }
+
+  /** Whether the same changed code is known to do the same to some other call. */
   boolean hasPairOf(Difference difference) {
-    return throughPatch.containsKey(difference.endings());
+    return throughPatch.containsKey(new Cause(difference));
   }
 
-  void add(Confirmation.Confirmed change, double firstSeenSeconds) {
+  /** The minimal program may run fewer changed functions than the one that was {@code seen}. */
+  void add(Confirmation.Confirmed change, Mismatch seen) {
     Difference difference = change.difference();
     String title = difference.title();
-    String host =
-        change.reachesPatch()
-            ? throughPatch.putIfAbsent(difference.endings(), Finding.idOf(title))
-            : null;
-    if (host != null) {
+    String host = findingIds.get(title);
+    if (host == null && change.reachesPatch()) {
+      host = throughPatch.putIfAbsent(new Cause(difference), Finding.idOf(title));
+    }
+    if (host == null) {
+      publish(change, seen.seenSeconds());
+    } else {
       lab.findings().update(host, f -> f.addTitles(List.of(title)).addCrashes(Side.PATCHED, 1));
-      findingIds.put(title, host);
-      return;
     }
-    if (change.reachesPatch()) {
-      lab.findings()
-          .writeFile(
-              Finding.idOf(title), ENDINGS_FILE, JSON.valueToTree(difference.endings()).toString());
-    }
-    Recipe recipe = Recipe.once(change.program());
-    Reproducer reproducer =
-        recipe.describe(lab.environment()).withStandalone(Reproducer.Standalone.UNCONFIRMED);
-    Tally tally = change.tally();
-    String reason =
-        "%s gives \"%s\" on the patched kernel and \"%s\" on base, in all %d runs over %d boots%s"
-            .formatted(
-                difference.callName(),
-                difference.patched(),
-                difference.base(),
-                tally.runs(),
-                tally.boots(),
-                change.reachesPatch() ? ", through changed code." : ".");
-    String source =
-        CReproducer.source(
-            change.program(), recipe.reproOptions(lab.environment()), lab.environment());
-    publish(
-        title,
-        Finding.builder(FindingKind.BEHAVIOUR_CHANGE, title, firstSeenSeconds)
-            .status(Status.BEHAVIOUR_CHANGE, reason, lab.clock().seconds())
-            .addCrashes(Side.PATCHED, 1)
-            .runs(Side.PATCHED, tally, 0)
-            .runs(Side.BASE, new Tally(0, tally.runs(), tally.boots()), 0)
-            .reproducer(reproducer)
-            .calls(change.rows()),
-        Map.of(
-            "repro.prog",
-            reproducer.fileText(),
-            "repro.c",
-            source,
-            "patched_report",
-            table(change.rows())));
+    String id = host == null ? Finding.idOf(title) : host;
+    findingIds.put(title, id);
+    findingIds.put(seen.difference().title(), id);
+    acceptances.confirmed(difference);
   }
 
-  /** Reports the calls that one kernel has and the other lacks, each with why it lacks them. */
-  void addSupport(Side having, Map<String, String> reasonsByCall) {
-    String title = supportTitle(having);
+  private void publish(Confirmation.Confirmed change, double firstSeenSeconds) {
+    Difference difference = change.difference();
+    String title = difference.title();
+    boolean accepted = difference.newlyAccepted();
+    String answers =
+        accepted
+            ? "The patched kernel accepts a call of %s that base refuses with %s"
+                .formatted(difference.callName(), difference.base())
+            : "%s gives \"%s\" on the patched kernel and \"%s\" on base"
+                .formatted(difference.callName(), difference.patched(), difference.base());
+    String reason =
+        "%s, in all %d runs over %d boots%s"
+            .formatted(
+                answers,
+                change.tally().runs(),
+                change.tally().boots(),
+                change.reachesPatch() ? ", through changed code." : ".");
+    ChangeFiles.write(lab.findings(), Finding.idOf(title), difference);
+    ChangeFiles.publish(
+        lab,
+        Finding.builder(
+                accepted ? FindingKind.NEWLY_ACCEPTED : FindingKind.BEHAVIOUR_CHANGE,
+                title,
+                firstSeenSeconds)
+            .status(Status.BEHAVIOUR_CHANGE, reason, lab.clock().seconds()),
+        change.program(),
+        change.tally(),
+        change.rows());
+  }
+
+  /** Reports the calls that only base has, each with why the patched kernel lacks it. */
+  void addLostCalls(Map<String, String> reasonsByCall) {
     List<CallRow> rows = new ArrayList<>();
-    reasonsByCall.forEach((call, why) ->
-        rows.add(
-            having == Side.PATCHED
-                ? new CallRow(call, "supported", why, true)
-                : new CallRow(call, why, "supported", true)));
+    reasonsByCall.forEach((call, why) -> rows.add(new CallRow(call, why, "supported", true)));
     String names = String.join(", ", Iterables.limit(reasonsByCall.keySet(), NAMED_CALLS));
     String more = rows.size() > NAMED_CALLS ? " and " + (rows.size() - NAMED_CALLS) + " more" : "";
-    String reason =
-        "The machine check found %s%s on the %s kernel only."
-            .formatted(names, more, having.label());
+    String reason = "The machine check found %s%s on the base kernel only.".formatted(names, more);
     double now = lab.clock().seconds();
-    publish(
-        title,
-        Finding.builder(FindingKind.SUPPORT_CHANGE, title, now)
+    ChangeFiles.publish(
+        lab,
+        Finding.builder(FindingKind.SUPPORT_CHANGE, LOST_CALLS, now)
             .status(Status.BEHAVIOUR_CHANGE, reason, now)
             .calls(rows),
-        Map.of("patched_report", table(rows)));
+        Map.of("patched_report", ChangeFiles.table(rows)));
   }
 
   /** Removes what an earlier run reported, if this run has an answer for each of its calls. */
-  void withdrawSupport(Side having, Set<String> unanswered) {
-    lab.findings()
-        .find(Finding.idOf(supportTitle(having)))
+  void withdrawSupport(Set<String> unanswered) {
+    lab.findings().all().stream()
+        .filter(stored -> stored.kind() == FindingKind.SUPPORT_CHANGE)
         .filter(
             stored -> stored.calls().stream().map(CallRow::call).noneMatch(unanswered::contains))
-        .ifPresent(stored -> lab.findings().remove(stored.id()));
-  }
-
-  private static String supportTitle(Side having) {
-    return "behaviour change: calls that only %s supports"
-        .formatted(having == Side.BASE ? "base" : "the patched kernel");
-  }
-
-  private void publish(String title, Finding.Builder finding, Map<String, String> files) {
-    String id = Finding.idOf(title);
-    files.forEach((name, content) -> lab.findings().writeFile(id, name, content));
-    lab.findings().put(withExposure(finding).addFiles(files.keySet()).build());
-    findingIds.put(title, id);
+        .forEach(stored -> lab.findings().remove(stored.id()));
   }
 
   /** Brings the findings' counts up to date. */
@@ -181,23 +157,11 @@ final class Changes {
     for (String id : List.copyOf(uncounted.keySet())) {
       Integer count = uncounted.remove(id);
       if (count != null) {
-        lab.findings().update(id, finding -> withExposure(finding).addCrashes(Side.PATCHED, count));
+        lab.findings()
+            .update(
+                id,
+                finding -> ChangeFiles.withExposure(lab, finding).addCrashes(Side.PATCHED, count));
       }
     }
-  }
-
-  private Finding.Builder withExposure(Finding.Builder finding) {
-    for (Side side : Side.values()) {
-      finding.evidence(side, finding.on(side).withExposure(lab.kernel(side).exposure().get()));
-    }
-    return finding;
-  }
-
-  private static String table(List<CallRow> rows) {
-    return rows.stream()
-        .map(row ->
-            "%s %s\n      patched: %s\n      base:    %s\n"
-                .formatted(row.differs() ? "[!]" : "[=]", row.call(), row.patched(), row.base()))
-        .collect(Collectors.joining());
   }
 }

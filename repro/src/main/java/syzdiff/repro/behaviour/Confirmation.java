@@ -1,6 +1,7 @@
 package syzdiff.repro.behaviour;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,7 @@ import syzdiff.repro.finding.Tally;
 import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Lab;
+import syzdiff.repro.lab.Recipe;
 
 /**
  * Decides whether one mismatch is the kernels' doing. Each step removes one other cause, the
@@ -30,6 +32,9 @@ import syzdiff.repro.lab.Lab;
 final class Confirmation implements Bench.Control {
   /** Each costs a program on both kernels. */
   private static final int MAX_MINIMISING_RUNS = 120;
+
+  /** For an example of what the patch allows, or one more call of a known finding. */
+  private static final int QUICK_MINIMISING_RUNS = 24;
 
   /** A rerun that is lost with its VM says nothing, and is tried this often. */
   private static final int TRIES = 3;
@@ -54,8 +59,11 @@ final class Confirmation implements Bench.Control {
 
   record Unconfirmed(Backlog.Ending ending) implements Decision {}
 
+  /** It holds beside the fuzzing, in the last call of this program, and the rest can wait. */
+  record Postponed(Program program) implements Decision {}
+
   /** A program that shows the difference from the saved states, in this call. */
-  private record Witness(Program program, int call, boolean reachesPatch) {}
+  private record Witness(Program program, int call, boolean reachesPatch, List<String> functions) {}
 
   private final Lab lab;
   private final int runsPerStep;
@@ -114,14 +122,19 @@ final class Confirmation implements Bench.Control {
   private Decision decide(boolean pairIsKnown) throws InterruptedException {
     Program program = mismatch.program();
     int call = mismatch.difference().call();
-    Optional<Witness> whole = repeats(program, call) ? witness(program, call) : Optional.empty();
+    boolean repeats = repeats(program, call);
+    if (repeats && backlog.mayPostpone()) {
+      Minimized small = minimise(program, call, true);
+      return new Postponed(small.program().retainIndices(index -> index <= small.call()));
+    }
+    Optional<Witness> whole = repeats ? witness(program, call) : Optional.empty();
     if (whole.isEmpty()) {
       return new Unconfirmed(Backlog.Ending.FLAKY);
     }
     if (!mayBootFor(whole.get())) {
       return new Unconfirmed(Backlog.Ending.NEEDS_BOOTS);
     }
-    Witness small = minimise(whole.get());
+    Witness small = minimise(whole.get(), pairIsKnown || mismatch.minor());
     return mayBootFor(small)
         ? overBoots(small, pairIsKnown)
         : new Unconfirmed(Backlog.Ending.NEEDS_BOOTS);
@@ -138,7 +151,7 @@ final class Confirmation implements Bench.Control {
 
   private Pair<Result> answeredRerun(Program program) throws InterruptedException {
     for (int i = 0; i < TRIES; i++) {
-      Optional<Pair<Result>> run = reruns.besideFuzzing(program);
+      Optional<Pair<Result>> run = reruns.besideFuzzing(program, Recipe.CLEAN);
       if (run.isPresent()) {
         return run.get();
       }
@@ -150,7 +163,13 @@ final class Confirmation implements Bench.Control {
     Pair<Result> run = reruns.covered(program);
     boolean reaches = lab.patch().reachedBy().test(program, run.patched());
     Optional<Witness> witness =
-        find(program, call, run).map(found -> new Witness(program, call, reaches));
+        find(program, call, run)
+            .map(found ->
+                new Witness(
+                    program,
+                    call,
+                    reaches,
+                    found.locatedIn(run.patched(), lab.patch(), any -> true).functions()));
     if (witness.isPresent()) {
       backlog.holds(reaches);
     }
@@ -164,21 +183,25 @@ final class Confirmation implements Bench.Control {
   }
 
   /** Keeps the whole program if the smaller one leans on what earlier runs left in the VMs. */
-  private Witness minimise(Witness whole) throws InterruptedException {
-    Minimized small =
-        Minimizer.minimize(
-            whole.program(),
-            whole.call(),
-            Mode.ARGUMENTS,
-            (program, call) ->
-                minimisingRuns++ < MAX_MINIMISING_RUNS
-                    && reruns
-                        .besideFuzzing(program)
-                        .flatMap(run -> find(program, call, run))
-                        .isPresent());
+  private Witness minimise(Witness whole, boolean quickly) throws InterruptedException {
+    Minimized small = minimise(whole.program(), whole.call(), quickly);
     return small.program().equals(whole.program())
         ? whole
         : witness(small.program(), small.call()).orElse(whole);
+  }
+
+  private Minimized minimise(Program whole, int differing, boolean quickly)
+      throws InterruptedException {
+    return Minimizer.minimize(
+        whole,
+        differing,
+        quickly ? Mode.CALLS : Mode.ARGUMENTS,
+        (program, call) ->
+            minimisingRuns++ < (quickly ? QUICK_MINIMISING_RUNS : MAX_MINIMISING_RUNS)
+                && reruns
+                    .besideFuzzing(program, Recipe.CLEAN)
+                    .flatMap(run -> find(program, call, run))
+                    .isPresent());
   }
 
   private Decision overBoots(Witness witness, boolean pairIsKnown) throws InterruptedException {
@@ -187,7 +210,9 @@ final class Confirmation implements Bench.Control {
     List<Pair<Result>> runs = new ArrayList<>();
     Set<Difference> differences = new HashSet<>();
     for (int boot = 0; boot < boots; boot++) {
-      for (Pair<Result> run : reruns.fromSavedStates(program, runsPerStep, boot > 0)) {
+      for (Pair<Result> run :
+          reruns.fromSavedStates(
+              program, Collections.nCopies(runsPerStep, Recipe.CLEAN), boot > 0)) {
         Optional<Difference> found = find(program, witness.call(), run);
         found.ifPresent(differences::add);
         // Values too must be the same each time.
@@ -199,7 +224,7 @@ final class Confirmation implements Bench.Control {
     }
     return new Confirmed(
         program,
-        differences.iterator().next(),
+        differences.iterator().next().through(witness.functions()),
         witness.reachesPatch(),
         rows(program, runs),
         new Tally(runs.size(), runs.size(), reruns.boots()));

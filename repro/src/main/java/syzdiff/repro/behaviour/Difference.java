@@ -2,6 +2,7 @@ package syzdiff.repro.behaviour;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Result;
@@ -10,13 +11,39 @@ import syzdiff.prog.program.Program;
 import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.types.CallAttributes;
 import syzdiff.prog.types.Syscall;
+import syzdiff.repro.finding.ChangeTitles;
+import syzdiff.repro.lab.PatchFacts;
 
 /**
  * One call that got different answers.
  *
  * @param call its position in the program
+ * @param functions the changed ones that it ran, or else that the nearest call before it ran
  */
-record Difference(int call, String callName, Answer patched, Answer base) {
+record Difference(int call, String callName, Answer patched, Answer base, List<String> functions) {
+
+  Difference through(List<String> value) {
+    return new Difference(call, callName, patched, base, value);
+  }
+
+  /**
+   * The same, with the functions of a run on the patched kernel that has its watched points.
+   *
+   * @param mayCause which calls to look at
+   */
+  Difference locatedIn(Result run, PatchFacts patch, IntPredicate mayCause) {
+    List<String> found = List.of();
+    for (int index = call; index >= 0 && found.isEmpty(); index--) {
+      if (mayCause.test(index)) {
+        found = patch.reachOf().apply(run.calls().get(index)).functions();
+      }
+    }
+    return through(found);
+  }
+
+  boolean newlyAccepted() {
+    return base.refuses() && patched.state() == CallResult.State.FINISHED && patched.errno() == 0;
+  }
 
   /** The pair of endings, which is the same for every call that fails through one changed line. */
   record Endings(
@@ -28,7 +55,7 @@ record Difference(int call, String callName, Answer patched, Answer base) {
         : patched.ending() + " where base gives " + base.ending();
   }
 
-  /** Whether it is of the same group: the same call, with the same pair of endings. */
+  /** Whether it is the same call, with the same pair of endings. */
   boolean isLike(Difference other) {
     return callName.equals(other.callName) && endings().equals(other.endings());
   }
@@ -38,9 +65,9 @@ record Difference(int call, String callName, Answer patched, Answer base) {
     return new Endings(patched.state(), patched.errno(), base.state(), base.errno());
   }
 
-  /** The title of its group: the call without its variant, and the pair. */
+  /** The title of its group: the call without its variant, the pair, and the functions. */
   String title() {
-    return "behaviour change in " + callName + ": " + pair();
+    return ChangeTitles.of("behaviour change", callName, pair(), functions);
   }
 
   /**
@@ -65,7 +92,7 @@ record Difference(int call, String callName, Answer patched, Answer base) {
           ours.state() == CallResult.State.NOT_RUN || theirs.state() == CallResult.State.NOT_RUN;
       boolean valueOnly = ours.ending().equals(theirs.ending());
       if (!(timedOut && notRun) && !(valueOnly && readsKernelState(program))) {
-        differences.add(new Difference(index, call.callName(), ours, theirs));
+        differences.add(new Difference(index, call.callName(), ours, theirs, List.of()));
       }
     }
     return differences;

@@ -7,5 +7,11 @@ import syzdiff.prog.program.Program;
  *
  * @param program cut after the call that differs
  * @param reachedPatch the whole program ran changed code
+ * @param minor base refuses the call, and the patch probably means to allow it
  */
-record Mismatch(Program program, Difference difference, boolean reachedPatch, double seenSeconds) {}
+record Mismatch(
+    Program program,
+    Difference difference,
+    boolean reachedPatch,
+    boolean minor,
+    double seenSeconds) {}

@@ -1,5 +1,6 @@
 package syzdiff.repro.behaviour;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.Trial;
 import syzdiff.prog.program.Program;
@@ -23,6 +25,9 @@ import syzdiff.repro.lab.Task;
  * AbandonedException} if the check is cancelled, or if a reserved VM crashes or keeps failing.
  */
 final class Reruns {
+  /** What a program costs a VM beyond the time that its guest reports. */
+  private static final Duration HANDOVER = Duration.ofMillis(5);
+
   /** What each kernel gave. */
   record Pair<T>(T patched, T base) {}
 
@@ -34,6 +39,7 @@ final class Reruns {
   private final Bench.Control control;
   private final BiConsumer<Side, Crash> onCrash;
   private final Set<Integer> patchedBoots = new HashSet<>();
+  private double patchedSeconds;
 
   Reruns(Lab lab, Bench.Control control, BiConsumer<Side, Crash> onCrash) {
     this.lab = lab;
@@ -45,12 +51,38 @@ final class Reruns {
    * Runs in a new process on VMs that go on fuzzing. Empty if one was lost or crashed, which the
    * fuzzing itself reports.
    */
-  Optional<Pair<Result>> besideFuzzing(Program program) throws InterruptedException {
+  Optional<Pair<Result>> besideFuzzing(Program program, RunOptions options)
+      throws InterruptedException {
+    requireWanted();
+    Pair<Result> run = onBoth(side -> lab.kernel(side).executor().run(program, options));
+    patchedSeconds += seconds(run.patched());
+    return Optional.of(run).filter(both -> both.patched().answered() && both.base().answered());
+  }
+
+  /** The same on the patched kernel alone, which must answer. */
+  Result onPatched(Program program, RunOptions options) throws InterruptedException {
+    requireWanted();
+    Result result = lab.patched().executor().run(program, options);
+    patchedSeconds += seconds(result);
+    if (!result.answered()) {
+      throw new AbandonedException("the patched VM crashed or was lost");
+    }
+    return result;
+  }
+
+  /** What the runs beside the fuzzing have cost it. Their wait in its queue has cost nothing. */
+  double patchedSeconds() {
+    return patchedSeconds;
+  }
+
+  static double seconds(Result result) {
+    return result.elapsed().plus(HANDOVER).toNanos() / 1e9;
+  }
+
+  private void requireWanted() {
     if (control.isCancelled()) {
       throw new AbandonedException("it was cancelled");
     }
-    return Optional.of(onBoth(side -> lab.kernel(side).executor().run(program, Recipe.CLEAN)))
-        .filter(run -> run.patched().answered() && run.base().answered());
   }
 
   /** Runs once from the saved states, with coverage on the patched kernel. */
@@ -64,12 +96,12 @@ final class Reruns {
     });
   }
 
-  /** Runs so many times from the saved states, after a new boot if asked. */
-  List<Pair<Result>> fromSavedStates(Program program, int times, boolean reboot)
+  /** Runs from the saved states with each of the options, after a new boot if asked. */
+  List<Pair<Result>> fromSavedStates(Program program, List<RunOptions> options, boolean reboot)
       throws InterruptedException {
-    Pair<List<Result>> results = onBoth(side -> runReserved(side, program, times, reboot));
+    Pair<List<Result>> results = onBoth(side -> runReserved(side, program, options, reboot));
     List<Pair<Result>> runs = new ArrayList<>();
-    for (int i = 0; i < times; i++) {
+    for (int i = 0; i < options.size(); i++) {
       runs.add(new Pair<>(results.patched().get(i), results.base().get(i)));
     }
     return runs;
@@ -81,15 +113,16 @@ final class Reruns {
   }
 
   /** Holds one VM and waits for no other, so it cannot deadlock with the repro loop. */
-  private List<Result> runReserved(Side side, Program program, int times, boolean reboot)
+  private List<Result> runReserved(
+      Side side, Program program, List<RunOptions> options, boolean reboot)
       throws InterruptedException {
     List<Result> results = new ArrayList<>();
     try (Bench bench = Bench.unsymbolised(lab, side, control)) {
       if (reboot) {
         bench.reboot();
       }
-      for (int i = 0; i < times; i++) {
-        results.add(run(bench, side, Recipe.once(program)));
+      for (RunOptions each : options) {
+        results.add(run(bench, side, Recipe.once(program).withOptions(each)));
       }
       if (side == Side.PATCHED) {
         patchedBoots.add(bench.boot());

@@ -16,7 +16,12 @@ public enum FindingKind {
   LOST_MACHINE,
   AGENT_FAILURE,
   BEHAVIOUR_CHANGE,
-  /** Only one kernel supports some calls. */
+  /** Base refuses a call, and the patched kernel accepts it. */
+  NEWLY_ACCEPTED,
+  /** A call succeeds on both kernels, and returns other data. */
+  DATA_CHANGE,
+  INFORMATION_LEAK,
+  /** Only base supports some calls. */
   SUPPORT_CHANGE,
   BUILD_FAILURE,
   BOOT_FAILURE;
@@ -29,6 +34,14 @@ public enum FindingKind {
       case AGENT_FAILURE -> AGENT_FAILURE;
       default -> CRASH;
     };
+  }
+
+  /** Whether it is one call's answer that differs between the kernels. */
+  public boolean isOtherAnswer() {
+    return this == BEHAVIOUR_CHANGE
+        || this == NEWLY_ACCEPTED
+        || this == DATA_CHANGE
+        || this == INFORMATION_LEAK;
   }
 
   /** The name in result.json. */

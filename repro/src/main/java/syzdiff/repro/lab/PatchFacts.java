@@ -4,6 +4,8 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
+import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Result;
 import syzdiff.kernel.crash.BugMatcher;
 import syzdiff.kernel.crash.Report;
@@ -15,13 +17,23 @@ import syzdiff.prog.program.Program;
  * @param renames from a function's name in the patched kernel to its name in base
  * @param reachedBy whether a run on the patched kernel, made with {@code Collect.COVERAGE}, went
  *     through changed code. Asking also counts the run in the coverage of the patch.
+ * @param reachOf of a call on the patched kernel that has its watched points
  */
 public record PatchFacts(
     Set<String> changedFunctions,
     Map<String, String> renames,
-    BiPredicate<Program, Result> reachedBy) {
+    BiPredicate<Program, Result> reachedBy,
+    Function<CallResult, CallReach> reachOf) {
   public static final PatchFacts NONE =
       new PatchFacts(Set.of(), Map.of(), (program, result) -> false);
+
+  /** With nothing known of single calls. */
+  public PatchFacts(
+      Set<String> changedFunctions,
+      Map<String, String> renames,
+      BiPredicate<Program, Result> reachedBy) {
+    this(changedFunctions, renames, reachedBy, call -> CallReach.NONE);
+  }
 
   /** Whether changed code is on a stack of a symbolised report from the patched kernel. */
   public boolean isOnStackOf(Report report) {

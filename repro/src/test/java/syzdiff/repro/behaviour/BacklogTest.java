@@ -17,11 +17,44 @@ class BacklogTest {
   private final AtomicInteger now = new AtomicInteger();
   private final Backlog backlog = new Backlog(now::get);
 
+  private static Mismatch accepted(int errno) {
+    Answer success = new Answer(CallResult.State.FINISHED, 0, null);
+    Answer failure = new Answer(CallResult.State.FINISHED, errno, null);
+    return new Mismatch(
+        Program.EMPTY, new Difference(0, "read", success, failure, List.of("f")), true, true, 0);
+  }
+
+  @Test
+  void whatIsNewlyAcceptedGetsItsCheapStepsEarlyAndTheRestLater() throws Exception {
+    backlog.offer(accepted(1));
+    backlog.offer(accepted(2));
+    backlog.offer(mismatch(3, true));
+    assertThat(backlog.take()).isEqualTo(mismatch(3, true));
+    assertThat(backlog.mayPostpone()).isFalse();
+    backlog.done(Backlog.Ending.CONFIRMED);
+    for (int errno = 1; errno <= 2; errno++) {
+      assertThat(backlog.take()).isEqualTo(accepted(errno));
+      assertThat(backlog.mayPostpone()).isTrue();
+      backlog.done(Backlog.Ending.POSTPONED);
+    }
+    assertThat(backlog.open()).hasSize(2);
+
+    now.set(120);
+    assertThat(backlog.take()).isEqualTo(accepted(1));
+    assertThat(backlog.mayPostpone() || backlog.mustYield()).isFalse();
+    backlog.yieldTo(() -> true);
+    assertThat(backlog.mustYield()).as("to a crash").isTrue();
+  }
+
   private static Mismatch mismatch(int errno, boolean reachedPatch) {
     Answer success = new Answer(CallResult.State.FINISHED, 0, null);
     Answer failure = new Answer(CallResult.State.FINISHED, errno, null);
     return new Mismatch(
-        Program.EMPTY, new Difference(0, "read", failure, success), reachedPatch, 0);
+        Program.EMPTY,
+        new Difference(0, "read", failure, success, List.of()),
+        reachedPatch,
+        false,
+        0);
   }
 
   @Test

@@ -31,12 +31,15 @@ import syzdiff.prog.types.Syscall;
 import syzdiff.repro.fake.FakeKernel;
 import syzdiff.repro.fake.Fakes;
 import syzdiff.repro.finding.CallRow;
+import syzdiff.repro.finding.ChangeTitles;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.Status;
 import syzdiff.repro.finding.Tally;
+import syzdiff.repro.lab.CallReach;
 import syzdiff.repro.lab.PatchFacts;
+import syzdiff.repro.loop.Recheck;
 
 @Timeout(120)
 class BehaviourCheckerTest {
@@ -47,6 +50,7 @@ class BehaviourCheckerTest {
   private final List<Side> crashedSides = new CopyOnWriteArrayList<>();
   private final AtomicInteger now = new AtomicInteger();
   private List<OpenMismatch> open;
+  private volatile String function = "changed";
 
   BehaviourCheckerTest() {
     reaching(true);
@@ -54,7 +58,65 @@ class BehaviourCheckerTest {
   }
 
   private void reaching(boolean reaches) {
-    fakes.patch = new PatchFacts(Set.of(), Map.of(), (program, result) -> reaches);
+    fakes.patch =
+        new PatchFacts(
+            Set.of(),
+            Map.of(),
+            (program, result) -> reaches,
+            call -> reaches ? new CallReach(List.of(function), true) : CallReach.NONE);
+  }
+
+  @Test
+  void theSamePairThroughAnotherFunctionIsAnotherFinding() throws Exception {
+    fakes.patched.answer = answering("write", run -> fails(EINVAL));
+    fuzz(program("eventfd", "write"));
+    function = "other";
+    fuzz(program("eventfd", "write"));
+
+    assertThat(fakes.findings.all())
+        .map(finding -> ChangeTitles.names(finding.title()))
+        .containsExactlyInAnyOrder(List.of("write", "changed"), List.of("write", "other"));
+  }
+
+  @Test
+  void oneExampleOfADroppedCheckStandsForWhatFailsBehindIt() throws Exception {
+    fakes.base.answer = answering("write", run -> fails(run.has("getuid") ? 1 : EINVAL));
+    fakes.patched.answer =
+        answering("write", run -> run.has("getpid") ? fails(EMSGSIZE) : returns(8));
+    fuzz(program("eventfd", "write"), program("eventfd", "getpid", "write"));
+    BehaviourStatistics later =
+        fuzz(program("eventfd", "getuid", "write"), program("eventfd", "getpid", "write"));
+
+    assertThat(fakes.only().kind()).isEqualTo(FindingKind.NEWLY_ACCEPTED);
+    assertThat(fakes.only().otherTitles()).isEmpty();
+    assertThat(later.confirmed()).isZero();
+    assertThat(open).isEmpty();
+  }
+
+  @Test
+  void aNewIoctlIsNoFindingButAnotherErrnoForAnUnknownOneIs() throws Exception {
+    int enotty = 25;
+    fakes.base.answer = answering("ioctl", run -> fails(enotty));
+    fakes.patched.answer =
+        answering("ioctl", run -> run.has("getpid") ? fails(EINVAL) : returns(0));
+    fuzz(program("eventfd", "getpid", "ioctl"), program("eventfd", "ioctl"));
+    assertThat(fakes.findings.all()).isEmpty();
+    assertThat(open).isEmpty();
+
+    fuzz(program("eventfd", "getpid", "ioctl"));
+    assertThat(fakes.only().kind()).isEqualTo(FindingKind.BEHAVIOUR_CHANGE);
+  }
+
+  @Test
+  void aThirdKernelAnswersLikeOneOfTheTwoOrIsUnknown() throws Exception {
+    fakes.patched.answer = answering("write", run -> fails(EMSGSIZE));
+    fuzz(program("eventfd", "write"));
+    FakeKernel neither = new FakeKernel();
+    neither.answer = answering("write", run -> fails(EINVAL));
+
+    assertThat(List.of(fakes.patched, fakes.base, neither))
+        .map(kernel -> ChangeRecheck.of(fakes.only(), fakes.findings, Fakes.TARGET, kernel))
+        .containsExactly(Recheck.Answer.SHOWS, Recheck.Answer.SURVIVES, Recheck.Answer.UNKNOWN);
   }
 
   private BehaviourChecker start() {
@@ -101,7 +163,7 @@ class BehaviourCheckerTest {
     Finding finding = fakes.only();
     assertThat(finding.status()).isEqualTo(Status.BEHAVIOUR_CHANGE);
     assertThat(finding.title())
-        .isEqualTo("behaviour change in write: EMSGSIZE where base gives EINVAL");
+        .isEqualTo("behaviour change in write: EMSGSIZE where base gives EINVAL, through changed");
     assertThat(finding.otherTitles()).singleElement().asString().contains("writev");
     assertThat(finding.calls())
         .map(CallRow::patched, CallRow::base, CallRow::differs)
@@ -194,6 +256,9 @@ class BehaviourCheckerTest {
       assertThat(fakes.findings.all()).isEmpty();
 
       checker.compareSupport(lacking(Map.of()), lacks);
+      assertThat(fakes.findings.all()).as("a new interface").isEmpty();
+
+      checker.compareSupport(lacks, lacking(Map.of()));
       checker.compareSupport(silent, lacks);
       assertThat(fakes.only().kind()).isEqualTo(FindingKind.SUPPORT_CHANGE);
 
@@ -311,6 +376,7 @@ class BehaviourCheckerTest {
 
   @Test
   void aMismatchAwayFromThePatchGetsNoGrace() throws Exception {
+    reaching(false);
     fakes.patched.answer = answering("write", run -> fails(EINVAL));
     try (BehaviourChecker checker = start()) {
       compare(checker, program("eventfd", "write"), false);
@@ -323,7 +389,10 @@ class BehaviourCheckerTest {
 
   private static OpenMismatch openWrite(boolean inChangedCode, OpenMismatch.Cause cause) {
     return new OpenMismatch(
-        "behaviour change in write: EINVAL where base gives success", inChangedCode, cause);
+        "behaviour change in write: EINVAL where base gives success"
+            + (inChangedCode ? ", through changed" : ""),
+        inChangedCode,
+        cause);
   }
 
   private static MachineReport lacking(Map<Syscall, String> calls) {

@@ -9,19 +9,29 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import syzdiff.app.text.UserFiles;
 import syzdiff.prog.api.Internal;
+import syzdiff.repro.finding.ChangeTitles;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
 
 /**
  * Titles of known bugs and intended behaviour changes, one on each line. A {@code *} matches any
  * text, and lines that start with {@code #} are comments.
  */
 public final class Dismissals {
-  public static final Dismissals NONE = new Dismissals(List.of());
+  public static final Dismissals NONE = new Dismissals(List.of(), false);
 
   private final List<Pattern> patterns;
+  private final boolean newlyAccepted;
 
-  private Dismissals(List<Pattern> patterns) {
+  private Dismissals(List<Pattern> patterns, boolean newlyAccepted) {
     this.patterns = patterns;
+    this.newlyAccepted = newlyAccepted;
+  }
+
+  /** These, and every finding of a call that base refuses and the patched kernel accepts. */
+  @Internal
+  public Dismissals andNewlyAccepted() {
+    return new Dismissals(patterns, true);
   }
 
   public static Dismissals read(Path file) {
@@ -34,7 +44,8 @@ public final class Dismissals {
             .map(String::strip)
             .filter(line -> !line.isEmpty() && !line.startsWith("#"))
             .map(Dismissals::glob)
-            .toList());
+            .toList(),
+        false);
   }
 
   private static Pattern glob(String line) {
@@ -47,6 +58,9 @@ public final class Dismissals {
    * several bugs, so each of its titles must be listed.
    */
   public boolean dismisses(Finding finding) {
+    if (newlyAccepted && finding.kind() == FindingKind.NEWLY_ACCEPTED) {
+      return true;
+    }
     return switch (finding.status()) {
       case AFFECTS_BOTH, BASE_ONLY -> titles(finding).anyMatch(this::lists);
       case PATCHED_ONLY, SUSPECTED, BEHAVIOUR_CHANGE, IN_PROGRESS ->
@@ -67,8 +81,11 @@ public final class Dismissals {
                 quoted(titles(finding).filter(title -> !lists(title)))));
   }
 
-  private boolean lists(String title) {
-    return patterns.stream().anyMatch(pattern -> pattern.matches(title));
+  /** A line that names no function stands for the change through any. */
+  boolean lists(String title) {
+    String general = ChangeTitles.withoutFunctions(title);
+    return patterns.stream()
+        .anyMatch(pattern -> pattern.matches(title) || pattern.matches(general));
   }
 
   private static Stream<String> titles(Finding finding) {

@@ -137,13 +137,25 @@ final class Fuzzing implements AutoCloseable {
                 focus.removedCode(),
                 fuzzer::pursue,
                 (program, call, rank) -> fuzzer.solve(judges.lane(Side.BASE), program, call, rank)),
-            this::compare,
+            new Mirror.Comparer() {
+              @Override
+              public void compare(
+                  Program program, Result patched, Result base, boolean reachedPatch) {
+                Fuzzing.this.compare(program, patched, base, reachedPatch);
+              }
+
+              @Override
+              public void reached(Program program, Result patched) {
+                judges.data().offer(program, patched);
+              }
+            },
             kernels.report(Side.BASE).calls().enabled(),
             kernels::seconds,
             dice.fork());
     kernels.context(Side.BASE).watch(focus.removedCode().watchPoints());
     kernels.onCrash(this::crashed);
     judges.behaviour().onCrash(this::crashed);
+    judges.data().onCrash(this::crashed);
     serve();
   }
 
@@ -277,9 +289,11 @@ final class Fuzzing implements AutoCloseable {
         kernels.evidence(
             bootedAt,
             fuzzing,
-            judges.loop().secondsSpent() + judges.behaviour().secondsSpent(),
+            judges.loop().secondsSpent()
+                + judges.behaviour().secondsSpent()
+                + judges.data().secondsSpent(),
             exercise,
-            judges.behaviour().unconfirmed(),
+            judges.unconfirmed(),
             leakScan);
     return new Measurements(
         stats,
@@ -292,6 +306,7 @@ final class Fuzzing implements AutoCloseable {
     return Checks.NONE
         .with(Check.CRASHES, exercise.programs())
         .with(Check.RETURN_VALUES, exercise.compared())
+        .with(Check.RETURNED_DATA, judges.data().programs())
         .with(Check.KMEMLEAK, leakScan == LeakScan.DONE ? exercise.programs() : 0);
   }
 

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import syzdiff.app.result.Options;
 import syzdiff.fuzzer.queue.PlainQueue;
 import syzdiff.kernel.config.KernelConfig;
@@ -25,6 +27,8 @@ import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
 import syzdiff.repro.behaviour.BehaviourChecker;
+import syzdiff.repro.behaviour.DataChecker;
+import syzdiff.repro.behaviour.OpenMismatch;
 import syzdiff.repro.finding.Exposure;
 import syzdiff.repro.finding.Findings;
 import syzdiff.repro.finding.Side;
@@ -32,13 +36,15 @@ import syzdiff.repro.lab.Kernel;
 import syzdiff.repro.lab.Lab;
 import syzdiff.repro.lab.PatchFacts;
 import syzdiff.repro.loop.ReproLoop;
+import syzdiff.repro.output.ReadBack;
 
-/** The repro loop and the behaviour checker, with their own lanes into the fuzzing VMs. */
+/** The repro loop and the checkers of behaviour, with their own lanes into the fuzzing VMs. */
 final class Judges implements AutoCloseable {
   private final Map<Side, PlainQueue> lanes =
       Map.of(Side.PATCHED, new PlainQueue(), Side.BASE, new PlainQueue());
   private final ReproLoop loop;
   private final BehaviourChecker behaviour;
+  private final DataChecker data;
 
   Judges(
       KernelPair kernels,
@@ -51,23 +57,27 @@ final class Judges implements AutoCloseable {
       Dice dice) {
     KernelConfig patched = kernels.config(Side.PATCHED);
     Set<Syscall> onBase = kernels.report(Side.BASE).calls().enabled();
-    Mutator mutator =
-        new Mutator(
-            new Generator(target, CallPriorities.of(target, onBase), Dictionary.EMPTY),
-            patched.noMutate(target));
+    Generator generator =
+        new Generator(target, CallPriorities.of(target, onBase), Dictionary.EMPTY);
+    Mutator mutator = new Mutator(generator, patched.noMutate(target));
     Lab lab =
         new Lab(
             kernel(kernels, Side.PATCHED, frame -> isChanged(focus, frame)),
             kernel(kernels, Side.BASE, frame -> false),
             target,
             patched.environment(),
-            new PatchFacts(focus.changedFunctions(), focus.renames(), reach::coversChange),
+            new PatchFacts(
+                focus.changedFunctions(), focus.renames(), reach::coversChange, reach::ofCall),
             (own, program) -> mutator.mutate(own, program, () -> program),
             dice,
             kernels::seconds,
             findings);
     this.loop = ReproLoop.start(lab, patched.reproduce());
     this.behaviour = BehaviourChecker.start(lab, options.rerun(), onChange);
+    behaviour.yieldTo(loop::busy);
+    this.data =
+        DataChecker.start(
+            lab, options.rerun(), new ReadBack(target, onBase, generator), behaviour, loop::busy);
     behaviour.compareSupport(kernels.report(Side.PATCHED), kernels.report(Side.BASE));
   }
 
@@ -100,10 +110,20 @@ final class Judges implements AutoCloseable {
     return behaviour;
   }
 
+  DataChecker data() {
+    return data;
+  }
+
+  /** The mismatches that are neither confirmed nor shown to be noise. */
+  List<OpenMismatch> unconfirmed() {
+    return Stream.concat(behaviour.unconfirmed().stream(), data.unconfirmed().stream()).toList();
+  }
+
   /** Waits for the verdicts that are under way, up to the grace period in all. */
   void finish(Duration grace) throws InterruptedException {
     Stopwatch waited = Stopwatch.createStarted();
     loop.finish(grace);
+    data.finish(Comparators.max(grace.minus(waited.elapsed()), Duration.ZERO));
     behaviour.finish(Comparators.max(grace.minus(waited.elapsed()), Duration.ZERO));
   }
 
@@ -111,6 +131,7 @@ final class Judges implements AutoCloseable {
   public void close() {
     loop.close();
     behaviour.close();
+    data.close();
     lanes.values().forEach(PlainQueue::close);
   }
 }

@@ -48,9 +48,13 @@ final class Mirror {
   /** About this many of the latest programs tell what share enters the changed code. */
   private static final int RECENT = 100;
 
-  /** Takes the two results of one program. Must not block. */
+  /** Must not block. */
   interface Comparer {
+    /** Takes the two results of one program. */
     void compare(Program program, Result patched, Result base, boolean reachedPatch);
+
+    /** Takes each run of the patched kernel that reached the patch, with its feedback. */
+    void reached(Program program, Result patched);
   }
 
   private final PatchReach reach;
@@ -165,6 +169,9 @@ final class Mirror {
     Program program = original.program();
     PatchReach.Contact contact = reach.observe(program, result);
     tried.increment();
+    if (contact.reached() && result.answered()) {
+      comparer.reached(program, result);
+    }
     int entered = contact == PatchReach.Contact.NONE ? 0 : 1;
     enteringShare.updateAndGet(share -> share + (entered - share) / RECENT);
     if (contact == PatchReach.Contact.NEWLY_REACHED || !result.answered()) {
@@ -195,7 +202,7 @@ final class Mirror {
             portable,
             original.options().withCollect(traced ? Collect.NEW_SIGNAL : Collect.NOTHING));
     boolean comparable = result.answered() && portable.size() == program.size();
-    // Only the outcomes are compared, and thousands of these wait, so the feedback is dropped.
+    // Only the outcomes are compared, and thousands of these wait, so most feedback is dropped.
     Result outcome = withoutFeedback(result);
     twin.whenDone(base -> {
       if (!base.answered()) {
@@ -223,8 +230,8 @@ final class Mirror {
         exercising.sum(), exercisingCompared.sum(), reach.entries(), removed.lines(texts));
   }
 
-  private static Result withoutFeedback(Result result) {
-    List<CallResult> bare = result.calls().stream().map(CallResult::withoutFeedback).toList();
+  private Result withoutFeedback(Result result) {
+    List<CallResult> bare = result.calls().stream().map(reach::slim).toList();
     return new Result(result.outcome(), bare, CallResult.NOT_RUN, result.elapsed());
   }
 

@@ -24,12 +24,14 @@ import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.program.Program;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.lab.CallReach;
 
 /** What ran of the patch on the patched kernel, by which programs and how often. */
 final class PatchReach {
   private final PatchFocus focus;
 
   private final LongSet targets;
+  private final LongSet ownPoints = new LongOpenHashSet();
   private final DoubleSupplier clock;
 
   private final Witnesses witnesses;
@@ -56,6 +58,8 @@ final class PatchReach {
     LongSet evidence = new LongOpenHashSet(focus.evidencePoints());
     this.targets = focus.changedPoints();
     evidence.addAll(targets);
+    ownPoints.addAll(targets);
+    focus.functionPoints().values().forEach(ownPoints::addAll);
     this.witnesses = new Witnesses(evidence);
     this.clock = clock;
   }
@@ -121,6 +125,35 @@ final class PatchReach {
   /** Notes a run that was not the fuzzer's, and says whether it went through a changed line. */
   boolean coversChange(Program program, Result result) {
     return observe(program, withInferred(result)).reached();
+  }
+
+  /** For a call that has its watched points, with or without the inferred ones. */
+  CallReach ofCall(CallResult call) {
+    if (call.watched().length == 0) {
+      return CallReach.NONE;
+    }
+    LongSet hit = new LongOpenHashSet(focus.withInferred(call.watched()));
+    LongSet changed = new LongOpenHashSet(hit.longStream().filter(targets::contains).toArray());
+    Set<String> functions = entered(changed).isEmpty() ? entered(hit) : entered(changed);
+    return new CallReach(functions.stream().sorted().toList(), !changed.isEmpty());
+  }
+
+  /** The outcome, and of the feedback only what {@link #ofCall} needs. */
+  CallResult slim(CallResult call) {
+    CallResult bare = call.withoutFeedback();
+    if (Arrays.stream(call.watched()).noneMatch(ownPoints::contains)) {
+      return bare;
+    }
+    return new CallResult(
+        bare.state(),
+        bare.blocked(),
+        bare.faultInjected(),
+        bare.errno(),
+        bare.value(),
+        bare.signal(),
+        bare.coverage(),
+        call.watched(),
+        List.of());
   }
 
   private static boolean intersect(LongSet first, LongSet second) {

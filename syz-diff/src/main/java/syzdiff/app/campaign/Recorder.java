@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -188,11 +189,16 @@ public final class Recorder {
     boolean done = finished;
     List<Finding> counted = new ArrayList<>();
     List<Finding> dismissed = new ArrayList<>();
-    findings
-        .get()
-        .forEach(
-            finding -> (plan.dismissals().dismisses(finding) ? dismissed : counted).add(finding));
     List<String> allNotices = new ArrayList<>(notices);
+    Series series = plan.series();
+    var acknowledgements =
+        new Acknowledgements(series == null ? List.of() : series.patches(), blame);
+    for (Finding finding : findings.get()) {
+      Optional<String> acknowledged = acknowledgements.of(finding);
+      acknowledged.ifPresent(allNotices::add);
+      (acknowledged.isPresent() || plan.dismissals().dismisses(finding) ? dismissed : counted)
+          .add(finding);
+    }
     counted.forEach(finding -> plan.dismissals().notice(finding).ifPresent(allNotices::add));
     // A run that is killed must not leave an all-clear behind.
     Stop ending = failure != null ? Stop.FAILED : done ? stop : Stop.RUNNING;

@@ -93,6 +93,11 @@ final class JobOptions {
   @Nullable Path dismiss;
 
   @Option(
+      names = "-allow-accepted",
+      description = "Keep calls that base refuses and the patch accepts out of the verdict.")
+  boolean allowAccepted;
+
+  @Option(
       names = "-syzkaller",
       paramLabel = "DIR",
       description = "Use the descriptions of this syzkaller checkout.")
@@ -147,9 +152,14 @@ final class JobOptions {
         seriesBase,
         options(),
         known,
-        dismiss == null ? Dismissals.NONE : Dismissals.read(dismiss),
+        dismissals(),
         callStatistics,
         spec.root().commandLine().getParseResult().originalArgs());
+  }
+
+  private Dismissals dismissals() {
+    Dismissals listed = dismiss == null ? Dismissals.NONE : Dismissals.read(dismiss);
+    return allowAccepted ? listed.andNewlyAccepted() : listed;
   }
 
   /** The plan of a run that failed before it had one. */

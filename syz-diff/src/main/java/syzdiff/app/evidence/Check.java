@@ -12,6 +12,7 @@ public enum Check {
   /** The kernel's own detectors, and the watch for a guest that dies. */
   CRASHES("crashes", BugKind.CRASH),
   RETURN_VALUES("return values", BugKind.WRONG_RETURN_VALUE),
+  RETURNED_DATA("returned data", BugKind.WRONG_DATA, BugKind.INFORMATION_LEAK),
   KMEMLEAK("kmemleak", BugKind.OBJECT_LEAK);
 
   private final String phrase;

@@ -20,6 +20,7 @@ public record Reason(Kind kind, String text, String advice) {
     FAILURE,
     UNEXPLAINED_CRASH,
     BEHAVIOUR_CHANGE,
+    NEWLY_ACCEPTED,
     PATCHED_ONLY_INCIDENT,
     INCOMPLETE_SERIES,
     BINARIES_DISAGREE,

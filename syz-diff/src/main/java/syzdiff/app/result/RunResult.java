@@ -12,8 +12,10 @@ import syzdiff.repro.finding.Finding;
  * @param reason one sentence that explains the verdict
  * @param finished false while the run goes on; the verdict is then provisional, and never clean
  * @param findings the most serious first
- * @param dismissed findings that the user's file of dismissed titles keeps out of the verdict
- * @param blame for patched-only bugs in a series, the patch that brought each in
+ * @param dismissed findings that the user's options or the author's trailers keep out of the
+ *     verdict
+ * @param blame for patched-only bugs and behaviour changes in a series, the patch that brought each
+ *     in
  * @param notices things that weaken or qualify the verdict
  * @param reasons all that keeps the patch from being clean, the most useful first
  * @param evidence null in the result of a version that recorded none

@@ -11,10 +11,14 @@ import syzdiff.kernel.build.BuiltKernel;
 import syzdiff.kernel.context.BootException;
 import syzdiff.kernel.context.ContextOptions;
 import syzdiff.kernel.context.KernelContext;
+import syzdiff.kernel.context.MachineReport;
 import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.types.Target;
+import syzdiff.repro.behaviour.ChangeRecheck;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
+import syzdiff.repro.finding.Status;
 import syzdiff.repro.loop.Recheck;
 
 /** Bisects a series for the patch with which a finding appears. */
@@ -26,7 +30,14 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
         findingId, step -> build(step).isPresent() ? Bisection.Answer.GOOD : Bisection.Answer.BAD);
   }
 
-  /** For a patched-only bug, or a failure to boot. */
+  boolean canTest(Finding finding) {
+    if (finding.kind().isOtherAnswer()) {
+      return ChangeRecheck.knows(finding, findings);
+    }
+    return finding.status() == Status.PATCHED_ONLY || finding.kind() == FindingKind.SUPPORT_CHANGE;
+  }
+
+  /** For a finding that it {@link #canTest}. */
   Blame of(Finding finding, Campaign campaign) throws InterruptedException {
     return bisect(finding.id(), step -> test(step, finding, campaign));
   }
@@ -46,15 +57,22 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
     String name = "step-" + step;
     Target target = Descriptions.load(campaign.descriptions());
     ContextOptions options = new ContextOptions(plan.options().debug(), plan.options().cold());
-    boolean failsToBoot = finding.reproducer() == null;
+    boolean failsToBoot = finding.kind() == FindingKind.BOOT_FAILURE;
     try (KernelContext context =
         KernelContext.start(
             name, kernels.config(name, kernel.get(), 1), target, options, crash -> {})) {
-      context.awaitReady();
+      MachineReport machine = context.awaitReady();
       if (failsToBoot) {
         return Bisection.Answer.GOOD;
       }
-      return switch (Recheck.of(finding, findings, target, context, campaign.renames())) {
+      if (finding.kind() == FindingKind.SUPPORT_CHANGE) {
+        return lacksCalls(machine, finding) ? Bisection.Answer.BAD : Bisection.Answer.GOOD;
+      }
+      Recheck.Answer answer =
+          finding.kind().isOtherAnswer()
+              ? ChangeRecheck.of(finding, findings, target, context)
+              : Recheck.of(finding, findings, target, context, campaign.renames());
+      return switch (answer) {
         case SHOWS -> Bisection.Answer.BAD;
         case SURVIVES -> Bisection.Answer.GOOD;
         case UNKNOWN -> Bisection.Answer.SKIP;
@@ -63,6 +81,11 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
       log.warn("the kernel up to patch {} does not boot", step);
       return failsToBoot ? Bisection.Answer.BAD : Bisection.Answer.SKIP;
     }
+  }
+
+  private static boolean lacksCalls(MachineReport machine, Finding finding) {
+    return machine.unsupportedCalls().keySet().stream()
+        .anyMatch(call -> finding.calls().stream().anyMatch(row -> row.call().equals(call.name())));
   }
 
   private Optional<BuiltKernel> build(int step) throws InterruptedException {

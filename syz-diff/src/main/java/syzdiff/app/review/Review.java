@@ -17,7 +17,6 @@ import syzdiff.prog.error.UserException;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
-import syzdiff.repro.finding.Status;
 
 /** Builds the two kernels of a series, compares them, and names the patch behind each bug. */
 public final class Review {
@@ -69,7 +68,7 @@ public final class Review {
     campaign.run(findings);
     List<Blame> blame = new ArrayList<>();
     for (Finding finding : recorder.snapshot().result().findings()) {
-      if (finding.status() == Status.PATCHED_ONLY) {
+      if (blamer.canTest(finding)) {
         blame.add(blamer.of(finding, campaign));
         recorder.blame(blame);
       }

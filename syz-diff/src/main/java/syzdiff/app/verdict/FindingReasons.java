@@ -50,7 +50,11 @@ final class FindingReasons {
     return switch (finding.status()) {
       case PATCHED_ONLY -> Optional.of(Reason.Kind.PATCHED_ONLY);
       case SUSPECTED -> Optional.of(Reason.Kind.UNEXPLAINED_CRASH);
-      case BEHAVIOUR_CHANGE -> Optional.of(Reason.Kind.BEHAVIOUR_CHANGE);
+      case BEHAVIOUR_CHANGE ->
+          Optional.of(
+              finding.kind() == FindingKind.NEWLY_ACCEPTED
+                  ? Reason.Kind.NEWLY_ACCEPTED
+                  : Reason.Kind.BEHAVIOUR_CHANGE);
       case IN_PROGRESS ->
           finding.patched().crashes() > 0 || finding.base().crashes() == 0
               ? Optional.of(Reason.Kind.UNEXPLAINED_CRASH)
@@ -66,7 +70,12 @@ final class FindingReasons {
           new Reason(
               kind,
               "the kernels behave differently: " + titles,
-              "If the patch means to do that, put the title in a file for -dismiss.");
+              "If the patch means to do that, name the function in a Behaviour-change: trailer, or put the title in a file for -dismiss.");
+      case NEWLY_ACCEPTED ->
+          new Reason(
+              kind,
+              "the patched kernel accepts what base refuses: " + titles,
+              "If the patch means to do that, name the function in a Behaviour-change: trailer, or pass -allow-accepted.");
       default ->
           new Reason(
               kind,

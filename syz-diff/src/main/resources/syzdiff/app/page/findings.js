@@ -48,6 +48,8 @@ function nextSteps() {
 
 function findingsView() {
   const {findings, dismissed, notices, finished, missing_detectors: missing} = data.result;
+  const checks = (data.result.stats.programs > 0 && data.result.evidence?.checks) || {ran: [], unseen: []};
+  const words = label => label.replaceAll('-', ' ');
   const tables = groups => Object.entries(groups).map(([status, heading]) =>
     findingTable(status, heading, findings.filter(each => each.status === status)));
   const list = (heading, items) => items.length > 0 && [el('h2', null, heading), el('ul', null, items.map(item => el('li', null, item)))];
@@ -55,6 +57,8 @@ function findingsView() {
     nextSteps(), tables(URGENT), gapsSection(), list('Notices', notices),
     tables(HARMLESS), findingTable('dismissed', 'Dismissed', dismissed),
     findings.length === 0 && el('h2', {class: 'faint'}, finished ? 'No findings' : 'No findings so far'),
+    list('Checks that ran', checks.ran.map(({check, programs}) => `${words(check)}: ${programs} programs that ran the changed code`)),
+    list('What this run could not see', checks.unseen.map(words)),
     list('What this kernel cannot detect', missing),
   ];
 }
