@@ -49,7 +49,7 @@ function gapsSection() {
   const {finished, findings} = data.result;
   const crashed = findings.some(finding => finding.frames.length && finding.patched.crashes);
   return [
-    el('h2', null, finished ? 'Changed lines that did not run' : 'Changed lines that have not run yet'),
+    el('h2', null, finished ? 'What was not tested' : 'What has not been tested yet'),
     crashed && faint('A crash can lose the coverage of its program, so some of these may have run.'),
     table('gaps', ['Where', 'Why'], groups, gapRow, 10),
   ];

@@ -26,10 +26,13 @@ function marginOf(line, known) {
     if (line.base.lostIn) return {style: 'removed', note: `added by patch ${line.base.lostIn}`};
     const coverage = known.removed.get(placeKey(line.base.path, line.base.line));
     if (!coverage || coverage.state === 'not-code') return {style: 'removed'};
-    const reached = coverage.state === 'reached';
+    // What counts for a check is whether its branch was taken, not whether its condition ran.
+    const labels = coverage.required
+      ? {reached: 'taken on base', 'not-reached': 'not taken on base'}
+      : {reached: 'ran on base', 'not-reached': 'not run on base', 'not-built': 'not built'};
     return {
-      style: coverage.required && !reached ? 'removed open' : 'removed',
-      label: reached ? ran(coverage, 'ran on base') : 'not seen on base',
+      style: coverage.required && coverage.state !== 'reached' ? 'removed open' : 'removed',
+      label: ran(coverage, labels[coverage.state] ?? 'unknown on base'),
       note: [coverage.required && 'a check whose branch base must take', coverage.note].filter(Boolean).join('; '),
     };
   }

@@ -137,11 +137,16 @@ final class LiveRun implements AutoCloseable {
         == 0;
   }
 
-  private JsonNode api(String route) throws Exception {
+  /** The address of the run's page, once it is served. */
+  String page() throws Exception {
     awaitOutput("the page is at");
     Matcher page = PAGE.matcher(output());
     assertThat(page.find()).isTrue();
-    try (var body = URI.create(page.group(1) + "api/" + route).toURL().openStream()) {
+    return page.group(1);
+  }
+
+  private JsonNode api(String route) throws Exception {
+    try (var body = URI.create(page() + "api/" + route).toURL().openStream()) {
       return new JsonMapper().readTree(body);
     } catch (IOException e) {
       throw new AssertionError("the run ended too soon:\n" + output(), e);

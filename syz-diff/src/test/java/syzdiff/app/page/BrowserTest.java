@@ -117,7 +117,7 @@ class BrowserTest {
             "gone in patch 4 + draft(b);",
             "- draft(b); added by patch 1",
             "reached 52 + finish(b);",
-            "not seen on base - if (b > LIMIT) return -E2BIG; a check whose branch base must take;"
+            "not taken on base - if (b > LIMIT) return -E2BIG; a check whose branch base must take;"
                 + " needs an input for which b > LIMIT");
   }
 
@@ -164,7 +164,7 @@ class BrowserTest {
   void aRunWithNoFindingLeadsWithWhatToDoAndWhatDidNotRun() throws IOException {
     openSeries();
 
-    assertThat(browser.texts("h2")).startsWith("What to do next", "Changed lines that did not run");
+    assertThat(browser.texts("h2")).startsWith("What to do next", "What was not tested");
     assertThat(browser.texts("#reasons").getFirst()).contains("more -time");
     assertThat(browser.texts("[data-table=gaps] tbody tr"))
         .containsExactly(
