@@ -26,6 +26,8 @@ final class TrafficControl {
   private static final List<String> PLACES =
       List.of(
           "0x10000, 0xffffffff, 0x10001", "0x20000, 0x10001, 0x20001", "0x30000, 0x20001, 0x30001");
+  private static final List<String> LATER_ACTIONS =
+      List.of("second_action", "third_action", "fourth_action");
   private static final Pattern ACTION_LIST = Pattern.compile("\\bTCA_\\w+_ACT\\b");
   private static final long ROOT_HANDLE = 0x10000;
   private static final long INGRESS_HANDLE = 0xfffffff2L;
@@ -344,8 +346,11 @@ final class TrafficControl {
         new SeedPlan(
             variants(table),
             (calls, v) -> {
-              // A batch may name one action twice.
-              PlannedCall batch = request.with("second_action", v % 2);
+              // A batch may name one action several times.
+              PlannedCall batch = request;
+              for (String more : LATER_ACTIONS.subList(0, v % (LATER_ACTIONS.size() + 1))) {
+                batch = batch.with(more, 1);
+              }
               calls.addAll(
                   List.of(
                       create.variant(v / 2),

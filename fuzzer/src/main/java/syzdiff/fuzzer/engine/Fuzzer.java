@@ -48,6 +48,9 @@ public final class Fuzzer implements Source, AutoCloseable {
   /** Attempts to make a program that the throttle admits, before one is run regardless. */
   private static final int MAX_ATTEMPTS = 20;
 
+  /** The probe takes one in this many of its turns after every target has been reached. */
+  private static final int LATE_PROBE = 12;
+
   private final FuzzerSetup setup;
   private final Corpus corpus;
   private final Steering steering;
@@ -88,7 +91,7 @@ public final class Fuzzer implements Source, AutoCloseable {
         switch (activity) {
           case SEEDS -> () -> request(seeds.poll());
           case CANDIDATES -> candidateSource();
-          case PROBE -> () -> request(probe.next(ownDice(), tuner.explorer().generator()));
+          case PROBE -> this::nextProbe;
           case EXPLORE -> () -> request(explore());
           case TRIAGE, FOLLOW_UP, BACKGROUND ->
               lanes.computeIfAbsent(activity, key -> new PlainQueue());
@@ -187,6 +190,14 @@ public final class Fuzzer implements Source, AutoCloseable {
       log.warn("could not make a program: {}", e.toString(), e);
       return null;
     }
+  }
+
+  /** Once a way to every target is known, further ways are worth less than trying that one. */
+  private @Nullable Request nextProbe() {
+    Dice own = ownDice();
+    return steering.aimed() && steering.unreached().isEmpty() && !own.oneIn(LATE_PROBE)
+        ? null
+        : request(probe.next(own, tuner.explorer().generator()));
   }
 
   /** Candidates run ahead of their triage, so that the best finds go first, but not far ahead. */
