@@ -7,6 +7,10 @@ import java.util.regex.Pattern;
 final class Functions {
   private Functions() {}
 
+  /** The start of the mangled name of a function or a method in Rust's crate {@code core}. */
+  private static final String RUST_CORE =
+      "R(?:I|N[a-zA-Z]|[MX](?:s[0-9a-zA-Z]*+_)?){1,12}Cs[0-9a-zA-Z]*+_4core";
+
   /** Code that detects or prints a problem, and the traps that lead there. */
   private static final Pattern REPORTING =
       names(
@@ -21,7 +25,8 @@ final class Functions {
           "validate_chain|mark_(lock.*|usage|held_locks)|lockdep_.*|register_lock_class",
           "assign_lock_key|look_up_lock_class|schedule_(bug|debug)|(spin|rwlock)_(bug|dump)",
           "debug_.*|print_(trailer|bad_pte)|bad_page|(object|slab)_err|check_bytes_and_report",
-          "handle_overflow|usercopy_abort|fortify_(panic|report)|refcount_warn_saturate");
+          "handle_overflow|usercopy_abort|fortify_(panic|report)|refcount_warn_saturate",
+          "rust_helper_BUG|rust_panic|(R\\w*)?rust_begin_unwind|" + RUST_CORE + "9panicking.*");
 
   /** Library code that fails because of what its caller passed. */
   private static final Pattern LIBRARY =
@@ -45,7 +50,8 @@ final class Functions {
           "rb_(next|prev|first|last)|skb_(panic|put|push|pull|over_panic|under_panic)",
           "(try_to_)?wake_up(_common.*|_sync_key)?|(add|remove)_wait_queue|complete(_all)?",
           "(flush|cancel)_(delayed_)?work.*|start_flush_work|touch_w(q|ork)_lockdep_map",
-          "(del_timer|timer_delete)(_sync)?");
+          "(del_timer|timer_delete)(_sync)?|pcpu_alloc|alloc_percpu.*|percpu_(counter|ref)_init.*",
+          "rust_helper_.*|" + RUST_CORE + ".*");
 
   /** Ways to wait, which say nothing of what is waited for. */
   private static final Pattern WAITING =

@@ -47,7 +47,8 @@ final class Headers {
               "KCSAN: $1 in $2 / $3"),
           listed(KCSAN, "BUG: KCSAN: (data-race|assert: race) in ", "KCSAN: $1 in %F"),
           traced(UBSAN, "UBSAN: ([a-z-]++) in \\S", "UBSAN: $1 in %F"),
-          listed(LEAK, "(?:kmemleak: )?unreferenced object 0x", "memory leak in %F"),
+          listed(
+              LEAK, "(?:kmemleak: )?unreferenced object(?: \\(\\w++\\))? 0x", "memory leak in %F"),
           traced(
               FAULT,
               "BUG: (?:unable to handle )?kernel NULL pointer dereference",
@@ -64,6 +65,7 @@ final class Headers {
           traced(FAULT, "(?:traps: )?PANIC: double fault", "PANIC: double fault in %F"),
           traced(FAULT, "(?:Oops: )?Oops" + OOPS_COUNT, "BUG: kernel oops in %F"),
           traced(FAULT, TRAP + "([A-Za-z][\\w -]{2,40})" + OOPS_COUNT, "$1 in %F"),
+          traced(BUG, RustPanics.HEADER, RustPanics.MESSAGE + " in %F"),
           traced(BUG, "[Kk]ernel BUG at \\S", "kernel BUG in %F"),
           traced(
               LOCKDEP,
@@ -87,6 +89,7 @@ final class Headers {
           traced(LOCKDEP, "\\[ BUG: Invalid wait context \\]", "WARNING: locking bug in %F"),
           traced(LOCKDEP, "(INFO: trying to register non-static key)", "$1 in %F"),
           traced(LOCKDEP, "(BUG: (?:spinlock|rwlock) [a-zA-Z ]{1,30}) on CPU#", "$1 in %F"),
+          traced(WARNING, "WARNING: at .{1,600}, CPU#\\d", "WARNING in %F"),
           traced(WARNING, "WARNING: CPU: \\d++ PID: \\d++ at ", "WARNING in %F"),
           traced(WARNING, "WARNING: (?:\\[.{0,300}\\] )?[\\w./-]++:\\d++ at ", "WARNING in %F"),
           traced(
@@ -97,7 +100,7 @@ final class Headers {
           traced(BUG, "(BUG: using \\w++\\(\\) in preemptible)", "$1 code in %F"),
           traced(
               HUNG_TASK,
-              "INFO: task .{1,40} (?:blocked for|can't die for) more",
+              "INFO: task .{1,40} (?:blocked (?:in I/O wait )?for|can't die for) more",
               "INFO: task hung in %F"),
           untraced(
               HUNG_TASK,

@@ -44,7 +44,9 @@ record Oops(Header header, List<ConsoleLine> lead, List<ConsoleLine> body, int e
       if (line.caller().equals(first.caller()) || header.kind() == CrashKind.STALL) {
         // "Oops: ... [#1]" is a header when alone, but also the middle of most fatal reports.
         boolean continuation =
-            !traced && line.text().contains(" [#") && ++continuations <= MAX_CONTINUATIONS;
+            !traced
+                && (line.text().contains(" [#") || RustPanics.continues(first, line))
+                && ++continuations <= MAX_CONTINUATIONS;
         if (!continuation && Headers.of(line.message()).isPresent()) {
           break;
         }

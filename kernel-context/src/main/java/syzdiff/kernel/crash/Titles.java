@@ -26,6 +26,10 @@ final class Titles {
   static String template(Header header, String message, Oops oops) {
     Matcher match = header.pattern().matcher(message);
     String template = header.title();
+    if (template.contains(RustPanics.MESSAGE)) {
+      return template.replace(
+          RustPanics.MESSAGE, RustPanics.shortened(steady(RustPanics.message(oops.body()))));
+    }
     for (int group = match.lookingAt() ? match.groupCount() : 0; group > 0; group--) {
       template = template.replace("$" + group, steady(match.group(group)));
     }
@@ -56,9 +60,10 @@ final class Titles {
     if (guilty.isEmpty() || !template.contains(Header.FUNCTION)) {
       return List.of(clean(template.replace(Header.FUNCTION, NO_FUNCTION)));
     }
-    String usual = Functions.withoutPrefix(guilty.get());
+    String function = RustSymbol.demangle(guilty.get());
+    String usual = Functions.withoutPrefix(function);
     Set<String> titles = new LinkedHashSet<>();
-    for (String spelling : List.of(usual, guilty.get(), Functions.withoutPrefix(usual))) {
+    for (String spelling : List.of(usual, function, Functions.withoutPrefix(usual))) {
       titles.add(clean(template.replace(Header.FUNCTION, spelling)));
       family(kind, template).ifPresent(family -> titles.add(clean(family + " in " + spelling)));
     }
