@@ -19,6 +19,10 @@ final class BuildSandbox {
   /** Where secrets, and the sockets of other services, usually are. */
   private static final List<String> HIDDEN = List.of("/home", "/root", "/run", "/tmp", "/var/tmp");
 
+  /** Ubuntu sets it to 1, which takes all rights from a user namespace of an unlisted program. */
+  private static final Path APPARMOR_SWITCH =
+      Path.of("/proc/sys/kernel/apparmor_restrict_unprivileged_userns");
+
   private final List<String> prefix;
 
   private BuildSandbox(List<String> prefix) {
@@ -61,9 +65,31 @@ final class BuildSandbox {
     }
     LOG.warn(
         "The kernel build is not sandboxed, so a patch's Makefiles run with your rights. It needs"
-            + " the Debian package bubblewrap, and user namespaces: {}",
-        outcome.output().strip());
+            + " the Debian package bubblewrap, and user namespaces: {}{}",
+        outcome.output().strip(),
+        appArmorAdvice());
     return new BuildSandbox(List.of());
+  }
+
+  /** Empty unless AppArmor is what keeps bubblewrap from working. */
+  static String appArmorAdvice() {
+    return appArmorAdvice(APPARMOR_SWITCH);
+  }
+
+  static String appArmorAdvice(Path setting) {
+    try {
+      if (!Files.readAllLines(setting).equals(List.of("1"))) {
+        return "";
+      }
+    } catch (IOException noAppArmor) {
+      return "";
+    }
+    return """
+
+    AppArmor restricts user namespaces on this host. To let bubblewrap use them, run:
+      echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/bwrap
+      sudo apparmor_parser -r /etc/apparmor.d/bwrap\
+    """;
   }
 
   /** Tools may be installed in a hidden folder; a compiler also needs what is beside its bin. */

@@ -23,6 +23,7 @@ import syzdiff.patchfocus.series.Hunk;
 import syzdiff.patchfocus.series.Patch;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.patchfocus.source.Condition;
+import syzdiff.patchfocus.source.FileKind;
 import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.patchfocus.source.SourceTree;
 
@@ -43,7 +44,7 @@ final class ConfigFitter {
   boolean isSatisfiedBy(Path entry) throws IOException {
     ListMultimap<String, Integer> oldLines = LinkedListMultimap.create();
     for (FileChange change : series.changes()) {
-      if (change.path().matches("(.*/)?(Kconfig|Makefile|Kbuild)[^/]*")) {
+      if (change.path().matches("(.*/)?(Kconfig|Makefile|Kbuild)[^/]*") || isRust(change.path())) {
         return false;
       }
       for (Hunk hunk : change.hunks()) {
@@ -79,6 +80,17 @@ final class ConfigFitter {
                   "CONFIG_%s, which %s needs, cannot be enabled: %s"
                       .formatted(need.getKey(), need.getValue(), why)));
     }
+    if (!config.resolved.isBuiltIn("RUST")) {
+      series.changes().stream()
+          .map(FileChange::path)
+          .filter(ConfigFitter::isRust)
+          .findFirst()
+          .ifPresent(file ->
+              failures.add(
+                  ("%s is Rust, which the bundled config does not build. Pass LLVM=1 and a -kconfig with CONFIG_RUST=y,"
+                          + " with rustc and bindgen installed outside your home directory.")
+                      .formatted(file)));
+    }
     // These only help, so one that cannot be had is passed over.
     List<String> waysIn = waysIn(kbuild.tree(), config.rules, config.resolved);
     if (config.enable(waysIn).isPresent()) {
@@ -105,6 +117,10 @@ final class ConfigFitter {
         .flatMap(file -> reach.of(file, current).stream())
         .distinct()
         .toList();
+  }
+
+  private static boolean isRust(String file) {
+    return file.endsWith(".rs") && FileKind.of(file) == FileKind.SOURCE;
   }
 
   private static boolean isCode(String file) {

@@ -2,6 +2,8 @@ package syzdiff.kernel.build;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
+import syzdiff.kernel.cache.Caches;
 import syzdiff.kernel.git.GitRepository;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.error.UserException;
@@ -37,14 +39,18 @@ public sealed interface KernelSource {
     }
   }
 
-  /** The source that Debian packages. */
+  /** Linux 6.12: Debian's package, or else the release that {@code make deps} has downloaded. */
   static KernelSource debian() {
-    Path tarball = Path.of("/usr/src/linux-source-6.12.tar.xz");
-    if (!Files.isRegularFile(tarball)) {
-      throw new UserException(
-          tarball + " is missing. Install the Debian package linux-source-6.12.");
-    }
-    return new Tarball(tarball);
+    Path packaged = Path.of("/usr/src/linux-source-6.12.tar.xz");
+    Path downloaded = Caches.root().resolve("sources/linux-6.12.tar.xz");
+    return Stream.of(packaged, downloaded)
+        .filter(Files::isRegularFile)
+        .findFirst()
+        .map(Tarball::new)
+        .orElseThrow(() ->
+            new UserException(
+                "%s is missing. Install the Debian package linux-source-6.12, save a tarball of Linux 6.12 as %s, or pass -src."
+                    .formatted(packaged, downloaded)));
   }
 
   /** A tarball or a tree, whichever the path is. */

@@ -30,7 +30,7 @@ public final class SandboxRequirement {
 
   static UserException unmet(String why) {
     return new UserException(
-        "builds must be sandboxed, and bubblewrap does not work here (%s). Install it, and allow it user namespaces."
-            .formatted(why));
+        "builds must be sandboxed, and bubblewrap does not work here (%s). Install it, and allow it user namespaces.%s"
+            .formatted(why, BuildSandbox.appArmorAdvice()));
   }
 }

@@ -477,4 +477,23 @@ class KernelBuilderTest {
     assertThat(vmlinux(other.plus(patch("b.c", "echo b", "echo B")))).isEqualTo("axB");
     assertThat(vmlinux(other)).isEqualTo("axb");
   }
+
+  @Test
+  void appArmorIsNamedOnlyWhereItRestrictsNamespaces() throws IOException {
+    Path setting = temp.resolve("setting");
+    assertThat(BuildSandbox.appArmorAdvice(setting)).isEmpty();
+    assertThat(BuildSandbox.appArmorAdvice(Files.writeString(setting, "0\n"))).isEmpty();
+    assertThat(BuildSandbox.appArmorAdvice(Files.writeString(setting, "1\n")))
+        .contains("apparmor_parser -r");
+  }
+
+  @Test
+  void aChangeToRustCodeIsToldWhyItIsNotBuilt() throws Exception {
+    Files.writeString(tree.resolve("a.rs"), "old\n");
+    builder.build(base);
+    assertThat(builder.fit(base, patch("a.rs", "old", "new")).failures())
+        .singleElement()
+        .asString()
+        .contains("a.rs is Rust", "CONFIG_RUST=y");
+  }
 }

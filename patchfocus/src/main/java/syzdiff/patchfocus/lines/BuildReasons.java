@@ -20,6 +20,12 @@ record BuildReasons(SourceTree tree, Kconfig config) {
     if (path.startsWith("arch/") && !path.startsWith("arch/x86/")) {
       return Optional.of(new NotBuilt(null, "for another architecture"));
     }
+    if (path.endsWith(".rs") && !config.values().isEmpty() && !config.isOn("CONFIG_RUST")) {
+      return Optional.of(
+          new NotBuilt(
+              "CONFIG_RUST",
+              "Rust code; needs CONFIG_RUST, which Kconfig offers only with rustc and bindgen, and with KASAN only for clang"));
+    }
     List<String> options = config.values().isEmpty() ? List.of() : tree.buildOptions(path, config);
     List<Need> needs =
         options.stream()
