@@ -218,7 +218,8 @@ public final class GitRepository implements AutoCloseable {
             "",
             parsed.diff(),
             parsed.files(),
-            Trailers.behaviourChanges(message)));
+            Trailers.behaviourChanges(message),
+            List.of()));
   }
 
   /** Writes a commit's files into an empty folder. */

@@ -203,11 +203,10 @@ final class Guest {
     }
   }
 
-  void runBinary(byte[] binary, Duration limit) throws GuestLost, InterruptedException {
+  BinaryRun runBinary(byte[] binary, Duration limit) throws GuestLost, InterruptedException {
     used = true;
     Duration silence = limit.plus(wiring.patience().silence());
-    BinaryRun run = supervise(() -> session.join().runBinary(binary, limit), silence);
-    log.debug("{}: the binary ended with status {}", name, run.status());
+    return supervise(() -> session.join().runBinary(binary, limit), silence);
   }
 
   /** Changes those of the settings that the kernel has. */

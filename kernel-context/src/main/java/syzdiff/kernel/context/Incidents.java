@@ -25,6 +25,10 @@ final class Incidents {
     details.add(fits ? brief : OTHERS);
   }
 
+  synchronized void clear() {
+    counts.clear();
+  }
+
   synchronized List<Incident> list() {
     return counts.entrySet().stream()
         .flatMap(kind ->

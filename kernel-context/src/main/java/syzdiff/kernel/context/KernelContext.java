@@ -253,16 +253,26 @@ public final class KernelContext implements MachinePool, AutoCloseable {
     rpc.complete(new RpcServer());
     KernelStamp stamp = KernelStamp.of(config);
     Backend backend = opener.open(rpc.join());
-    accelerator = backend.accelerator();
-    trims = backend.trims() && !options.changedFiles().isEmpty();
-    Wiring wiring = wire(backend, stamp, patience);
-    for (int index = 0; index < config.vmCount(); index++) {
-      instances.add(new Instance(backend.nameOf(name, index), backend.create(index), wiring));
+    Wiring wiring;
+    try {
+      wiring = bootFirst(backend, stamp, patience);
+    } catch (BootException | UserException e) {
+      String why = String.valueOf(e.getMessage());
+      Backend failed = backend;
+      Optional<Backend> fallback = failed.fallback(why);
+      if (fallback.isEmpty()) {
+        throw e;
+      }
+      instances.forEach(Instance::close);
+      instances.clear();
+      incidents.clear();
+      backend = fallback.get();
+      wiring = bootFirst(backend, stamp, patience);
+      if (!failed.takeBlame(why)) {
+        throw e;
+      }
     }
     Instance first = instances.getFirst();
-    // Probes ask what the kernel has, which needs no detector.
-    first.check(CheckLevel.LIGHT);
-    first.guest();
     Target described = await(target);
     wiring.trimmer().ifPresent(trimmer -> trimmer.keep(kept));
     MachineReport report =
@@ -275,6 +285,22 @@ public final class KernelContext implements MachinePool, AutoCloseable {
       spawn(instance.name(), loop::run);
     }
     ready.complete(report);
+  }
+
+  private Wiring bootFirst(Backend backend, KernelStamp stamp, Patience patience)
+      throws BootException, IOException, InterruptedException {
+    accelerator = backend.accelerator();
+    trims = backend.trims() && !options.changedFiles().isEmpty();
+    Wiring wiring = wire(backend, stamp, patience);
+    for (int index = 0; index < config.vmCount(); index++) {
+      instances.add(new Instance(backend.nameOf(name, index), backend.create(index), wiring));
+    }
+    Instance first = instances.getFirst();
+    // Probes ask what the kernel has, which needs no detector.
+    first.check(CheckLevel.LIGHT);
+    first.guest();
+    backend.booted();
+    return wiring;
   }
 
   /**

@@ -2,8 +2,11 @@ package syzdiff.kernel.context;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.executor.rpc.BinaryRun;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Program;
 
 /**
@@ -22,6 +25,13 @@ public interface Machine extends AutoCloseable {
 
   /** Runs a static executable in the guest until it ends or the time is up. */
   Trial runBinary(byte[] binary, Duration limit) throws InterruptedException;
+
+  /** The same, and tells {@code onExit} how the executable ended, if the kernel outlives it. */
+  @Internal
+  default Trial runBinary(byte[] binary, Duration limit, Consumer<BinaryRun> onExit)
+      throws InterruptedException {
+    return runBinary(binary, limit);
+  }
 
   /**
    * Runs programs that crash the kernel, with the kernel told to carry on, and then goes back to

@@ -14,6 +14,7 @@ import org.slf4j.LoggerFactory;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.executor.rpc.BinaryRun;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
 
@@ -64,8 +65,17 @@ final class ReservedMachine implements Machine {
 
   @Override
   public Trial runBinary(byte[] binary, Duration limit) throws InterruptedException {
+    return runBinary(
+        binary,
+        limit,
+        run -> log.debug("{}: the binary ended with status {}", instance.name(), run.status()));
+  }
+
+  @Override
+  public Trial runBinary(byte[] binary, Duration limit, Consumer<BinaryRun> onExit)
+      throws InterruptedException {
     return trial((guest, clock) -> {
-      guest.runBinary(binary, limit);
+      onExit.accept(guest.runBinary(binary, limit));
       finish(guest, Duration.ZERO);
       return new Trial.Survived(List.of(), 1, clock.elapsed());
     });

@@ -1,5 +1,6 @@
 package syzdiff.kernel.vm;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -24,6 +25,25 @@ public interface Backend {
   @Internal
   default String accelerator() {
     return "";
+  }
+
+  /** Notes that a kernel has booted here, so that this way of running VMs is known to work. */
+  @Internal
+  default void booted() throws IOException, InterruptedException {}
+
+  /** A slower way to run the same VMs, if this one may be why the first boot failed. */
+  @Internal
+  default Optional<Backend> fallback(String failure) throws IOException {
+    return Optional.empty();
+  }
+
+  /**
+   * Notes that the kernel has booted on the fallback. Returns false if another kernel has booted
+   * here in the meantime, which puts the blame on the kernel.
+   */
+  @Internal
+  default boolean takeBlame(String failure) throws IOException, InterruptedException {
+    return true;
   }
 
   /** Whether its VMs can edit their kernel's text, and gain by it. */

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
@@ -49,6 +51,8 @@ class KernelContextTest {
   private Duration silence = Duration.ofMinutes(1);
   private Duration bootLimit = Duration.ofMinutes(1);
   private KernelContext context;
+  private FakeVm onFallback;
+  private boolean backendTakesBlame = true;
 
   @AfterEach
   void close() {
@@ -361,6 +365,28 @@ class KernelContextTest {
     assertThat(context.failure().get()).hasMessageContaining("vmlinux was replaced");
   }
 
+  @Test
+  void aFirstBootThatFailsIsTriedOnTheFallbackAndLeavesNoMarkOnTheKernel() throws Exception {
+    vm.nextBoots.addAll(Collections.nCopies(3, FakeVm.Boot.OOPS));
+    onFallback = new FakeVm("test-0");
+    start(Map.of());
+
+    assertThat(submit(Script.SUCCEED).await().answered()).isTrue();
+    assertThat(onFallback.boots).hasValue(1);
+    assertThat(incidents(Kind.BOOT_OOPS)).isEmpty();
+  }
+
+  @Test
+  void aKernelThatBootsOnlyOnTheFallbackIsAtFaultIfAnotherNeededNone() {
+    vm.nextBoots.addAll(Collections.nCopies(3, FakeVm.Boot.OOPS));
+    onFallback = new FakeVm("test-0");
+    backendTakesBlame = false;
+
+    assertThatThrownBy(() -> start(Map.of()))
+        .isInstanceOf(BootException.class)
+        .hasMessageContaining(FakeVm.OOPS_TITLE);
+  }
+
   private void start(Map<String, Object> keys) throws Exception {
     Map<String, Object> all = new HashMap<>(keys);
     all.put("kernel_obj", folder.toString());
@@ -379,6 +405,16 @@ class KernelContextTest {
               @Override
               public Duration bootLimit() {
                 return bootLimit;
+              }
+
+              @Override
+              public Optional<Backend> fallback(String failure) {
+                return Optional.ofNullable(onFallback).map(other -> index -> other.joinedTo(rpc));
+              }
+
+              @Override
+              public boolean takeBlame(String failure) {
+                return backendTakesBlame;
               }
             },
         CompletableFuture.completedFuture(TARGET),

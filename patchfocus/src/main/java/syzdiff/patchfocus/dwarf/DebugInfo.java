@@ -5,6 +5,7 @@ import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -66,6 +67,12 @@ public final class DebugInfo {
         }
       }
     }
+  }
+
+  /** Where the source was when it was compiled, if that shows. */
+  @Internal
+  public Optional<Path> sourceRoot() {
+    return paths.tree().isEmpty() ? Optional.empty() : Optional.of(Path.of(paths.tree()));
   }
 
   public List<Unit> units() {

@@ -24,6 +24,11 @@ final class SourcePaths {
             .orElse("");
   }
 
+  /** With a slash at its end; empty if it is not known. */
+  String tree() {
+    return tree;
+  }
+
   String relative(String directory, String name) {
     return known.computeIfAbsent(
         name.startsWith("/") ? name : directory + "/" + name,

@@ -49,7 +49,8 @@ final class HunkLocator {
               patch.messageId(),
               patch.diff(),
               files.reversed(),
-              patch.behaviourChanges()));
+              patch.behaviourChanges(),
+              patch.recipients()));
     }
     return located.reversed();
   }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.Date;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,6 +46,15 @@ final class MailDecoder {
   private static final Set<String> WANTED =
       Set.of("subject", "from", "message-id", "in-reply-to", "references", "date");
 
+  /** More than a list's server lets through. */
+  private static final int MAX_RECIPIENTS = 200;
+
+  private static final Pattern ADDRESS =
+      Pattern.compile("(?<![\\w.+='%-])[\\w.+='%-]{1,64}+@[\\w.-]{1,255}+");
+
+  /** A display name, which may look like an address. */
+  private static final Pattern QUOTED = Pattern.compile("\"[^\"]{0,200}+\"");
+
   private static final Pattern ID = Pattern.compile("<[^<>]+>");
 
   /** The rest of such a header is dropped: mime4j decodes unfinished words in quadratic time. */
@@ -63,6 +73,7 @@ final class MailDecoder {
     MimeTokenStream stream = new MimeTokenStream(CONFIG);
     stream.parse(new ByteArrayInputStream(mail.getBytes(ISO_8859_1)));
     Map<String, String> headers = new HashMap<>();
+    Set<String> recipients = new LinkedHashSet<>();
     StringBuilder body = new StringBuilder();
     boolean verbatim = true;
     int depth = 0;
@@ -85,6 +96,12 @@ final class MailDecoder {
             if (WANTED.contains(key)) {
               headers.computeIfAbsent(
                   key, unused -> headerValue(ContentUtil.decode(field.getRaw())));
+            } else if (depth == 1 && (key.equals("to") || key.equals("cc"))) {
+              ADDRESS
+                  .matcher(QUOTED.matcher(field.getBody()).replaceAll(" "))
+                  .results()
+                  .limit(MAX_RECIPIENTS - recipients.size())
+                  .forEach(address -> recipients.add(address.group()));
             }
           }
           case T_BODY -> {
@@ -117,6 +134,7 @@ final class MailDecoder {
         Stream.of("in-reply-to", "references")
             .flatMap(key -> ids(headers.getOrDefault(key, "")).reversed().stream())
             .toList(),
+        List.copyOf(recipients),
         date(headers.getOrDefault("date", "")),
         RawText.withoutColour(body.toString()));
   }

@@ -20,6 +20,7 @@ record Message(
     String author,
     String messageId,
     List<String> ancestors,
+    List<String> recipients,
     Optional<Instant> date,
     String body) {
   enum Kind {
@@ -33,11 +34,29 @@ record Message(
 
   static Message plain(String origin, int firstLine, String subject, String author, String body) {
     return new Message(
-        Kind.PLAIN, origin, firstLine, subject, author, "", List.of(), Optional.empty(), body);
+        Kind.PLAIN,
+        origin,
+        firstLine,
+        subject,
+        author,
+        "",
+        List.of(),
+        List.of(),
+        Optional.empty(),
+        body);
   }
 
   Message with(String newSubject, String newBody) {
     return new Message(
-        kind, origin, firstLine, newSubject, author, messageId, ancestors, date, newBody);
+        kind,
+        origin,
+        firstLine,
+        newSubject,
+        author,
+        messageId,
+        ancestors,
+        recipients,
+        date,
+        newBody);
   }
 }

@@ -112,7 +112,8 @@ final class Selection {
                 message.messageId(),
                 diff,
                 files,
-                Trailers.behaviourChanges(message.body())));
+                Trailers.behaviourChanges(message.body()),
+                message.recipients()));
         took.add("Took " + mail.quoted() + ".");
       } else if (mail.hasDiff) {
         throw new UserException(

@@ -54,6 +54,14 @@ record Boot(KernelPair kernels, Findings findings, Recorder recorder) {
       return false;
     }
     Breakage.withdraw(findings, FindingKind.BOOT_FAILURE);
+    String onBase = kernels.context(Side.BASE).accelerator();
+    String onPatched = kernels.context(Side.PATCHED).accelerator();
+    if (!onBase.equals(onPatched) && !onBase.isEmpty() && !onPatched.isEmpty()) {
+      String how =
+          "base runs under %s and the patched kernel under %s".formatted(onBase, onPatched);
+      recorder.notice("The kernels are not treated alike: " + how + ". Pass -accel.");
+      recorder.setupFault(SetupFault.Kind.UNEQUAL_DETECTION, how);
+    }
     if (!patched.environment().cover()) {
       recorder.setupFault(SetupFault.Kind.NO_COVERAGE, patched.file().toString());
     }

@@ -22,6 +22,7 @@ import syzdiff.app.result.Options;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.Stats;
 import syzdiff.app.result.Verdict;
+import syzdiff.app.saved.RunSetup;
 import syzdiff.kernel.cache.Caches;
 import syzdiff.kernel.cache.FileDigests;
 import syzdiff.kernel.config.ConfigComparison;
@@ -39,6 +40,7 @@ import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.types.Target;
 import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
+import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Side;
 
 /**
@@ -64,6 +66,7 @@ public final class Campaign {
   private final Supplier<PatchFocus> analysis = Suppliers.memoize(this::analyse);
 
   private volatile DescriptionSet descriptions;
+  private List<Reproducer> seeds = List.of();
 
   /** Checks the set-up, and throws a {@link UserException} that names the fix if it cannot work. */
   public Campaign(KernelConfig base, KernelConfig patched, Recorder recorder) {
@@ -102,7 +105,14 @@ public final class Campaign {
     return descriptions;
   }
 
+  /** Has the fuzzing begin with these, as far as this run's descriptions can read them. */
+  @Internal
+  public void startWith(List<Reproducer> reproducers) {
+    seeds = List.copyOf(reproducers);
+  }
+
   public void run(Findings findings) throws InterruptedException {
+    saveSetup();
     Breakage.withdraw(findings, FindingKind.BUILD_FAILURE);
     // The analysis runs while the kernels boot, unless it is sure to end the run.
     if (hash(Side.BASE).equals(hash(Side.PATCHED)) && nothingToFuzz(analysis.get())) {
@@ -132,6 +142,7 @@ public final class Campaign {
           recorder.notice(
               "%s %s.".formatted(each.getKey(), fuzzing.checkKnown(each.getValue()).phrase()));
         }
+        seeds.forEach(seed -> fuzzing.seed(KnownReproducers.parse(seed, described.target())));
         fuzz(kernels, fuzzing);
       } finally {
         described.addTo(findings);
@@ -143,6 +154,16 @@ public final class Campaign {
         recorder.measured(fuzzing.measure().withVmsStopped());
         save(fuzzing, true);
       }
+    }
+  }
+
+  private void saveSetup() {
+    try {
+      RunSetup.of(plan.descriptions(), patched).save(plan.workdir());
+      RunSetup.saveKconfig(plan.workdir(), Side.BASE, base.kernelObj());
+      RunSetup.saveKconfig(plan.workdir(), Side.PATCHED, patched.kernelObj());
+    } catch (IOException e) {
+      log.warn("cannot keep the set-up for later reruns: {}", e.getMessage());
     }
   }
 

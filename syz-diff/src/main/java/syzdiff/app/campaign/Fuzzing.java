@@ -224,6 +224,10 @@ final class Fuzzing implements AutoCloseable {
     return judges.loop().checkKnown(programs);
   }
 
+  void seed(List<Program> programs) {
+    fuzzer.addSeeds(programs);
+  }
+
   void start() {
     startedAt = kernels.seconds();
     seeding.feedInferred(fuzzer, inferredSeeds);

@@ -10,6 +10,8 @@ import syzdiff.prog.text.ProgramSyntaxException;
 import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.text.Strictness;
 import syzdiff.prog.types.Target;
+import syzdiff.repro.finding.Reproducer;
+import syzdiff.repro.lab.Recipe;
 
 /** Reads the files that {@code -repro} names. */
 final class KnownReproducers {
@@ -32,5 +34,14 @@ final class KnownReproducers {
       throw new UserException("the reproducer " + file + " has no calls");
     }
     return programs;
+  }
+
+  /** The programs of another run's reproducer; none if they use calls that have gone since. */
+  static List<Program> parse(Reproducer reproducer, Target target) {
+    try {
+      return Recipe.of(target, reproducer).programs();
+    } catch (ProgramSyntaxException e) {
+      return List.of();
+    }
   }
 }

@@ -19,6 +19,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.app.evidence.Retest;
 import syzdiff.app.evidence.RunEvidence;
 import syzdiff.app.evidence.SetupFault;
 import syzdiff.app.evidence.Stop;
@@ -57,6 +58,7 @@ public final class Recorder {
   private volatile List<RunDetails.CallStatus> calls = List.of();
   private volatile List<String> missingDetectors = List.of();
   private volatile List<Blame> blame = List.of();
+  private volatile List<Retest> retests = List.of();
   private final Set<SetupFault> setupFaults = new CopyOnWriteArraySet<>();
   private volatile Stop stop = Stop.RUNNING;
   private volatile @Nullable String failure;
@@ -80,7 +82,9 @@ public final class Recorder {
                 new Provenance.PatchInfo(
                     patch.subject(),
                     patch.messageId(),
-                    Hashing.sha256().hashBytes(patch.diff()).toString()))
+                    Hashing.sha256().hashBytes(patch.diff()).toString(),
+                    patch.author(),
+                    patch.recipients()))
             .toList();
     return new Provenance.SeriesInfo(
         series.subject(), series.author(), series.messageId(), base, patches);
@@ -133,6 +137,11 @@ public final class Recorder {
 
   public void blame(List<Blame> value) {
     blame = List.copyOf(value);
+  }
+
+  @Internal
+  public void retests(List<Retest> value) {
+    retests = List.copyOf(value);
   }
 
   public void finish() {
@@ -203,7 +212,14 @@ public final class Recorder {
     // A run that is killed must not leave an all-clear behind.
     Stop ending = failure != null ? Stop.FAILED : done ? stop : Stop.RUNNING;
     RunEvidence evidence =
-        now.evidence().plus(RunEvidence.of(ending, failure, List.copyOf(setupFaults)));
+        now.evidence()
+            .plus(RunEvidence.of(ending, failure, List.copyOf(setupFaults)))
+            .withRetests(
+                retests.stream()
+                    .filter(retest ->
+                        dismissed.stream()
+                            .noneMatch(finding -> finding.id().equals(retest.finding())))
+                    .toList());
     Judgement judgement = Judgement.of(evidence, counted, now.coverage(), plan.options());
     Provenance provenance =
         new Provenance(

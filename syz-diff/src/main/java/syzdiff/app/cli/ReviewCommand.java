@@ -23,6 +23,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import syzdiff.app.campaign.Recorder;
+import syzdiff.app.review.EarlierRun;
 import syzdiff.app.review.GuestSettings;
 import syzdiff.app.review.Review;
 import syzdiff.app.review.SeriesKernels;
@@ -120,6 +121,12 @@ final class ReviewCommand implements Callable<Integer> {
   @Option(names = "-ccache", description = "Compile through ccache.")
   boolean ccache;
 
+  @Option(
+      names = "-since",
+      paramLabel = "WORKDIR",
+      description = "Say whether the findings of this earlier review are fixed.")
+  @Nullable Path since;
+
   private record Subject(KernelSource base, Series series) {}
 
   @Override
@@ -184,6 +191,8 @@ final class ReviewCommand implements Callable<Integer> {
                   "The series is for commit %s, which cannot be checked, since %s is no git repository."
                       .formatted(commit, source)));
     }
+    EarlierRun earlier =
+        since == null ? null : EarlierRun.read(since, recorder.plan().dismissals());
     BuildSpec given =
         new BuildSpec(
             subject.base(), configuration(recorder), tools.compiler(), common, tools.variables());
@@ -205,7 +214,8 @@ final class ReviewCommand implements Callable<Integer> {
                           cpus,
                           vmCount,
                           settings),
-                      recorder)
+                      recorder,
+                      earlier)
                   .run(ledger);
             });
   }

@@ -16,7 +16,9 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import syzdiff.app.result.Verdict;
 import syzdiff.app.single.CorpusRun;
+import syzdiff.app.single.ExecutableRun;
 import syzdiff.app.single.FullCheck;
+import syzdiff.app.single.GuestBinary;
 import syzdiff.app.single.ProgramFile;
 import syzdiff.app.single.ProgramRun;
 import syzdiff.app.single.SingleKernel;
@@ -30,7 +32,7 @@ import syzdiff.kernel.setup.SetupCheck;
 import syzdiff.prog.error.UserException;
 
 /** {@code syz-diff run}. A crash or a failed test exits with 3, since 1 means a regression. */
-@Command(name = "run", description = "Run programs, a corpus or tests on one kernel.")
+@Command(name = "run", description = "Run programs, executables, a corpus or tests on one kernel.")
 final class RunCommand implements Callable<Integer> {
   private static final Logger log = LoggerFactory.getLogger(RunCommand.class);
   private static final List<String> MODES =
@@ -56,25 +58,34 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "-time",
       paramLabel = "DURATION",
-      description = "Repeat each PROGRAM, or the corpus, for this long. The default is once.")
+      description =
+          "Repeat each PROGRAM, or the corpus, for this long. The default is once. An executable gets this long, or a minute.")
   Duration time = Duration.ZERO;
 
   @Option(names = "-cold", description = "Use no VM state that earlier runs saved.")
   boolean cold;
 
-  @Parameters(paramLabel = "PROGRAM", description = "A program or an execution log.")
+  @Parameters(
+      paramLabel = "PROGRAM",
+      description = "A program, an execution log or a static executable.")
   List<Path> programs = new ArrayList<>();
 
   @Override
   public Integer call() throws InterruptedException {
     validate();
     verbosity.apply();
+    List<GuestBinary> binaries =
+        programs.stream().filter(GuestBinary::isElf).map(GuestBinary::read).toList();
+    if (!binaries.isEmpty() && (binaries.size() < programs.size() || !mode.isEmpty())) {
+      throw new UserException("run takes executables alone, with no program and no -mode.");
+    }
     KernelConfig config = accel.applyTo(ConfigReader.read(file));
-    List<ProgramFile> files = programs.stream().map(ProgramFile::read).toList();
+    List<ProgramFile> files =
+        binaries.isEmpty() ? programs.stream().map(ProgramFile::read).toList() : List.of();
     SetupCheck.brief(config).forEach(warning -> log.warn("{}", warning));
     ContextOptions options = new ContextOptions(verbosity.debug, cold || mode.equals("smoke-test"));
     try (SingleKernel kernel = new SingleKernel("kernel", config, options)) {
-      return perform(kernel, files) ? 0 : Verdict.ATTENTION.exitCode();
+      return perform(kernel, files, binaries) ? 0 : Verdict.ATTENTION.exitCode();
     } catch (BootException e) {
       throw new UserException(FullCheck.explain(e), e);
     }
@@ -91,7 +102,7 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
-  private boolean perform(SingleKernel kernel, List<ProgramFile> files)
+  private boolean perform(SingleKernel kernel, List<ProgramFile> files, List<GuestBinary> binaries)
       throws BootException, InterruptedException {
     PrintWriter out = spec.commandLine().getOut();
     return switch (mode) {
@@ -102,7 +113,12 @@ final class RunCommand implements Callable<Integer> {
         yield kernel.perform(report -> corpus.repeat(report, time));
       }
       case "run-tests" -> kernel.perform(new TestRun(kernel, files, out));
-      default -> kernel.perform(new ProgramRun(kernel, files, time, out));
+      default ->
+          kernel.perform(
+              binaries.isEmpty()
+                  ? new ProgramRun(kernel, files, time, out)
+                  : new ExecutableRun(
+                      kernel, binaries, time.isZero() ? ExecutableRun.DEFAULT_LIMIT : time, out));
     };
   }
 }

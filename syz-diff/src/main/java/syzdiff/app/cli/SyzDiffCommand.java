@@ -35,6 +35,8 @@ import syzdiff.patchfocus.series.Series;
     subcommands = {
       ReviewCommand.class,
       DemoCommand.class,
+      RerunCommand.class,
+      DebugCommand.class,
       CheckCommand.class,
       RunCommand.class,
       ServeCommand.class,

@@ -18,6 +18,7 @@ import syzdiff.repro.behaviour.OpenMismatch;
  * @param failure the error that ended the run, if one did
  * @param accelerator "kvm", "tcg", or empty if it is not known
  * @param patchedIncidents what happened to the patched kernel's VMs
+ * @param retests of an earlier version's findings, with {@code -since}
  * @param mismatches those that are neither confirmed nor shown to be noise
  */
 @Internal
@@ -32,7 +33,8 @@ public record RunEvidence(
     List<Incident> baseIncidents,
     List<OpenMismatch> mismatches,
     LeakScan leakScan,
-    Checks checks) {
+    Checks checks,
+    List<Retest> retests) {
 
   /** Of a run that has shown nothing. It changes no other evidence that it is added to. */
   public static final RunEvidence NONE =
@@ -54,6 +56,7 @@ public record RunEvidence(
     baseIncidents = List.copyOf(baseIncidents);
     mismatches = List.copyOf(mismatches);
     checks = Objects.requireNonNullElse(checks, Checks.NONE);
+    retests = List.copyOf(Objects.requireNonNullElse(retests, List.of()));
   }
 
   /** With no check counted yet. */
@@ -79,7 +82,8 @@ public record RunEvidence(
         baseIncidents,
         mismatches,
         leakScan,
-        Checks.NONE);
+        Checks.NONE,
+        List.of());
   }
 
   public RunEvidence withChecks(Checks value) {
@@ -94,6 +98,23 @@ public record RunEvidence(
         baseIncidents,
         mismatches,
         leakScan,
+        value,
+        retests);
+  }
+
+  public RunEvidence withRetests(List<Retest> value) {
+    return new RunEvidence(
+        stop,
+        failure,
+        accelerator,
+        time,
+        exercise,
+        setupFaults,
+        patchedIncidents,
+        baseIncidents,
+        mismatches,
+        leakScan,
+        checks,
         value);
   }
 
@@ -143,7 +164,8 @@ public record RunEvidence(
         sum(baseIncidents, other.baseIncidents),
         union(mismatches, other.mismatches),
         Comparators.max(leakScan, other.leakScan),
-        checks.plus(other.checks));
+        checks.plus(other.checks),
+        union(retests, other.retests));
   }
 
   private static <T> List<T> union(List<T> first, List<T> second) {

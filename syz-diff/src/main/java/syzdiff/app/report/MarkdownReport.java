@@ -25,6 +25,10 @@ final class MarkdownReport {
     StringBuilder out = new StringBuilder();
     out.append("## syz-diff: ").append(result.verdict().label()).append("\n\n");
     out.append(text(result.reason())).append("\n\n");
+    if (!Phrases.retests(result).isEmpty()) {
+      out.append("### Findings of the earlier version\n\n");
+      list(out, Phrases.retests(result));
+    }
     result.findings().stream().limit(MAX_FINDINGS).forEach(f -> finding(out, result, f));
     if (result.findings().size() > MAX_FINDINGS) {
       out.append(result.findings().size() - MAX_FINDINGS)
@@ -52,6 +56,8 @@ final class MarkdownReport {
     } else if (reproducer != null) {
       block(out, "Reproducer", reproducer.program());
     }
+    Phrases.rerun(".", finding)
+        .ifPresent(command -> block(out, "To run it again, in the workdir", command));
   }
 
   private static void list(StringBuilder out, List<String> items) {

@@ -23,6 +23,7 @@ import syzdiff.patchfocus.focus.RemovedLine;
 import syzdiff.repro.finding.Evidence;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Side;
+import syzdiff.repro.finding.Status;
 import syzdiff.repro.finding.Tally;
 
 /** The sentences that all forms of a result share. They quote untrusted text, unescaped. */
@@ -74,6 +75,33 @@ final class Phrases {
         : fuzzing
             + "; the reproducer showed it in %d of %s"
                 .formatted(tally.crashes(), count(tally.runs(), "run"));
+  }
+
+  /** What became of an earlier version's findings, a line for each. */
+  static List<String> retests(RunResult result) {
+    RunEvidence evidence = result.evidence();
+    return evidence == null
+        ? List.of()
+        : evidence.retests().stream()
+            .map(retest ->
+                "%s: %s (%s)".formatted(retest.outcome().words(), retest.title(), retest.detail()))
+            .toList();
+  }
+
+  /**
+   * The command that runs a finding's reproducer again, if it has one.
+   *
+   * @param workdir as the reader's shell should see it
+   */
+  static Optional<String> rerun(String workdir, Finding finding) {
+    String side = finding.status() == Status.BASE_ONLY ? " -base" : "";
+    return Optional.ofNullable(finding.reproducer())
+        .map(
+            unused -> "syz-diff rerun %s %.8s%s".formatted(shellWord(workdir), finding.id(), side));
+  }
+
+  static String shellWord(String text) {
+    return text.matches("[\\w./+-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
   static List<String> callTable(Finding finding) {

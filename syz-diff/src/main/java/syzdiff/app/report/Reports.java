@@ -18,7 +18,7 @@ public final class Reports {
     RunResult result = snapshot.result();
     ResultFiles.write(workdir, snapshot);
     AtomicFiles.write(workdir.resolve("report.md"), MarkdownReport.of(result));
-    AtomicFiles.write(workdir.resolve("report.eml"), MailReport.of(result));
+    AtomicFiles.write(workdir.resolve("report.eml"), MailReport.of(result, workdir));
     AtomicFiles.write(workdir.resolve("report.sarif"), SarifReport.of(snapshot));
     AtomicFiles.write(workdir.resolve("junit.xml"), JunitReport.of(result));
     AtomicFiles.write(

@@ -35,8 +35,16 @@ public final class Summary {
       if (!finding.files().isEmpty()) {
         lines.add("  Files: " + workdir.resolve("crashes").resolve(finding.id()));
       }
+      Phrases.rerun(workdir.toString(), finding)
+          .ifPresent(command -> lines.add("  Rerun: " + command));
+      if (reproducer != null) {
+        lines.add(
+            "  Debug: syz-diff debug %s %.8s"
+                .formatted(Phrases.shellWord(workdir.toString()), finding.id()));
+      }
       lines.add("");
     }
+    lines.addAll(Phrases.retests(result));
     lines.add(Phrases.work(result));
     Phrases.gaps(result).forEach(gap -> lines.add("  " + gap));
     lines.addAll(Phrases.caveats(result));

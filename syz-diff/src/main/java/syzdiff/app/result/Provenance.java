@@ -1,6 +1,7 @@
 package syzdiff.app.result;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +30,24 @@ public record Provenance(
   public record SeriesInfo(
       String subject, String author, String messageId, String base, List<PatchInfo> patches) {}
 
-  /** One patch; {@code sha256} is of its normalised diff. */
-  public record PatchInfo(String subject, String messageId, String sha256) {}
+  /**
+   * One patch.
+   *
+   * @param sha256 of its normalised diff
+   * @param recipients the addresses that it was mailed to
+   */
+  public record PatchInfo(
+      String subject, String messageId, String sha256, String author, List<String> recipients) {
+    /** An older result has neither author nor recipients. */
+    public PatchInfo {
+      author = Objects.requireNonNullElse(author, "");
+      recipients = Objects.requireNonNullElse(recipients, List.of());
+    }
+
+    public PatchInfo(String subject, String messageId, String sha256) {
+      this(subject, messageId, sha256, "", List.of());
+    }
+  }
 
   /**
    * One kernel. A field is empty if the run did not get far enough to learn it.

@@ -21,6 +21,7 @@ public record Reason(Kind kind, String text, String advice) {
     UNEXPLAINED_CRASH,
     BEHAVIOUR_CHANGE,
     NEWLY_ACCEPTED,
+    EARLIER_FINDING,
     PATCHED_ONLY_INCIDENT,
     INCOMPLETE_SERIES,
     BINARIES_DISAGREE,

@@ -11,7 +11,6 @@ import syzdiff.kernel.build.BuiltKernel;
 import syzdiff.kernel.context.BootException;
 import syzdiff.kernel.context.ContextOptions;
 import syzdiff.kernel.context.KernelContext;
-import syzdiff.kernel.context.MachineReport;
 import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.types.Target;
 import syzdiff.repro.behaviour.ChangeRecheck;
@@ -19,7 +18,6 @@ import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
 import syzdiff.repro.finding.Status;
-import syzdiff.repro.loop.Recheck;
 
 /** Bisects a series for the patch with which a finding appears. */
 record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
@@ -61,18 +59,9 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
     try (KernelContext context =
         KernelContext.start(
             name, kernels.config(name, kernel.get(), 1), target, options, crash -> {})) {
-      MachineReport machine = context.awaitReady();
-      if (failsToBoot) {
-        return Bisection.Answer.GOOD;
-      }
-      if (finding.kind() == FindingKind.SUPPORT_CHANGE) {
-        return lacksCalls(machine, finding) ? Bisection.Answer.BAD : Bisection.Answer.GOOD;
-      }
-      Recheck.Answer answer =
-          finding.kind().isOtherAnswer()
-              ? ChangeRecheck.of(finding, findings, target, context)
-              : Recheck.of(finding, findings, target, context, campaign.renames());
-      return switch (answer) {
+      ThirdKernel third =
+          new ThirdKernel(context, context.awaitReady(), findings, target, campaign.renames());
+      return switch (third.recheck(finding)) {
         case SHOWS -> Bisection.Answer.BAD;
         case SURVIVES -> Bisection.Answer.GOOD;
         case UNKNOWN -> Bisection.Answer.SKIP;
@@ -81,11 +70,6 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
       log.warn("the kernel up to patch {} does not boot", step);
       return failsToBoot ? Bisection.Answer.BAD : Bisection.Answer.SKIP;
     }
-  }
-
-  private static boolean lacksCalls(MachineReport machine, Finding finding) {
-    return machine.unsupportedCalls().keySet().stream()
-        .anyMatch(call -> finding.calls().stream().anyMatch(row -> row.call().equals(call.name())));
   }
 
   private Optional<BuiltKernel> build(int step) throws InterruptedException {

@@ -1,8 +1,10 @@
 package syzdiff.app.review;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.app.campaign.Breakage;
@@ -10,13 +12,16 @@ import syzdiff.app.campaign.Campaign;
 import syzdiff.app.campaign.Recorder;
 import syzdiff.app.evidence.Stop;
 import syzdiff.app.result.Blame;
+import syzdiff.app.saved.RunSetup;
 import syzdiff.kernel.build.BuildException;
 import syzdiff.kernel.build.BuiltKernel;
 import syzdiff.kernel.build.OverruledOptions;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
+import syzdiff.repro.finding.Side;
 
 /** Builds the two kernels of a series, compares them, and names the patch behind each bug. */
 public final class Review {
@@ -24,8 +29,18 @@ public final class Review {
 
   private final SeriesKernels kernels;
   private final Recorder recorder;
+  private final @Nullable Retester retester;
 
   public Review(SeriesKernels kernels, Recorder recorder) {
+    this(kernels, recorder, null);
+  }
+
+  /**
+   * @param earlier the run of an earlier version, whose findings are to be retested
+   */
+  @Internal
+  public Review(SeriesKernels kernels, Recorder recorder, @Nullable EarlierRun earlier) {
+    this.retester = earlier == null ? null : new Retester(earlier, recorder);
     this.kernels = kernels;
     this.recorder = recorder;
   }
@@ -55,6 +70,10 @@ public final class Review {
           "The base kernel builds, and the patched kernel does not.",
           e.log(),
           0);
+      saveConfigOfFailure(base);
+      if (retester != null) {
+        retester.buildFailed(title);
+      }
       recorder.stopped(Stop.BROKEN_KERNEL);
       recorder.blame(List.of(blamer.ofBuildFailure(Finding.idOf(title))));
       return;
@@ -65,6 +84,10 @@ public final class Review {
             kernels.config("base", base, kernels.vms().base()),
             kernels.config("patched", patched, kernels.vms().patched()),
             recorder);
+    if (retester != null) {
+      retester.run(kernels.withAllCalls().config("retest", patched, 1), campaign.renames());
+      campaign.startWith(retester.reproducers());
+    }
     campaign.run(findings);
     List<Blame> blame = new ArrayList<>();
     for (Finding finding : recorder.snapshot().result().findings()) {
@@ -72,6 +95,17 @@ public final class Review {
         blame.add(blamer.of(finding, campaign));
         recorder.blame(blame);
       }
+    }
+  }
+
+  /** A failed build leaves no .config, but it began with the same options as base. */
+  private void saveConfigOfFailure(BuiltKernel base) {
+    try {
+      for (Side side : Side.values()) {
+        RunSetup.saveKconfig(recorder.plan().workdir(), side, base.obj());
+      }
+    } catch (IOException e) {
+      log.warn("cannot keep the kernel's config: {}", e.getMessage());
     }
   }
 

@@ -34,6 +34,18 @@ public record SeriesKernels(
     this(builder, base, series, plan, cpus, new VmCounts(1, 1), GuestSettings.NONE);
   }
 
+  /** Call filters are for fuzzing, and may name calls that other descriptions lack. */
+  SeriesKernels withAllCalls() {
+    return new SeriesKernels(
+        builder,
+        base,
+        series,
+        plan,
+        cpus,
+        vms,
+        new GuestSettings(guests.vm(), List.of(), List.of()));
+  }
+
   int steps() {
     return series.patches().size();
   }

@@ -75,9 +75,7 @@ public final class ProgramRun implements SingleKernel.Job {
         return true;
       }
       case Trial.Crashed crashed -> {
-        Report report = kernel.symbolize(crashed.crash().report());
-        out.println(PlainText.block(report.text()));
-        out.println("crash: " + PlainText.line(report.title()));
+        printCrash(kernel, crashed, out);
         return false;
       }
       case Trial.Failed failed -> throw new UserException(file.name() + ": " + failed.reason());
@@ -95,5 +93,11 @@ public final class ProgramRun implements SingleKernel.Job {
           (call.blocked() ? ", blocked" : "") + (call.faultInjected() ? ", fault injected" : ""),
           call.coverage().length == 0 ? "" : " (" + call.coverage().length + " coverage points)");
     }
+  }
+
+  static void printCrash(SingleKernel kernel, Trial.Crashed crashed, PrintWriter out) {
+    Report report = kernel.symbolize(crashed.crash().report());
+    out.println(PlainText.block(report.text()));
+    out.println("crash: " + PlainText.line(report.title()));
   }
 }

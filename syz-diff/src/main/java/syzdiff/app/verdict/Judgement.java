@@ -34,6 +34,7 @@ public record Judgement(
       RunEvidence evidence, List<Finding> findings, CoverageSummary coverage, Options options) {
     List<Finding> weighed = FindingReasons.weighed(findings, evidence.setupFaults());
     List<Reason> reasons = new ArrayList<>(DoubtReasons.of(evidence));
+    reasons.addAll(RetestReasons.of(evidence.retests(), weighed));
     reasons.addAll(EffortReasons.of(evidence, coverage, options));
     return from(weighed, reasons, EffortReasons.allClear(evidence, coverage));
   }

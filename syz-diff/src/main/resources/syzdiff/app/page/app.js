@@ -5,7 +5,7 @@ const REFRESH_MILLIS = 2000;
 // `shows` picks the data that a view draws. It is redrawn only when that changes.
 const VIEWS = {
   findings: {tab: 'Findings', draw: findingsView, shows: ({result}) => [
-    result.findings, result.dismissed, result.blame, result.notices, result.missing_detectors, gaps()]},
+    result.findings, result.dismissed, result.blame, result.evidence?.retests, result.notices, result.missing_detectors, gaps()]},
   patch: {tab: 'Patch', draw: patchView, shows: ({result, details}) => [
     result.patch_coverage, removedLines(), result.findings.map(each => [each.id, each.frames]), result.blame, details.calls.length]},
   charts: {tab: 'Charts', draw: chartsView, shows: ({result, details}) => [details.timeline, result.stats]},

@@ -36,8 +36,8 @@ function nextSteps() {
   if (bug) {
     return [
       el('h2', null, 'What to do next'),
-      el('p', null, 'Read ', link(route('finding', bug.id), 'the evidence and the reproducer'), '. This command shows the bug again:'),
-      rerun(bug),
+      el('p', null, 'Read ', link(route('finding', bug.id), 'the evidence and the reproducer'), '. In the workdir, this command shows the bug again:'),
+      inWorkdir('rerun', bug),
     ];
   }
   return finished && verdict === 'attention' && reasons.length > 0 && [
@@ -50,10 +50,12 @@ function findingsView() {
   const {findings, dismissed, notices, finished, missing_detectors: missing} = data.result;
   const checks = (data.result.stats.programs > 0 && data.result.evidence?.checks) || {ran: [], unseen: []};
   const words = label => label.replaceAll('-', ' ');
+  const retests = data.result.evidence?.retests ?? [];
   const tables = groups => Object.entries(groups).map(([status, heading]) =>
     findingTable(status, heading, findings.filter(each => each.status === status)));
   const list = (heading, items) => items.length > 0 && [el('h2', null, heading), el('ul', null, items.map(item => el('li', null, item)))];
   return [
+    list('Findings of the earlier version', retests.map(({outcome, title, detail}) => `${outcome.replace('-', ' ')}: ${title} (${detail})`)),
     nextSteps(), tables(URGENT), gapsSection(), list('Notices', notices),
     tables(HARMLESS), findingTable('dismissed', 'Dismissed', dismissed),
     findings.length === 0 && el('h2', {class: 'faint'}, finished ? 'No findings' : 'No findings so far'),
@@ -63,9 +65,9 @@ function findingsView() {
   ];
 }
 
-function rerun(finding) {
-  const {patched, workdir} = data.result.provenance;
-  return command(['syz-diff', 'run', '-config', patched.config, `${workdir}/crashes/${finding.id}/repro.prog`].map(shellWord).join(' '));
+// The workdir may have moved since the run, so these commands are to be run inside it.
+function inWorkdir(verb, finding) {
+  return command(`syz-diff ${verb} . ${shellWord(finding.id.slice(0, 8))}${finding.status === 'base-only' ? ' -base' : ''}`);
 }
 
 function frameRow(frame, wanted) {
@@ -89,7 +91,8 @@ function reproducerSection(finding) {
     el('h3', null, 'Reproducer'), el('pre', null, reproducer.program),
     buttons(Object.assign({}, ...offered.map(name => fileActions(id, name)))),
     STANDALONE[reproducer.standalone] && faint(STANDALONE[reproducer.standalone]),
-    el('h3', null, 'Run it again'), rerun(finding),
+    el('h3', null, 'Run it again, in the workdir'), inWorkdir('rerun', finding),
+    el('h3', null, 'Boot it with a shell and gdb'), inWorkdir('debug', finding),
   ];
 }
 

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -103,5 +104,42 @@ class BadInputTest {
       assertThat(ResultFiles.read(workdir).result().verdict()).isEqualTo(Verdict.ERROR);
       assertThat(workdir.resolve("patchwork.json")).content().doesNotContain("success");
     }
+  }
+
+  @Test
+  void reviewRefusesWrongOptionsBeforeItBuilds() throws IOException {
+    Invocation.of("review", "-src", folder, "-mem", "4").assertError("-mem is in MiB");
+    Invocation.of(
+            "review", "-src", folder, "-qemu-args", "-cpu max", "-qemu", folder.resolve("absent"))
+        .assertError("absent");
+    Invocation.of("review", "-src", folder, "-accel", "xen").assertError("-accel");
+    Invocation.of("review", "-src", folder, "-patch", "x.diff", "O=build")
+        .assertError("O cannot be set");
+    Files.createFile(folder.resolve("Kconfig"));
+    Invocation.of(
+            "review",
+            "-src",
+            folder,
+            "-patch",
+            Invocation.regression("pipe-resize.patch"),
+            "-since",
+            folder)
+        .assertError("has no result.json");
+  }
+
+  @Test
+  void aRunWithNoFindingHasNothingToDebugOrRerun() throws IOException {
+    ResultFiles.write(folder, SampleRuns.run(folder, List.of(), 1, 1, true));
+    Invocation.of("debug", folder).assertError("has no finding");
+    Invocation.of("rerun", folder).assertError("has no finding");
+  }
+
+  @Test
+  void anExecutableThatCannotRunInAGuestIsRefused() throws IOException {
+    Invocation.of("run", "-config", config, "/bin/sh").assertError("-static");
+    Path cut =
+        Files.write(
+            folder.resolve("cut"), Arrays.copyOf(Files.readAllBytes(Path.of("/bin/sh")), 60));
+    Invocation.of("run", "-config", config, cut).assertError("damaged");
   }
 }

@@ -68,7 +68,8 @@ class BrowserTest {
     browser.expect("h1", "regression");
     browser.follow("WARNING in </script><img");
     browser.expect("tr", "fs/a b.c:12");
-    browser.expect("pre", "-config '/configs/it'\\''s.cfg'");
+    browser.expect(
+        "pre", "syz-diff rerun . " + run.result().findings().getFirst().id().substring(0, 8));
     browser.follow("patched_report");
     browser.expect("pre", "the oops </script>");
     browser.follow("Patch");

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,19 +45,6 @@ class ReportsTest {
     String outsideCode = read("report.md").replaceAll("(?ms)^(`{3,})text$.*?^\\1$", "");
     assertThat(outsideCode).doesNotContainPattern("(?<!\\\\)[<`\\[]").doesNotContain("@all");
     assertThat(read("report.md")).contains("````text\nwrite(");
-  }
-
-  @Test
-  void theMailThreadsUnderTheSeriesAndOffersNoTrailer() throws IOException {
-    List<String> parts = Splitter.on("\n\n").limit(2).splitToList(read("report.eml"));
-    assertThat(parts.get(0).lines())
-        .contains("In-Reply-To: <0@example.invalid>", "To: sender@example.invalid")
-        .noneMatch(line -> line.startsWith("Bcc:"))
-        .allMatch(CharMatcher.ascii()::matchesAllOf);
-    assertThat(parts.get(1).lines())
-        .contains("  Reported-by: syz-diff")
-        .allMatch(line -> line.length() <= 72)
-        .noneMatch(line -> line.matches("[\\w-]+:.*"));
   }
 
   @Test

@@ -76,8 +76,13 @@ public final class SampleRuns {
     }
     List<Provenance.PatchInfo> patches =
         IntStream.rangeClosed(1, 3)
-            .mapToObj(
-                n -> new Provenance.PatchInfo("patch " + n, "<" + n + "@example.invalid>", "00"))
+            .mapToObj(n ->
+                new Provenance.PatchInfo(
+                    "patch " + n,
+                    "<" + n + "@example.invalid>",
+                    "00",
+                    "Author <author" + n + "@example.invalid>",
+                    List.of("list" + n + "@example.invalid", "x\nBcc: y@example.invalid")))
             .toList();
     var series =
         new Provenance.SeriesInfo(

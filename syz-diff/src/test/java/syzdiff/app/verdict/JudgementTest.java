@@ -12,6 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import syzdiff.app.evidence.Exercise;
 import syzdiff.app.evidence.LeakScan;
+import syzdiff.app.evidence.Retest;
 import syzdiff.app.evidence.RunEvidence;
 import syzdiff.app.evidence.RunTimes;
 import syzdiff.app.evidence.SetupFault;
@@ -273,5 +274,18 @@ class JudgementTest {
 
     assertThat(ResultFiles.read(workdir).result()).isEqualTo(result);
     assertThat(ResultSchema.violations(ResultFiles.json(result))).isEmpty();
+  }
+
+  @Test
+  void anEarlierFindingKeepsThePatchFromBeingCleanUntilItIsFixedOrBaseHasIt() {
+    for (Retest.Outcome outcome : Retest.Outcome.values()) {
+      RunEvidence evidence =
+          run.evidence().withRetests(List.of(new Retest("1", "WARNING in f", outcome, "why")));
+      run.findings = List.of();
+      assertThat(run.judge(evidence).verdict())
+          .isEqualTo(outcome == Retest.Outcome.FIXED ? Verdict.CLEAN : Verdict.ATTENTION);
+      run.findings = List.of(SampleRuns.finding("WARNING in f", Status.AFFECTS_BOTH));
+      assertThat(run.judge(evidence).verdict()).isEqualTo(Verdict.CLEAN);
+    }
   }
 }

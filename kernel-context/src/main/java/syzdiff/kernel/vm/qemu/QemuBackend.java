@@ -14,6 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.guest.Agent;
 import syzdiff.executor.guest.Environment;
+import syzdiff.kernel.config.Acceleration;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
 import syzdiff.kernel.vm.Backend;
@@ -27,12 +28,32 @@ public final class QemuBackend implements Backend {
   private static final Logger log = LoggerFactory.getLogger(QemuBackend.class);
   private static final int EMULATION_SLOWDOWN = 10;
 
+  private static final Path KVM_DEVICE = Path.of("/dev/kvm");
+
+  private final Setting setting;
   private final QemuCommand command;
   private final Optional<StateCache> states;
 
-  private QemuBackend(QemuCommand command, Optional<StateCache> states) {
+  /** What the back ends of one config share, whichever accelerator they use. */
+  private record Setting(
+      String name,
+      Environment environment,
+      Path directory,
+      String host,
+      boolean cold,
+      AcceleratorTrial trial) {}
+
+  private QemuBackend(Setting setting, QemuCommand command) throws IOException {
+    this.setting = setting;
     this.command = command;
-    this.states = states;
+    this.states =
+        command.config().disk().isPresent()
+            ? Optional.empty()
+            : Optional.of(
+                new StateCache(
+                    setting.directory(),
+                    stateKey(setting.host(), command, setting.environment()),
+                    setting.cold()));
   }
 
   /**
@@ -49,22 +70,75 @@ public final class QemuBackend implements Backend {
     Optional<Path> kernel = vm.bootImage(config.kernelObj());
     Path directory = cache.resolve("vm-states");
     String host = host(binary);
-    Accelerator accelerator = Accelerator.TCG;
-    if (QemuCommand.requestedAccelerator(vm.arguments()).orElse(null) != Accelerator.TCG) {
-      Path trialKernel = kernel.orElse(config.kernelObj().resolve("arch/x86/boot/bzImage"));
-      Path memory = directory.resolve(host + ".accelerator");
-      accelerator = AcceleratorTrial.choose(binary, trialKernel, memory);
-      if (accelerator == Accelerator.TCG) {
-        log.info("{}: using software emulation, because {}", name, AcceleratorTrial.whyNoKvm());
+    QemuCommand onKvm =
+        new QemuCommand(
+            binary, vm, kernel, Accelerator.KVM, config.crashFilters().ignores().isEmpty());
+    Path memory =
+        directory.resolve(
+            "%s-%.8s.accelerator".formatted(host, Hashing.sha256().hashString(onKvm.cpu(), UTF_8)));
+    AcceleratorTrial trial = new AcceleratorTrial(KVM_DEVICE, binary, onKvm.cpu(), memory);
+    Accelerator accelerator =
+        choose(name, vm, trial, kernel.orElse(config.kernelObj().resolve("arch/x86/boot/bzImage")));
+    return new QemuBackend(
+        new Setting(name, config.environment(), directory, host, cold, trial),
+        onKvm.with(accelerator));
+  }
+
+  private static Accelerator choose(
+      String name, VmConfig.Qemu vm, AcceleratorTrial trial, Path kernel)
+      throws IOException, InterruptedException {
+    if (vm.acceleration() == Acceleration.KVM) {
+      Optional<String> why = trial.whyDeviceIsUnusable();
+      if (why.isPresent()) {
+        throw new UserException("KVM is asked for, but " + why.get() + ".");
+      }
+    } else if (vm.acceleration() == Acceleration.TCG
+        || QemuCommand.requestedAccelerator(vm.arguments()).orElse(null) == Accelerator.TCG) {
+      log.info("{}: using software emulation, as asked", name);
+      return Accelerator.TCG;
+    } else {
+      AcceleratorTrial.Answer answer = trial.answer(kernel);
+      if (answer.state() == AcceleratorTrial.State.FAILS) {
+        log.info("{}: using software emulation, because {}", name, answer.why());
+        return Accelerator.TCG;
       }
     }
-    QemuCommand command =
-        new QemuCommand(binary, vm, kernel, accelerator, config.crashFilters().ignores().isEmpty());
-    if (vm.disk().isPresent()) {
-      return new QemuBackend(command, Optional.empty());
+    log.info("{}: using KVM", name);
+    return Accelerator.KVM;
+  }
+
+  QemuCommand command() {
+    return command;
+  }
+
+  @Override
+  public void booted() throws IOException, InterruptedException {
+    if (command.accelerator() == Accelerator.KVM) {
+      setting.trial().learn(new AcceleratorTrial.Answer(AcceleratorTrial.State.BOOTS, ""));
     }
-    String key = stateKey(host, command, config.environment());
-    return new QemuBackend(command, Optional.of(new StateCache(directory, key, cold)));
+  }
+
+  @Override
+  public Optional<Backend> fallback(String failure) throws IOException {
+    if (command.accelerator() != Accelerator.KVM
+        || command.config().acceleration() != Acceleration.AUTO
+        || setting.trial().isProven()) {
+      return Optional.empty();
+    }
+    log.warn(
+        "{}: trying software emulation, because the boot under KVM failed: {}",
+        setting.name(),
+        failure);
+    return Optional.of(new QemuBackend(setting, command.with(Accelerator.TCG)));
+  }
+
+  @Override
+  public boolean takeBlame(String failure) throws IOException, InterruptedException {
+    return setting
+        .trial()
+        .learn(
+            new AcceleratorTrial.Answer(
+                AcceleratorTrial.State.FAILS, "a boot under KVM failed: " + failure));
   }
 
   /** What to tell a user whose QEMU is not there. */

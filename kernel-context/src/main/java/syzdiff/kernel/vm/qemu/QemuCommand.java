@@ -34,20 +34,31 @@ record QemuCommand(
   private static final List<String> KERNEL_OPTIONS =
       List.of(
           "console=ttyS0 nokaslr",
-          // A crash stops the guest. It resets only later, as QEMU cannot restore it after that.
-          "oops=panic panic=5",
           // The serial port is slow: boot with warnings only, then show what reports consist of.
           "loglevel=5 sysctl.kernel.printk=7",
-          // Each line says where it is from, so that no program can pass for the kernel.
-          "console_msg_format=syslog",
-          // Hangs are reported before the host gives up on a silent guest.
-          "sysctl.kernel.hung_task_timeout_secs=45 sysctl.kernel.hung_task_check_interval_secs=5",
-          "sysctl.kernel.hung_task_panic=1 rcupdate.rcu_cpu_stall_timeout=60 watchdog_thresh=30",
           // A busy host makes the guest's timers look broken.
           "no_timer_check nmi_watchdog=0",
           // Time that finds no bugs. Closing a packet socket alone would wait 20 ms for RCU.
           "rcupdate.rcu_expedited=1",
           "mitigations=off noreplace-smp pty.legacy_count=8 i8042.noaux");
+
+  private static final List<String> FUZZING_OPTIONS =
+      List.of(
+          // A crash stops the guest. It resets only later, as QEMU cannot restore it after that.
+          "oops=panic panic=5",
+          // Each line says where it is from, so that no program can pass for the kernel.
+          "console_msg_format=syslog",
+          // Hangs are reported before the host gives up on a silent guest.
+          "sysctl.kernel.hung_task_timeout_secs=45 sysctl.kernel.hung_task_check_interval_secs=5",
+          "sysctl.kernel.hung_task_panic=1 rcupdate.rcu_cpu_stall_timeout=60 watchdog_thresh=30");
+
+  private static final List<String> DEBUGGING_OPTIONS =
+      List.of(
+          // The shell outlives a report where it can, and a kernel that panics stays for gdb.
+          "panic=0 kasan_multi_shot",
+          // A pause in gdb is no hang.
+          "nowatchdog rcupdate.rcu_cpu_stall_suppress=1 workqueue.watchdog_thresh=0",
+          "sysctl.kernel.hung_task_timeout_secs=0");
 
   /**
    * The options that shape the guest. A saved state fits only a VM with the same ones.
@@ -55,10 +66,32 @@ record QemuCommand(
    * @param spareTcpPort for the user's {@code {{TCP_PORT}}}
    */
   List<String> machine(int index, int spareTcpPort) {
-    List<String> own = ownArguments(index, spareTcpPort);
-    List<String> line = new ArrayList<>(List.of(binary.toString()));
+    List<String> options = new ArrayList<>(FUZZING_OPTIONS);
+    if (panicOnWarning) {
+      options.add("panic_on_warn=1");
+    }
     // QEMU outlives the guest's reset, so that it can be told from the death of QEMU.
-    line.addAll(words("-nodefaults -display none -no-reboot -no-shutdown"));
+    return machine(
+        ownArguments(index, spareTcpPort),
+        words("-no-shutdown -chardev stdio,id=console,signal=off -serial chardev:console"),
+        kernelOptions(options));
+  }
+
+  /** A guest on the terminal, which it shares with QEMU's monitor so that Ctrl-A x can end it. */
+  List<String> interactive(int spareTcpPort, Path initramfs, String init, Path gdbSocket) {
+    List<String> console =
+        new ArrayList<>(
+            words(
+                "-chardev stdio,id=console,mux=on,signal=off -serial chardev:console -mon console"));
+    console.addAll(List.of("-initrd", initramfs.toString(), "-gdb", "chardev:gdb", "-chardev"));
+    console.add("socket,id=gdb,server=on,wait=off,path=" + gdbSocket);
+    return machine(
+        ownArguments(0, spareTcpPort), console, kernelOptions(DEBUGGING_OPTIONS) + " " + init);
+  }
+
+  private List<String> machine(List<String> own, List<String> console, String kernelOptions) {
+    List<String> line = new ArrayList<>(List.of(binary.toString()));
+    line.addAll(words("-nodefaults -display none -no-reboot"));
     line.addAll(words("-m " + config.memoryMib() + " -smp " + config.cpus()));
     if (requestedAccelerator(own).isEmpty()) {
       line.addAll(List.of("-accel", accelerator.option()));
@@ -69,14 +102,25 @@ record QemuCommand(
     if (config.disk().isEmpty() && !own.contains("-machine") && !own.contains("-M")) {
       line.addAll(LEAN_MACHINE);
     }
-    line.addAll(words("-chardev stdio,id=console,signal=off -serial chardev:console"));
+    line.addAll(console);
     for (Path flash : config.firmware()) {
       line.addAll(List.of("-drive", "if=pflash,format=raw,readonly=on,file=" + escape(flash)));
     }
     kernel.ifPresent(
-        image -> line.addAll(List.of("-kernel", image.toString(), "-append", kernelOptions())));
+        image -> line.addAll(List.of("-kernel", image.toString(), "-append", kernelOptions)));
     line.addAll(own);
     return line;
+  }
+
+  /** The guest's CPU model: the user's own, or else the accelerator's. */
+  String cpu() {
+    List<String> own = ownArguments(0, 0);
+    int option = own.lastIndexOf("-cpu");
+    return option >= 0 && option + 1 < own.size() ? own.get(option + 1) : accelerator.cpu();
+  }
+
+  QemuCommand with(Accelerator other) {
+    return new QemuCommand(binary, config, kernel, other, panicOnWarning);
   }
 
   /** Options for a guest whose init is the agent. It has no network device at all. */
@@ -131,20 +175,23 @@ record QemuCommand(
     if (accelerator == Accelerator.TCG) {
       text = text.replaceAll("-?-enable-kvm|-accel kvm\\S*|-cpu host\\S*", "");
       text = text.replace("accel=kvm", "accel=tcg");
+    } else {
+      text = text.replaceAll("-accel tcg\\S*", "").replace("accel=tcg", "accel=kvm");
+      // syzkaller's usual option gives the guest an invariant TSC, which QEMU refuses to save.
+      text = text.replaceAll(",migratable=(off|no|false)\\b", "");
     }
     return words(text);
   }
 
-  private String kernelOptions() {
+  private String kernelOptions(List<String> ofUse) {
     List<String> options = new ArrayList<>(KERNEL_OPTIONS);
+    options.addAll(ofUse);
     // Emulation never turns the TSC back, so a restored guest that went by it would see all the
     // time since its state was saved pass at once, and report a stall.
     options.add(accelerator == Accelerator.TCG ? "tsc=unstable" : "tsc=reliable");
-    if (panicOnWarning) {
-      options.add("panic_on_warn=1");
-    }
     if (config.disk().isPresent()) {
-      options.add("root=/dev/sda");
+      // The usual images configure eth0, which systemd would rename.
+      options.add("root=/dev/sda net.ifnames=0");
     }
     options.add(config.commandLine());
     return String.join(" ", options).strip();

@@ -60,6 +60,35 @@ class QemuCommandTest {
         .doesNotContain("-accel");
   }
 
+  @Test
+  void underKvmTheCpuStaysOneThatQemuCanSave() {
+    var keys = Map.of("vm", Map.of("qemu_args", "-enable-kvm -cpu host,migratable=off,+x2apic"));
+    assertThat(command(keys, Accelerator.KVM).machine(0, 0))
+        .containsSequence("-cpu", "host,+x2apic");
+    assertThat(command(keys, Accelerator.KVM).cpu()).isEqualTo("host,+x2apic");
+  }
+
+  @Test
+  void anImageKeepsTheNameEth0() throws IOException {
+    String image = Files.createFile(folder.resolve("disk")).toString();
+    List<String> line =
+        command(Map.of("image", image, "vm", Map.of("kernel", image)), Accelerator.TCG)
+            .machine(0, 0);
+    assertThat(line.get(line.indexOf("-append") + 1)).contains("net.ifnames=0");
+  }
+
+  @Test
+  void aGuestForDebuggingHasNoWatchdogAndNoNetwork() {
+    List<String> line =
+        command(Map.of("vm", Map.of("cmdline", "own=1")), Accelerator.TCG)
+            .interactive(0, folder, "rdinit=/sh", folder.resolve("gdb"));
+    assertThat(line.get(line.indexOf("-append") + 1))
+        .contains("nowatchdog", "hung_task_timeout_secs=0", "rcu_cpu_stall_suppress=1")
+        .doesNotContain("panic_on_warn", "oops=panic")
+        .endsWith("own=1 rdinit=/sh");
+    assertThat(line).contains("-gdb").noneMatch(word -> word.matches("-(net|nic).*|.*tcp:.*"));
+  }
+
   private QemuCommand command(Map<String, ?> keys, Accelerator accelerator) {
     Map<String, Object> all = new HashMap<>(keys);
     all.put("kernel_obj", folder.toString());

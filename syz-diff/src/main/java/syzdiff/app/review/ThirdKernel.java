@@ -1,0 +1,44 @@
+package syzdiff.app.review;
+
+import java.util.Map;
+import syzdiff.kernel.context.KernelContext;
+import syzdiff.kernel.context.MachineReport;
+import syzdiff.prog.types.Target;
+import syzdiff.repro.behaviour.ChangeRecheck;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
+import syzdiff.repro.finding.Findings;
+import syzdiff.repro.loop.Recheck;
+
+/**
+ * A booted kernel that is neither of the two that a finding came from: one with a part of the
+ * series, or with its next version.
+ *
+ * @param findings the ledger that holds the findings and their files
+ * @param target the descriptions that their reproducers are written in
+ * @param renames from a function's name in the patched kernel to its name in base
+ */
+record ThirdKernel(
+    KernelContext context,
+    MachineReport machine,
+    Findings findings,
+    Target target,
+    Map<String, String> renames) {
+  /** Whether it has the finding too. */
+  Recheck.Answer recheck(Finding finding) throws InterruptedException {
+    if (finding.kind() == FindingKind.BOOT_FAILURE) {
+      return Recheck.Answer.SURVIVES;
+    }
+    if (finding.kind() == FindingKind.SUPPORT_CHANGE) {
+      return lacksCalls(finding) ? Recheck.Answer.SHOWS : Recheck.Answer.SURVIVES;
+    }
+    return finding.kind().isOtherAnswer()
+        ? ChangeRecheck.of(finding, findings, target, context)
+        : Recheck.of(finding, findings, target, context, renames);
+  }
+
+  private boolean lacksCalls(Finding finding) {
+    return machine.unsupportedCalls().keySet().stream()
+        .anyMatch(call -> finding.calls().stream().anyMatch(row -> row.call().equals(call.name())));
+  }
+}
