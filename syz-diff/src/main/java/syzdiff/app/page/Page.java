@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +21,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import syzdiff.app.evidence.BugKind;
+import syzdiff.app.evidence.Check;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
@@ -106,6 +110,8 @@ public final class Page {
     Map<String, Object> data = new HashMap<>(extras);
     data.put("result", snapshot.result());
     data.put("details", snapshot.details());
+    data.put("checks", Maps.toMap(EnumSet.allOf(Check.class), Check::phrase));
+    data.put("bug_kinds", Maps.toMap(EnumSet.allOf(BugKind.class), BugKind::phrase));
     String script = SCRIPTS.stream().map(Page::resource).collect(Collectors.joining("\n"));
     Map<String, String> slots =
         Map.of(

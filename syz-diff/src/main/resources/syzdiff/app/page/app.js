@@ -13,7 +13,7 @@ const VIEWS = {
   calls: {tab: 'Calls', draw: callsView, shows: ({details}) => details.calls.length},
   corpus: {tab: 'Corpus', draw: corpusView},
   configs: {tab: 'Configs', draw: configsView, shows: ({result, details}) => [details.configs, result.provenance]},
-  finding: {under: 'findings', draw: findingView, shows: ({result}) => [result.findings, result.dismissed, result.blame]},
+  finding: {under: 'findings', draw: findingView, shows: ({result}, id) => [findingById(id), result.blame]},
   file: {under: 'findings', draw: fileView},
   program: {under: 'patch', draw: programView},
 };
@@ -50,16 +50,19 @@ function drawVerdict() {
   const {verdict, reason, finished, findings, blame, provenance: {series}} = data.result;
   const state = lost ? 'no connection' : 'running';
   const heading = 'syz-diff: ' + (finished ? verdict : verdict === 'regression' ? `${verdict} (${state})` : state);
-  const blamed = [...Map.groupBy(blame.filter(each => each.of > 1 && findings.some(({id}) => id === each.finding)), each => each.patch).values()];
+  // The reason names the first bug. Any other finding may come with another patch.
+  const blamed = verdict === 'regression' && blame.find(each => each.of > 1 && each.finding === findings[0]?.id);
+  const others = new Set(blame.filter(each => blamed && each.patch !== blamed.patch && findings.some(({id}) => id === each.finding)).map(each => each.patch));
   const facts = [
     [series && seriesName(series), series?.base && `base: ${series.base}`].filter(Boolean).join(' · '),
     [linesRan(), workDone()].filter(Boolean).join(' · '),
   ];
   document.title = heading;
   document.getElementById('verdict').className = finished || verdict === 'regression' ? verdict : 'running';
-  redraw('verdict', [heading, reason, blamed, facts], () => [
+  redraw('verdict', [heading, reason, blamed, [...others], facts], () => [
     el('h1', null, heading), el('p', null, reason),
-    blamed.map(([first]) => el('p', {class: 'blame'}, blamed.length > 1 ? 'A bug comes with ' : 'It comes with ', blamedPatch(first))),
+    blamed && el('p', null, 'It comes with ', blamedPatch(blamed)),
+    others.size > 0 && el('p', null, `Other findings come with patch ${[...others].sort((a, b) => a - b).join(' and ')}.`),
     facts.filter(Boolean).map(text => faint(text)),
   ]);
 }
@@ -87,7 +90,7 @@ function drawView() {
   const view = VIEWS[name];
   redraw('tabs', [name], () => Object.keys(VIEWS).filter(key => VIEWS[key].tab).map(key =>
     el('a', {href: route(key), 'aria-current': key === (view?.under ?? name) && 'page'}, VIEWS[key].tab)));
-  redraw('view', [location.hash, data.result.finished, view?.shows?.(data)], () => {
+  redraw('view', [location.hash, data.result.finished, view?.shows?.(data, ...parameters)], () => {
     closeCharts();
     return view ? view.draw(...parameters) : wrongLink(`the page has no part "${location.hash}".`);
   });

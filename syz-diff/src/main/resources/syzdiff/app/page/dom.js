@@ -27,6 +27,7 @@ const faint = (...text) => el('p', {class: 'faint'}, text);
 const problem = (...text) => el('p', {class: 'problem', role: 'alert'}, text);
 const badge = status => el('span', {class: 'badge ' + status}, status);
 const row = (cells, attributes) => el('tr', attributes, cells.map(cell => el('td', null, el('div', null, cell))));
+const list = (heading, items) => items.length > 0 && [el('h2', null, heading), el('ul', null, items.map(item => el('li', null, item)))];
 const shellWord = word => /^[\w./:=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 const wrongLink = why => problem(`This link leads nowhere: ${why} `, link(route('findings'), 'Go to the findings'), '.');

@@ -60,19 +60,24 @@ function fileActions(id, name) {
 
 const command = text => el('div', {class: 'command'}, el('pre', null, text), buttons({Copy: () => copy(text)}));
 
-function fileView(id, name) {
-  const finding = findingById(id);
-  if (!finding) return wrongLink(NO_SUCH_FINDING);
-  if (!finding.files.includes(name)) return wrongLink(`the finding has no file "${name ?? ''}".`);
+// Fills itself in when the file has arrived.
+function fileText(id, name) {
   const content = el('div');
   fileContent(id, name).then(
     ({text, cut}) => content.append(
       cut ? problem(`This is only the end of the file. All of it is in ${filePath(id, name)} in the workdir.`) : buttons(fileActions(id, name)),
       el('pre', {class: 'log'}, text)),
     error => content.append(problem(error.message)));
+  return content;
+}
+
+function fileView(id, name) {
+  const finding = findingById(id);
+  if (!finding) return wrongLink(NO_SUCH_FINDING);
+  if (!finding.files.includes(name)) return wrongLink(`the finding has no file "${name ?? ''}".`);
   return [
     el('h2', null, name),
     el('p', null, 'From ', link(route('finding', id), finding.title), data.live && [' · ', link(filePath(id, name), 'raw')]),
-    content,
+    fileText(id, name),
   ];
 }

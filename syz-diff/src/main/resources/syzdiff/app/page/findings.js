@@ -6,6 +6,8 @@ const HARMLESS = {'affects-both': 'On both kernels', 'base-only': 'Only on base'
 const NO_SUCH_FINDING = 'the run has no such finding. It may have been merged into another.';
 
 const findingById = id => [...data.result.findings, ...data.result.dismissed].find(each => each.id === id);
+// The other kinds are found by measuring or comparing, which a plain run of the reproducer does not do.
+const showsItself = ({kind}) => ['crash', 'hang', 'lost-machine', 'agent-failure'].includes(kind);
 const tally = ({reproducer}) => reproducer.runs ? `${reproducer.crashes} of ${count(reproducer.runs, 'run')}` : '–';
 
 function blamedPatch({patch, of, subject, skipped}) {
@@ -36,8 +38,9 @@ function nextSteps() {
   if (bug) {
     return [
       el('h2', null, 'What to do next'),
-      el('p', null, 'Read ', link(route('finding', bug.id), 'the evidence and the reproducer'), '. In the workdir, this command shows the bug again:'),
-      inWorkdir('rerun', bug),
+      el('p', null, 'Read ', link(route('finding', bug.id), 'the evidence and the reproducer'), '.',
+        showsItself(bug) && ' In the workdir, this command shows the bug again:'),
+      showsItself(bug) && inWorkdir('rerun', bug),
     ];
   }
   return finished && verdict === 'attention' && reasons.length > 0 && [
@@ -48,20 +51,28 @@ function nextSteps() {
 
 function findingsView() {
   const {findings, dismissed, notices, finished, missing_detectors: missing} = data.result;
-  const checks = (data.result.stats.programs > 0 && data.result.evidence?.checks) || {ran: [], unseen: []};
-  const words = label => label.replaceAll('-', ' ');
   const retests = data.result.evidence?.retests ?? [];
   const tables = groups => Object.entries(groups).map(([status, heading]) =>
     findingTable(status, heading, findings.filter(each => each.status === status)));
-  const list = (heading, items) => items.length > 0 && [el('h2', null, heading), el('ul', null, items.map(item => el('li', null, item)))];
   return [
     list('Findings of the earlier version', retests.map(({outcome, title, detail}) => `${outcome.replace('-', ' ')}: ${title} (${detail})`)),
     nextSteps(), tables(URGENT), gapsSection(), list('Notices', notices),
     tables(HARMLESS), findingTable('dismissed', 'Dismissed', dismissed),
     findings.length === 0 && el('h2', {class: 'faint'}, finished ? 'No findings' : 'No findings so far'),
-    list('Checks that ran', checks.ran.map(({check, programs}) => `${words(check)}: ${programs} programs that ran the changed code`)),
-    list('What this run could not see', checks.unseen.map(words)),
-    list('What this kernel cannot detect', missing),
+    finished && checksSection(), list('What this kernel cannot detect', missing),
+  ];
+}
+
+function checksSection() {
+  const {stats, evidence} = data.result;
+  if (!stats.programs || !evidence?.checks) return null;
+  const {ran, unseen} = evidence.checks;
+  // Light VMs run the changed code too, so other checks can have seen more programs than this one.
+  const name = check => check === 'crashes' ? 'crashes, with every detector on' : data.checks[check];
+  return [
+    ran.length > 0 && [el('h2', null, 'What was checked'), table('checks', ['Check', 'Programs that ran the changed code'], ran,
+      ({check, programs}) => row([name(check), number(programs)]))],
+    list('What this run could not see', unseen.map(kind => data.bug_kinds[kind])),
   ];
 }
 
@@ -90,8 +101,9 @@ function reproducerSection(finding) {
   return reproducer && [
     el('h3', null, 'Reproducer'), el('pre', null, reproducer.program),
     buttons(Object.assign({}, ...offered.map(name => fileActions(id, name)))),
-    STANDALONE[reproducer.standalone] && faint(STANDALONE[reproducer.standalone]),
+    showsItself(finding) && STANDALONE[reproducer.standalone] && faint(STANDALONE[reproducer.standalone]),
     el('h3', null, 'Run it again, in the workdir'), inWorkdir('rerun', finding),
+    !showsItself(finding) && faint('This only makes the calls. It does not measure or compare them as the run did.'),
     el('h3', null, 'Boot it with a shell and gdb'), inWorkdir('debug', finding),
   ];
 }
@@ -116,14 +128,16 @@ function findingView(id, frame) {
   const finding = findingById(id);
   if (!finding) return wrongLink(NO_SUCH_FINDING);
   const {frames, calls, files, other_titles: otherTitles} = finding;
+  const reportIsTheEvidence = files.includes('patched_report') && (finding.kind === 'leak' || frames.length + calls.length === 0);
   return [
     el('h2', null, badge(data.result.dismissed.includes(finding) ? 'dismissed' : finding.status), ' ', finding.title),
     el('p', null, finding.reason), blameOf(finding),
     faint(`First seen after ${seconds(finding.first_seen_s)}` + (finding.decided_s == null ? '.' : `, decided after ${seconds(finding.decided_s)}.`)),
     otherTitles.length > 0 && faint('Also seen as: ' + otherTitles.join('; ')),
+    reportIsTheEvidence && [el('h3', null, 'Report'), fileText(id, 'patched_report')],
     calls.length > 0 && [el('h3', null, 'Call by call'), table('differences', ['Call', 'Patched', 'Base', ''], calls,
       call => row([call.call, call.patched, call.base, call.differs && 'differs'], {class: call.differs ? 'marked code' : 'code'}))],
-    frames.length > 0 && [el('h3', null, 'Stack'), table('stack', ['Function', 'Source', 'In the patch'], frames,
+    frames.length > 0 && [el('h3', null, finding.kind === 'leak' ? 'Where it was allocated' : 'Stack'), table('stack', ['Function', 'Source', 'In the patch'], frames,
       (each, index) => frameRow(each, String(index) === frame), frames.length)],
     reproducerSection(finding), evidenceSection(finding),
     files.length > 0 && [el('h3', null, 'Files'), el('ul', null, files.map(name => el('li', null, fileLink(finding, name))))],

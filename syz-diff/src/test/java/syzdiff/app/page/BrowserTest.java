@@ -16,9 +16,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
+import syzdiff.app.evidence.BugKind;
 import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.result.SampleRuns;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Status;
 
 /** The page in a real browser, on made-up runs. */
@@ -154,6 +156,33 @@ class BrowserTest {
   }
 
   @Test
+  void aLeakShowsItsCountsAndPromisesNoCrash() throws IOException {
+    Finding leak =
+        Finding.builder(FindingKind.LEAK, "leak of memory allocated in second", 4)
+            .status(Status.PATCHED_ONLY, "It grows.", 9.0)
+            .frames(SampleSeries.BUG.frames())
+            .reproducer(SampleSeries.BUG.reproducer())
+            .addFiles(List.of("patched_report"))
+            .build();
+    write(leak, "patched_report", "64 runs left 64 more objects");
+    openSeries(leak);
+
+    assertThat(browser.texts("main").getFirst()).doesNotContain("shows the bug again");
+    browser.follow(leak.title());
+    browser.expect("pre", "64 more objects");
+    assertThat(browser.texts("h3")).startsWith("Report", "Where it was allocated");
+  }
+
+  @Test
+  void theChecksAreNamedAsInTheOtherReports() throws IOException {
+    openSeries();
+
+    assertThat(browser.texts("[data-table=checks] tbody tr"))
+        .containsExactly("return values 4,000");
+    assertThat(browser.texts("li")).contains(BugKind.OBJECT_LEAK.phrase());
+  }
+
+  @Test
   void theVmsOfAFinishedRunAreStopped() throws IOException {
     openSeries();
     browser.follow("VMs");
@@ -226,7 +255,7 @@ class BrowserTest {
     assertThat(copied("Copy repro.prog")).isEqualTo("#{}\ngetpid()\n");
     // As on a page that another host serves over plain HTTP.
     browser.run("Object.defineProperty(navigator, 'clipboard', {value: undefined})");
-    assertThat(copied("Copy")).startsWith("syz-diff ").contains("repro.prog");
+    assertThat(copied("Copy")).startsWith("syz-diff rerun . ");
     browser.follow("patched_report");
     browser.expect("p[@role='alert']", "only the end of the file");
   }

@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import syzdiff.app.evidence.Check;
+import syzdiff.app.evidence.Checks;
 import syzdiff.app.evidence.Exercise;
 import syzdiff.app.evidence.LeakScan;
 import syzdiff.app.evidence.RunEvidence;
@@ -173,15 +175,16 @@ final class SampleSeries {
             true,
             "needs an input for which b > LIMIT");
     return new RunEvidence(
-        Stop.TIME_UP,
-        null,
-        "tcg",
-        RunTimes.NONE,
-        new Exercise(4000, 4000, Map.of(), List.of(check)),
-        List.of(),
-        List.of(),
-        List.of(),
-        List.of(),
-        LeakScan.NOT_BUILT);
+            Stop.TIME_UP,
+            null,
+            "tcg",
+            RunTimes.NONE,
+            new Exercise(4000, 4000, Map.of(), List.of(check)),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            LeakScan.NOT_BUILT)
+        .withChecks(Checks.NONE.with(Check.RETURN_VALUES, 4000));
   }
 }
