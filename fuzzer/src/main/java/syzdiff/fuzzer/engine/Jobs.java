@@ -21,6 +21,8 @@ import syzdiff.fuzzer.steering.Progress;
 import syzdiff.fuzzer.steering.Seed;
 import syzdiff.fuzzer.steering.Steering;
 import syzdiff.prog.mutation.Collider;
+import syzdiff.prog.mutation.Transplants;
+import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
@@ -33,7 +35,8 @@ final class Jobs implements AutoCloseable {
   private static final int SHORT_BACKGROUND_PROGRAM = 8;
 
   private static final int SMASHES = 25;
-  private static final int SEQUELS = 60;
+  private static final int SEQUELS = 40;
+  private static final int HOSTS = 16;
   private static final int RACES = 5;
   private static final int BACKGROUND_SMASHES = 10;
   private static final int HINTS = 80;
@@ -135,8 +138,24 @@ final class Jobs implements AutoCloseable {
     int seen =
         1 + divergences.add(new Divergence(program.call(call).syscall(), errno, otherErrno), 1);
     if (Integer.bitCount(seen) == 1) {
+      transplant(program.call(call));
       trySequels(program.retainIndices(index -> index <= call));
     }
+  }
+
+  private void transplant(Call donor) {
+    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
+    followUps.submit(
+        0,
+        dice -> {
+          for (Program host :
+              steering.reachingPrograms(
+                  dice, each -> each.syscalls().contains(donor.syscall()), HOSTS)) {
+            for (Program variant : Transplants.into(dice, host, donor)) {
+              executor.run(variant, RunOptions.FUZZ);
+            }
+          }
+        });
   }
 
   /** As a job of hints, but with the comparisons that another kernel makes. */

@@ -6,11 +6,16 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import syzdiff.executor.request.Result;
 import syzdiff.fuzzer.aim.Aim;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.generation.CallChooser;
 import syzdiff.prog.generation.Dictionary;
 import syzdiff.prog.program.Program;
@@ -153,6 +158,20 @@ public final class Steering {
     Seed seed = new Seed(program, anchor, result.calls().get(anchor).watched());
     frontier.add(seed, landscape);
     return seed;
+  }
+
+  /** Some of the programs that reach a target, in random order. */
+  @Internal
+  public synchronized List<Program> reachingPrograms(
+      Dice dice, Predicate<Program> wanted, int most) {
+    List<Program> all =
+        frontier.seeds().stream()
+            .filter(seed -> landscape.hitsTarget(seed.points()))
+            .map(Seed::program)
+            .filter(wanted)
+            .collect(Collectors.toCollection(ArrayList::new));
+    Collections.shuffle(all, new Random(dice.nextLong()));
+    return all.subList(0, Math.min(most, all.size()));
   }
 
   /** The targets that no seed reaches. */

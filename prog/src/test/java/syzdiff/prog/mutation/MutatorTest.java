@@ -131,4 +131,17 @@ class MutatorTest {
         .map(ProgramText::format)
         .toList();
   }
+
+  @Test
+  void aTransplantKeepsTheHostsOtherCallsAndTheDonorsWrongLength() {
+    String call = "syz_t_message(&(0x7f0000000000)={%s, 0x1, 0x4, {0x10, 0x20, [%s]}}, 0x10)\n";
+    Program host = Fixtures.parse(call.formatted("0x10", "0x7") + "syz_t_nothing()");
+    Call donor = Fixtures.parse(call.formatted("0x3", "0x9")).call(0);
+
+    assertThat(Transplants.into(dice, host, donor))
+        .containsExactlyInAnyOrder(
+            Fixtures.parse(call.formatted("0x3", "0x9") + "syz_t_nothing()"),
+            Fixtures.parse(call.formatted("0x3", "0x7") + "syz_t_nothing()"),
+            Fixtures.parse(call.formatted("0x10", "0x9") + "syz_t_nothing()"));
+  }
 }
