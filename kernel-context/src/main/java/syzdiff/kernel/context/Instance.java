@@ -16,6 +16,7 @@ import syzdiff.kernel.context.VmState.Down;
 import syzdiff.kernel.context.VmState.Up;
 import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Report;
+import syzdiff.kernel.heap.PhysicalMemory;
 import syzdiff.kernel.hooks.CheckLevel;
 import syzdiff.kernel.hooks.TextEdits;
 import syzdiff.kernel.vm.Vm;
@@ -145,6 +146,11 @@ final class Instance {
     vm.stop();
     boot = 0;
     return true;
+  }
+
+  <T> Optional<T> inspect(PhysicalMemory.Inspection<T> inspection)
+      throws IOException, InterruptedException {
+    return vm.inspect(inspection);
   }
 
   boolean restoresQuickly() {

@@ -1,11 +1,14 @@
 package syzdiff.kernel.context;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.executor.rpc.BinaryRun;
+import syzdiff.kernel.heap.PhysicalMemory;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Program;
 
@@ -42,6 +45,22 @@ public interface Machine extends AutoCloseable {
   default List<Result> runPastCrash(List<Program> programs, RunOptions options)
       throws InterruptedException {
     return List.of();
+  }
+
+  /** Has the kernel empty its caches, and then leaves it alone for a while. No program runs. */
+  @Internal
+  default Trial shrinkCaches(Duration rest) throws InterruptedException {
+    return run(List.of(), RunOptions.PLAIN, Duration.ZERO, rest);
+  }
+
+  /**
+   * Reads the memory that the last trial left, which must have been survived. Empty if the host
+   * cannot reach it.
+   */
+  @Internal
+  default <T> Optional<T> inspect(PhysicalMemory.Inspection<T> inspection)
+      throws IOException, InterruptedException {
+    return Optional.empty();
   }
 
   /** Makes the kernel report a hang within seconds, in the trials of this reservation. */

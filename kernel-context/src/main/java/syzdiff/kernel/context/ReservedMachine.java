@@ -4,17 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Preconditions;
 import com.google.common.base.Stopwatch;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.request.Request;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.executor.rpc.BinaryRun;
+import syzdiff.kernel.heap.PhysicalMemory;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
 
@@ -26,6 +30,9 @@ final class ReservedMachine implements Machine {
   private final Consumer<UserException> onFailure;
   private final CountDownLatch returned = new CountDownLatch(1);
   private boolean hurried;
+
+  /** The guest that has been set up for having its objects counted. */
+  private @Nullable Guest counted;
 
   @FunctionalInterface
   private interface Work {
@@ -99,6 +106,26 @@ final class ReservedMachine implements Machine {
   }
 
   @Override
+  public Trial shrinkCaches(Duration rest) throws InterruptedException {
+    return trial((guest, clock) -> {
+      if (!guest.equals(counted)) {
+        guest.tune(Tunables.WAIT_FOR_DEVICES);
+        counted = guest;
+      }
+      guest.tune(Tunables.SHRINK_CACHES);
+      rest(guest, rest);
+      guest.readConsole();
+      return new Trial.Survived(List.of(), 1, clock.elapsed());
+    });
+  }
+
+  @Override
+  public <T> Optional<T> inspect(PhysicalMemory.Inspection<T> inspection)
+      throws IOException, InterruptedException {
+    return instance.inspect(inspection);
+  }
+
+  @Override
   public void hurryHangs() {
     hurried = true;
   }
@@ -157,12 +184,16 @@ final class ReservedMachine implements Machine {
   private static void finish(Guest guest, Duration linger) throws GuestLost, InterruptedException {
     guest.settle();
     if (linger.isPositive()) {
-      for (Stopwatch waited = Stopwatch.createStarted(); waited.elapsed().compareTo(linger) < 0; ) {
-        guest.pause();
-      }
+      rest(guest, linger);
       guest.settle();
     }
     guest.checkLeaks();
+  }
+
+  private static void rest(Guest guest, Duration time) throws GuestLost, InterruptedException {
+    for (Stopwatch waited = Stopwatch.createStarted(); waited.elapsed().compareTo(time) < 0; ) {
+      guest.pause();
+    }
   }
 
   private Trial trial(Work work) throws InterruptedException {

@@ -19,5 +19,12 @@ final class Tunables {
           "/proc/sys/kernel/watchdog_thresh", "3",
           "/sys/module/rcupdate/parameters/rcu_cpu_stall_timeout", "6");
 
+  /** Runs every shrinker. One of them frees what kfree_rcu() would keep for five seconds. */
+  static final Map<String, String> SHRINK_CACHES = Map.of("/proc/sys/vm/drop_caches", "3");
+
+  /** The kernel would report a device that is still in use after 10 s, and end the count. */
+  static final Map<String, String> WAIT_FOR_DEVICES =
+      Map.of("/proc/sys/net/core/netdev_unregister_timeout_secs", "3600");
+
   private Tunables() {}
 }

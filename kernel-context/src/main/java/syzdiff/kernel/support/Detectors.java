@@ -22,7 +22,7 @@ public final class Detectors {
           new Detector("PROVE_LOCKING", "locking mistakes"),
           new Detector("DEBUG_ATOMIC_SLEEP", "sleeping in atomic context"),
           new Detector("DEBUG_LIST", "list corruption"),
-          new Detector("DEBUG_KMEMLEAK", "memory leaks"),
+          new Detector("DEBUG_KMEMLEAK", "leaks that object counts miss"),
           new Detector("DETECT_HUNG_TASK", "hung tasks"),
           new Detector("FAULT_INJECTION", "bugs in error paths"));
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.ByteChannel;
 import java.util.Optional;
+import syzdiff.kernel.heap.PhysicalMemory;
 import syzdiff.kernel.hooks.TextEdits;
 import syzdiff.prog.api.Internal;
 
@@ -59,6 +60,13 @@ public interface Vm {
 
   /** Saves the state for {@link #restore}, if it can. Called after a boot, with the agent idle. */
   default void save() throws IOException, InterruptedException {}
+
+  /** Stops the guest while its memory is read. Empty if the host cannot reach that memory. */
+  @Internal
+  default <T> Optional<T> inspect(PhysicalMemory.Inspection<T> inspection)
+      throws IOException, InterruptedException {
+    return Optional.empty();
+  }
 
   /** Stops using a saved state that has turned out not to work. */
   default void distrustSavedState() {}

@@ -129,7 +129,17 @@ final class Fuzzing implements AutoCloseable {
             },
             dice.fork());
     this.judges =
-        new Judges(kernels, target, focus, reach, findings, options, fuzzer::pursue, dice.fork());
+        new Judges(
+            kernels,
+            target,
+            focus,
+            reach,
+            findings,
+            options,
+            fuzzer::pursue,
+            this::crashed,
+            recorder::notice,
+            dice.fork());
     this.mirror =
         new Mirror(
             reach,
@@ -215,7 +225,13 @@ final class Fuzzing implements AutoCloseable {
   }
 
   private Source onPatched(Source source) {
-    return Sources.mapped(Sources.ordered(judges.lane(Side.PATCHED), source), reach::withInferred);
+    Source observed =
+        Sources.tee(
+            source,
+            request ->
+                request.whenDone(result -> judges.leaks().observe(request.program(), result)));
+    return Sources.mapped(
+        Sources.ordered(judges.lane(Side.PATCHED), observed), reach::withInferred);
   }
 
   /** Runs a user's reproducer on both kernels, and waits for the answer. */
@@ -311,6 +327,7 @@ final class Fuzzing implements AutoCloseable {
         .with(Check.CRASHES, exercise.programs())
         .with(Check.RETURN_VALUES, exercise.compared())
         .with(Check.RETURNED_DATA, judges.data().programs())
+        .with(Check.OBJECT_COUNTS, judges.leaks().programs())
         .with(Check.KMEMLEAK, leakScan == LeakScan.DONE ? exercise.programs() : 0);
   }
 

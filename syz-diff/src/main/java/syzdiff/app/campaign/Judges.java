@@ -4,16 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import syzdiff.app.result.Options;
+import syzdiff.executor.guest.Feature;
 import syzdiff.fuzzer.queue.PlainQueue;
 import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.KernelContext;
 import syzdiff.kernel.crash.Frame;
 import syzdiff.kernel.crash.Symbolizer;
@@ -35,16 +40,21 @@ import syzdiff.repro.finding.Side;
 import syzdiff.repro.lab.Kernel;
 import syzdiff.repro.lab.Lab;
 import syzdiff.repro.lab.PatchFacts;
+import syzdiff.repro.leak.LeakChecker;
 import syzdiff.repro.loop.ReproLoop;
 import syzdiff.repro.output.ReadBack;
 
-/** The repro loop and the checkers of behaviour, with their own lanes into the fuzzing VMs. */
+/**
+ * The repro loop and the checkers of behaviour and leaks, with their own lanes into the fuzzing
+ * VMs.
+ */
 final class Judges implements AutoCloseable {
   private final Map<Side, PlainQueue> lanes =
       Map.of(Side.PATCHED, new PlainQueue(), Side.BASE, new PlainQueue());
   private final ReproLoop loop;
   private final BehaviourChecker behaviour;
   private final DataChecker data;
+  private final LeakChecker leaks;
 
   Judges(
       KernelPair kernels,
@@ -54,6 +64,8 @@ final class Judges implements AutoCloseable {
       Findings findings,
       Options options,
       Consumer<Program> onChange,
+      BiConsumer<Side, Crash> onCrash,
+      Consumer<String> notices,
       Dice dice) {
     KernelConfig patched = kernels.config(Side.PATCHED);
     Set<Syscall> onBase = kernels.report(Side.BASE).calls().enabled();
@@ -79,6 +91,18 @@ final class Judges implements AutoCloseable {
         DataChecker.start(
             lab, options.rerun(), new ReadBack(target, onBase, generator), behaviour, loop::busy);
     behaviour.compareSupport(kernels.report(Side.PATCHED), kernels.report(Side.BASE));
+    LongSet points = new LongOpenHashSet(focus.changedPoints());
+    focus.functionPoints().values().forEach(points::addAll);
+    this.leaks =
+        LeakChecker.start(
+            lab,
+            new LeakChecker.Setup(
+                side -> kernels.config(side).vmlinux(),
+                points,
+                kernels.report(Side.PATCHED).features().contains(Feature.FAULT_INJECTION),
+                loop::busy,
+                onCrash,
+                notices));
   }
 
   private static boolean isChanged(PatchFocus focus, Frame frame) {
@@ -119,12 +143,17 @@ final class Judges implements AutoCloseable {
     return Stream.concat(behaviour.unconfirmed().stream(), data.unconfirmed().stream()).toList();
   }
 
+  LeakChecker leaks() {
+    return leaks;
+  }
+
   /** Waits for the verdicts that are under way, up to the grace period in all. */
   void finish(Duration grace) throws InterruptedException {
     Stopwatch waited = Stopwatch.createStarted();
     loop.finish(grace);
     data.finish(Comparators.max(grace.minus(waited.elapsed()), Duration.ZERO));
     behaviour.finish(Comparators.max(grace.minus(waited.elapsed()), Duration.ZERO));
+    leaks.finish(Comparators.max(grace.minus(waited.elapsed()), Duration.ZERO));
   }
 
   @Override
@@ -132,6 +161,7 @@ final class Judges implements AutoCloseable {
     loop.close();
     behaviour.close();
     data.close();
+    leaks.close();
     lanes.values().forEach(PlainQueue::close);
   }
 }

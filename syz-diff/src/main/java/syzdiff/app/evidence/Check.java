@@ -13,6 +13,7 @@ public enum Check {
   CRASHES("crashes", BugKind.CRASH),
   RETURN_VALUES("return values", BugKind.WRONG_RETURN_VALUE),
   RETURNED_DATA("returned data", BugKind.WRONG_DATA, BugKind.INFORMATION_LEAK),
+  OBJECT_COUNTS("object counts", BugKind.OBJECT_LEAK),
   KMEMLEAK("kmemleak", BugKind.OBJECT_LEAK);
 
   private final String phrase;

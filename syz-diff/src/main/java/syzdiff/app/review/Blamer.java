@@ -60,7 +60,13 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
         KernelContext.start(
             name, kernels.config(name, kernel.get(), 1), target, options, crash -> {})) {
       ThirdKernel third =
-          new ThirdKernel(context, context.awaitReady(), findings, target, campaign.renames());
+          new ThirdKernel(
+              context,
+              kernel.get().obj().resolve("vmlinux"),
+              context.awaitReady(),
+              findings,
+              target,
+              campaign.renames());
       return switch (third.recheck(finding)) {
         case SHOWS -> Bisection.Answer.BAD;
         case SURVIVES -> Bisection.Answer.GOOD;

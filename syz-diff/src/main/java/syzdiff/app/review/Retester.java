@@ -91,7 +91,8 @@ final class Retester {
               KernelConfiguration.read(config.kernelObj().resolve(".config")),
               machine.missingDetectors());
       ThirdKernel kernel =
-          new ThirdKernel(context, machine, earlier.ledger(), earlier.target(), renames);
+          new ThirdKernel(
+              context, config.vmlinux(), machine, earlier.ledger(), earlier.target(), renames);
       for (Finding finding : open) {
         Retest retest = retest(finding, kernel);
         if (retest.outcome() == Retest.Outcome.FIXED && handicap.isPresent()) {

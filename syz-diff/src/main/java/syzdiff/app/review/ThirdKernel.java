@@ -1,5 +1,6 @@
 package syzdiff.app.review;
 
+import java.nio.file.Path;
 import java.util.Map;
 import syzdiff.kernel.context.KernelContext;
 import syzdiff.kernel.context.MachineReport;
@@ -8,6 +9,7 @@ import syzdiff.repro.behaviour.ChangeRecheck;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
+import syzdiff.repro.leak.LeakRecheck;
 import syzdiff.repro.loop.Recheck;
 
 /**
@@ -20,6 +22,7 @@ import syzdiff.repro.loop.Recheck;
  */
 record ThirdKernel(
     KernelContext context,
+    Path vmlinux,
     MachineReport machine,
     Findings findings,
     Target target,
@@ -31,6 +34,9 @@ record ThirdKernel(
     }
     if (finding.kind() == FindingKind.SUPPORT_CHANGE) {
       return lacksCalls(finding) ? Recheck.Answer.SHOWS : Recheck.Answer.SURVIVES;
+    }
+    if (LeakRecheck.fits(finding)) {
+      return LeakRecheck.of(finding, target, context, vmlinux);
     }
     return finding.kind().isOtherAnswer()
         ? ChangeRecheck.of(finding, findings, target, context)

@@ -42,7 +42,7 @@ final class FindingReasons {
     findings.forEach(
         finding -> kindOf(finding).ifPresent(kind -> titles.put(kind, finding.title())));
     return titles.keySet().stream()
-        .map(kind -> reason(kind, Wording.quoted(titles.get(kind))))
+        .map(kind -> reason(kind, Wording.quoted(titles.get(kind)), onlyLeaks(kind, findings)))
         .toList();
   }
 
@@ -63,7 +63,13 @@ final class FindingReasons {
     };
   }
 
-  private static Reason reason(Reason.Kind kind, String titles) {
+  private static boolean onlyLeaks(Reason.Kind kind, List<Finding> findings) {
+    return findings.stream()
+        .filter(finding -> kindOf(finding).equals(Optional.of(kind)))
+        .allMatch(finding -> finding.kind() == FindingKind.LEAK);
+  }
+
+  private static Reason reason(Reason.Kind kind, String titles, boolean leaks) {
     return switch (kind) {
       case PATCHED_ONLY -> new Reason(kind, "only the patched kernel has " + titles, "");
       case BEHAVIOUR_CHANGE ->
@@ -79,7 +85,9 @@ final class FindingReasons {
       default ->
           new Reason(
               kind,
-              "a crash on the patched kernel is not explained: " + titles,
+              (leaks ? "a possible leak" : "a crash")
+                  + " on the patched kernel is not explained: "
+                  + titles,
               "Read its report, or run the same command again to carry on with it.");
     };
   }

@@ -3,6 +3,7 @@ package syzdiff.kernel.vm.qemu;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.Closeables;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.ByteChannel;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.executor.guest.Initramfs;
+import syzdiff.kernel.heap.PhysicalMemory;
 import syzdiff.kernel.hooks.TextEdits;
 import syzdiff.kernel.vm.CpuTime;
 import syzdiff.kernel.vm.Scratch;
@@ -147,6 +149,19 @@ final class AgentVm implements Vm {
                 "QEMU cannot save this VM's state, which trimming its kernel needs. Pass -no-trim.");
           }
         });
+  }
+
+  @Override
+  public <T> Optional<T> inspect(PhysicalMemory.Inspection<T> inspection)
+      throws IOException, InterruptedException {
+    QemuProcess qemu = requireNonNull(running).qemu();
+    List<T> seen = new ArrayList<>();
+    try (QemuRam ram = qemu.ram()) {
+      qemu.whileStopped(() -> seen.add(inspection.of(ram)));
+    } catch (FileNotFoundException e) {
+      log.debug("the guest's memory is out of reach: {}", e.getMessage());
+    }
+    return seen.stream().findFirst();
   }
 
   @Override

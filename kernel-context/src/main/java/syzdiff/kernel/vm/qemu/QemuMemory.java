@@ -22,12 +22,17 @@ final class QemuMemory implements GuestMemory, Closeable {
    * @param translation what the monitor answers to {@code gpa2hva} for {@link #KNOWN_ADDRESS}
    */
   QemuMemory(long pid, String translation) throws IOException {
+    start = hostAddress(translation) - KNOWN_ADDRESS;
+    file = new RandomAccessFile("/proc/" + pid + "/mem", "rw");
+  }
+
+  /** Reads the monitor's answer to {@code gpa2hva}. */
+  static long hostAddress(String translation) throws IOException {
     Matcher address = HOST_ADDRESS.matcher(translation);
     if (!address.find()) {
       throw new IOException("QEMU does not say where the guest's memory is: " + translation);
     }
-    start = Long.parseLong(address.group(1), 16) - KNOWN_ADDRESS;
-    file = new RandomAccessFile("/proc/" + pid + "/mem", "rw");
+    return Long.parseLong(address.group(1), 16);
   }
 
   @Override

@@ -121,6 +121,22 @@ final class QemuProcess {
         process.pid(), qmp.human("gpa2hva " + QemuMemory.KNOWN_ADDRESS, ANSWER_LIMIT));
   }
 
+  QemuRam ram() throws IOException, InterruptedException {
+    long size = execute("query-memory-size-summary").path("base-memory").asLong();
+    long start = hostAddress(QemuMemory.KNOWN_ADDRESS) - QemuMemory.KNOWN_ADDRESS;
+    long lowSize;
+    try {
+      lowSize = hostAddress(QemuRam.HIGH) - start;
+    } catch (IOException noHighMemory) {
+      lowSize = size;
+    }
+    return new QemuRam(process.pid(), start, lowSize, size);
+  }
+
+  private long hostAddress(long physical) throws IOException, InterruptedException {
+    return QemuMemory.hostAddress(qmp.human("gpa2hva " + physical, ANSWER_LIMIT));
+  }
+
   /**
    * Gives the agent's port a new socket, so that no byte of an earlier life can reach either end.
    * QEMU allows this only while the guest runs.
