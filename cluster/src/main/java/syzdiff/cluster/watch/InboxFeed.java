@@ -20,7 +20,6 @@ import org.slf4j.LoggerFactory;
 import syzdiff.app.text.PlainText;
 import syzdiff.patchfocus.series.ListMail;
 import syzdiff.prog.api.Internal;
-import syzdiff.prog.error.UserException;
 
 /** Follows a public-inbox archive on this machine, and gathers its mails into series. */
 @Internal
@@ -114,13 +113,17 @@ public final class InboxFeed implements Feed {
     try {
       epoch
           .mail(place.blob())
-          .flatMap(content -> ListMail.parse("the mail in blob " + place.blob(), content))
+          .flatMap(content -> ListMail.parse(place.epoch(), content))
           .filter(mail -> !mail.messageId().isEmpty())
           .filter(mail ->
               waiting.keySet().stream().noneMatch(own -> own.messageId().equals(mail.messageId())))
           .ifPresent(mail -> waiting.put(mail, place));
-    } catch (UserException malformed) {
-      log.warn("skipping {}", PlainText.line(String.valueOf(malformed.getMessage())));
+    } catch (RuntimeException malformed) {
+      // Whatever is wrong with one mail, the cursor has to get past it.
+      log.warn(
+          "skipping the mail in blob {}: {}",
+          place.blob(),
+          PlainText.line(String.valueOf(malformed.getMessage())));
     }
   }
 

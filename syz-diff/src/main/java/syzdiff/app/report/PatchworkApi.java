@@ -82,14 +82,14 @@ public final class PatchworkApi {
   }
 
   /**
-   * Asks once for the list of users, which only a user who is logged in may see.
+   * Asks for the list of users, which only a user who is logged in may see.
    *
    * @throws PatchworkException if the server gives no clear answer
    * @throws UserException of no narrower type if it refuses the token
    */
   public void verifyToken() throws InterruptedException {
     try {
-      send(request(root.resolve("users/?per_page=1")));
+      read(root.resolve("users/?per_page=1"));
     } catch (PatchworkException e) {
       if (!e.isForbidden()) {
         throw e;
