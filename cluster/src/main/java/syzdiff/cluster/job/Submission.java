@@ -1,6 +1,7 @@
 package syzdiff.cluster.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -39,15 +40,33 @@ public record Submission(
     this(cover, baseCommit, patches, List.of(), List.of());
   }
 
-  /** One patch, or the cover letter. */
-  public record Mail(String subject, String author, String messageId, byte[] diff) {
-    /** All of it is encoded, so that no subject or diff can pass for a header or another mail. */
+  /**
+   * One patch, or the cover letter.
+   *
+   * @param recipients bare addresses; absent from what older releases stored
+   */
+  public record Mail(
+      String subject,
+      String author,
+      String messageId,
+      byte[] diff,
+      @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> recipients) {
+    /** One that was mailed to nobody. */
+    public Mail(String subject, String author, String messageId, byte[] diff) {
+      this(subject, author, messageId, diff, List.of());
+    }
+
+    /**
+     * All free text is encoded, so that no subject or diff can pass for a header or another mail.
+     */
     private String text(String trailer) {
       byte[] body = Bytes.concat(trailer.getBytes(UTF_8), diff);
       return header("Subject", subject)
           + header("From", author)
           + header("Message-Id", messageId)
-          + "Content-Transfer-Encoding: base64\n\n"
+          + "Cc: "
+          + recipients.stream().filter(each -> each.matches("[!-~]+")).collect(joining(",\n "))
+          + "\nContent-Transfer-Encoding: base64\n\n"
           + Base64.getMimeEncoder().encodeToString(body)
           + "\n";
     }
@@ -63,8 +82,13 @@ public record Submission(
         new Mail(series.subject(), series.author(), series.messageId(), new byte[0]),
         series.baseCommit().orElse(""),
         series.patches().stream()
-            .map(
-                patch -> new Mail(patch.subject(), patch.author(), patch.messageId(), patch.diff()))
+            .map(patch ->
+                new Mail(
+                    patch.subject(),
+                    patch.author(),
+                    patch.messageId(),
+                    patch.diff(),
+                    patch.recipients()))
             .toList(),
         series.notices(),
         series.missing());

@@ -18,12 +18,14 @@ import syzdiff.app.result.CoverageSummary;
 import syzdiff.app.result.Options;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
+import syzdiff.app.saved.RunSetup;
 import syzdiff.app.store.AtomicFiles;
 import syzdiff.app.store.CrashFolders;
 import syzdiff.app.verdict.Judgement;
 import syzdiff.app.verdict.ReleasedResults;
 import syzdiff.cluster.job.BaseCrash;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Side;
 import syzdiff.repro.finding.Status;
 
 /**
@@ -71,7 +73,19 @@ public final class Merge {
         }
       }
     }
+    // The mail names the compiler and attaches the config, which it finds there.
+    for (Side side : Side.values()) {
+      Path kconfig = RunSetup.kconfig(reporter().folder(), side);
+      if (Files.exists(kconfig)) {
+        AtomicFiles.write(RunSetup.kconfig(folder, side), Files.readAllBytes(kconfig));
+      }
+    }
     Reports.write(folder, new RunSnapshot(result(), counted.getFirst().snapshot().details()));
+  }
+
+  /** The attempt that saw the first finding. */
+  private Attempt reporter() {
+    return findings.isEmpty() ? counted.getFirst() : findings.getFirst().source();
   }
 
   public RunResult result() {

@@ -91,6 +91,7 @@ final class AttemptFiles {
             ? Optional.of(Files.readAllBytes(workdir.resolve(ResultFiles.RESULT)))
             : Optional.empty();
     storage.upload(workdir.resolve("crashes"), folder + "/crashes");
+    storage.upload(workdir.resolve("kernels"), folder + "/kernels");
     for (String name : List.of(LOG, "details.json")) {
       if (Files.exists(workdir.resolve(name))) {
         storage.put(folder + "/" + name, Files.readAllBytes(workdir.resolve(name)));

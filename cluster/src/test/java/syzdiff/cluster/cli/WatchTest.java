@@ -240,7 +240,10 @@ class WatchTest {
     assertThat(folder.resolve("sent"))
         .content()
         .containsOnlyOnce("From: bot@example.invalid\n")
-        .contains("slab-use-after-free");
+        .contains("slab-use-after-free", "compiler: gcc 12.2");
+    assertThat(PatchReader.read(List.of(fake.workdir(1).resolve("series"))).patches())
+        .allSatisfy(
+            patch -> assertThat(patch.recipients()).containsExactly("list@example.invalid"));
     assertThat(run("mail -approve " + job)).isEqualTo(2);
     assertThat(output.toString()).contains("no mail of job");
   }

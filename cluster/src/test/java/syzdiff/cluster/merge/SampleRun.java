@@ -25,6 +25,7 @@ import syzdiff.app.result.RunDetails;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.result.Stats;
+import syzdiff.app.saved.RunSetup;
 import syzdiff.app.store.AtomicFiles;
 import syzdiff.app.verdict.Judgement;
 import syzdiff.kernel.context.Incident;
@@ -254,6 +255,8 @@ public final class SampleRun {
           folder.resolve("facts.json"), new JsonMapper().writeValueAsBytes(crash.getValue()));
       AtomicFiles.write(folder.resolve("patched_report"), "the report");
     }
+    AtomicFiles.write(
+        RunSetup.kconfig(workdir, Side.PATCHED), "CONFIG_CC_VERSION_TEXT=\"gcc 12.2\"\n");
     AtomicFiles.write(workdir.resolve("learnt/corpus.db"), "what was learnt");
   }
 }
