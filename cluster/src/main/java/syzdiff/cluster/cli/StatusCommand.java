@@ -54,7 +54,7 @@ final class StatusCommand implements Callable<Integer> {
       cluster.say(progress.get().isEmpty() ? "queued: waiting for a worker" : "running");
       progress.get().forEach(step -> cluster.say("  " + step));
     } else if (entry.isPresent() && entry.get().state() != State.RUNNING) {
-      Outcome.lines(archive, entry.get()).forEach(cluster::say);
+      JobSummary.lines(archive, entry.get()).forEach(cluster::say);
     } else {
       cluster.say("lost, and can be submitted again: " + jobs.loss(id));
     }

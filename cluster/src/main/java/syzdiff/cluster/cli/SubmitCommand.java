@@ -80,7 +80,7 @@ final class SubmitCommand implements Callable<Integer> {
       return 0;
     }
     Entry last = settled.orElseGet(() -> jobs.await(job.id()));
-    Outcome.lines(archive, last).forEach(cluster::say);
+    JobSummary.lines(archive, last).forEach(cluster::say);
     return last.state().exitCode();
   }
 

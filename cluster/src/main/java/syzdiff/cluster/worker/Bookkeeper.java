@@ -43,9 +43,9 @@ final class Bookkeeper implements Bookkeeping {
   private final Archive archive;
   private final Index index;
   private final Jobs jobs;
-  private final Scratch scratch;
+  private final ScratchSpace scratch;
 
-  Bookkeeper(Archive archive, Jobs jobs, Scratch scratch) {
+  Bookkeeper(Archive archive, Jobs jobs, ScratchSpace scratch) {
     this.archive = archive;
     this.index = new Index(archive);
     this.jobs = jobs;
@@ -96,7 +96,7 @@ final class Bookkeeper implements Bookkeeping {
     return Pulse.during(
         "merging",
         () -> {
-          try (Scratch.Folder folder = scratch.folder(running.job().id())) {
+          try (ScratchSpace.Folder folder = scratch.folder(running.job().id())) {
             return merge(running, ending, folder.path());
           }
         });

@@ -27,7 +27,7 @@ public final class ClusterWorker implements AutoCloseable {
   private static final int BOOKKEEPERS = 16;
 
   private final WorkerFactory factory;
-  private final Scratch scratch;
+  private final ScratchSpace scratch;
   private final ShardRunner runner;
 
   /**
@@ -60,7 +60,7 @@ public final class ClusterWorker implements AutoCloseable {
       Optional<KernelClone> kernel)
       throws IOException {
     this.factory = factory;
-    this.scratch = Scratch.claim(folder);
+    this.scratch = ScratchSpace.claim(folder);
     this.runner = new ShardRunner(archive, program, scratch, kernel);
     Worker books = factory.newWorker(queue, options(BOOKKEEPERS));
     books.registerWorkflowImplementationTypes(SeriesFlow.class);

@@ -47,12 +47,12 @@ final class ShardRunner implements Reviewing {
 
   private final Archive archive;
   private final ReviewProgram program;
-  private final Scratch scratch;
+  private final ScratchSpace scratch;
   private final Optional<KernelClone> kernel;
   private volatile boolean stopping;
 
   ShardRunner(
-      Archive archive, ReviewProgram program, Scratch scratch, Optional<KernelClone> kernel) {
+      Archive archive, ReviewProgram program, ScratchSpace scratch, Optional<KernelClone> kernel) {
     this.archive = archive;
     this.program = program;
     this.scratch = scratch;
@@ -71,7 +71,7 @@ final class ShardRunner implements Reviewing {
     String name = "shard-" + shard.number() + "-try-" + attempt;
     log.info("{} {} starts: {}", id, name, PlainText.line(shard.job().subject()));
     try (Pulse pulse = new Pulse("shard " + shard.number() + " is building or booting");
-        Scratch.Folder folder = scratch.folder(id)) {
+        ScratchSpace.Folder folder = scratch.folder(id)) {
       RunResult result = review(shard, name, folder.path(), pulse);
       log.info("{} {} ends: {}", id, name, result.verdict().label());
       return name;
@@ -136,7 +136,7 @@ final class ShardRunner implements Reviewing {
     List<String> arguments = new ArrayList<>();
     arguments.addAll(List.of("-patch", series.toString(), "-workdir", workdir.toString()));
     arguments.addAll(List.of("-time", seconds(job), "-seed", Long.toString(shard.seed())));
-    arguments.addAll(Retest.prepare(archive, shard.retest(), workdir));
+    arguments.addAll(EarlierReproducers.prepare(archive, shard.retest(), workdir));
     return arguments;
   }
 

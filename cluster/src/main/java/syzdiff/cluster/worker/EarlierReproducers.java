@@ -13,11 +13,11 @@ import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Reproducer;
 
 /** Brings the reproducers of a series' earlier versions into a review. */
-final class Retest {
+final class EarlierReproducers {
   /** Each takes ten seconds or more of the time for fuzzing. */
   private static final int MAX_CRASHES = 8;
 
-  private Retest() {}
+  private EarlierReproducers() {}
 
   /** Writes them into the workdir, and returns the options that name them. */
   static List<String> prepare(Archive archive, List<String> earlier, Path workdir)

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * A worker's own folder for work in progress. It takes the first one that no live worker has
  * locked, and so clears away what a killed one left.
  */
-final class Scratch implements Closeable {
+final class ScratchSpace implements Closeable {
   private final FileChannel lock;
   private final Path root;
 
@@ -25,17 +25,18 @@ final class Scratch implements Closeable {
       try {
         delete(path);
       } catch (IOException e) {
-        LoggerFactory.getLogger(Scratch.class).warn("cannot remove {}: {}", path, e.toString());
+        LoggerFactory.getLogger(ScratchSpace.class)
+            .warn("cannot remove {}: {}", path, e.toString());
       }
     }
   }
 
-  private Scratch(FileChannel lock, Path root) {
+  private ScratchSpace(FileChannel lock, Path root) {
     this.lock = lock;
     this.root = root;
   }
 
-  static Scratch claim(Path parent) throws IOException {
+  static ScratchSpace claim(Path parent) throws IOException {
     Files.createDirectories(parent);
     for (int number = 1; ; number++) {
       FileChannel lock =
@@ -46,7 +47,7 @@ final class Scratch implements Closeable {
       if (lock.tryLock() != null) {
         Path root = parent.resolve(Integer.toString(number));
         delete(root);
-        return new Scratch(lock, root);
+        return new ScratchSpace(lock, root);
       }
       lock.close();
     }

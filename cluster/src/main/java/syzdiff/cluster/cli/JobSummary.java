@@ -7,8 +7,8 @@ import syzdiff.cluster.job.Entry;
 import syzdiff.repro.finding.Finding;
 
 /** How a job ended, for a terminal. Its findings and its verdict read as in a review's summary. */
-final class Outcome {
-  private Outcome() {}
+final class JobSummary {
+  private JobSummary() {}
 
   static List<String> lines(Archive archive, Entry entry) {
     List<String> lines = new ArrayList<>();
