@@ -1,5 +1,6 @@
 package syzdiff.repro.behaviour;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.List;
@@ -250,13 +251,17 @@ public final class DataChecker implements AutoCloseable {
       while (mustWait() || (!ending && lab.clock().seconds() < startedAt + FIRST_PROOF_SECONDS)) {
         Thread.sleep(POLL);
       }
+      AtomicBoolean yielded = new AtomicBoolean();
       try {
-        boolean proven = attemptProof(candidate, seenAt);
+        boolean proven = attemptProof(candidate, seenAt, () -> {
+ yielded.compareAndSet(false, mustWait());
+ return yielded.get();
+ });
         open = null;
         return proven;
       } catch (AbandonedException e) {
         log.debug("the proof of \"{}\" was given up: {}", difference.title(), e.reason());
-        failures += mustWait() ? 0 : 1;
+        failures += yielded.get() ? 0 : 1;
       }
     }
     failed = new OpenMismatch(difference.title(), true, OpenMismatch.Cause.CHECK_FAILED);
@@ -264,14 +269,14 @@ public final class DataChecker implements AutoCloseable {
     return false;
   }
 
-  private boolean attemptProof(DataTrial.Candidate candidate, double seenAt)
+  private boolean attemptProof(DataTrial.Candidate candidate, double seenAt, BooleanSupplier cancelled)
       throws InterruptedException {
     boolean joins = findings.hostOf(candidate.difference()).isPresent();
     Optional<DataTrial.Proof> proof = Optional.empty();
     proving.start();
     try {
       proof =
-          new DataTrial(lab.patch(), reruns(this::mustWait), runsPerStep).confirm(candidate, joins);
+          new DataTrial(lab.patch(), reruns(cancelled), runsPerStep).confirm(candidate, joins);
     } finally {
       double seconds = proving.stop();
       log.debug(

@@ -221,6 +221,18 @@ class DataCheckerTest {
   }
 
   @Test
+  void aProofThatKeepsCrashingIsGivenUpAndStaysOpen() {
+    reading(fakes.patched, run -> run.has("eventfd") ? 0 : 5);
+    fakes.patched.crashOn(Fakes.warning("victim"), "read$eventfd");
+    try (DataChecker checker = start()) {
+      checker.onCrash((side, crash) -> counter.incrementAndGet());
+      fuzzUntil(checker, () -> checker.unconfirmed().stream().anyMatch(open -> open.cause() == OpenMismatch.Cause.CHECK_FAILED));
+    }
+    assertThat(counter.get()).isGreaterThanOrEqualTo(2);
+    assertThat(fakes.findings.all()).isEmpty();
+  }
+
+  @Test
   void nothingRunsWhileACrashIsInvestigated() {
     crashIsOpen.set(true);
     reading(fakes.patched, run -> 5);
