@@ -1,11 +1,11 @@
 package syzdiff.repro.behaviour;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
@@ -253,10 +253,14 @@ public final class DataChecker implements AutoCloseable {
       }
       AtomicBoolean yielded = new AtomicBoolean();
       try {
-        boolean proven = attemptProof(candidate, seenAt, () -> {
- yielded.compareAndSet(false, mustWait());
- return yielded.get();
- });
+        boolean proven =
+            attemptProof(
+                candidate,
+                seenAt,
+                () -> {
+                  yielded.compareAndSet(false, mustWait());
+                  return yielded.get();
+                });
         open = null;
         return proven;
       } catch (AbandonedException e) {
@@ -269,14 +273,14 @@ public final class DataChecker implements AutoCloseable {
     return false;
   }
 
-  private boolean attemptProof(DataTrial.Candidate candidate, double seenAt, BooleanSupplier cancelled)
+  private boolean attemptProof(
+      DataTrial.Candidate candidate, double seenAt, BooleanSupplier cancelled)
       throws InterruptedException {
     boolean joins = findings.hostOf(candidate.difference()).isPresent();
     Optional<DataTrial.Proof> proof = Optional.empty();
     proving.start();
     try {
-      proof =
-          new DataTrial(lab.patch(), reruns(cancelled), runsPerStep).confirm(candidate, joins);
+      proof = new DataTrial(lab.patch(), reruns(cancelled), runsPerStep).confirm(candidate, joins);
     } finally {
       double seconds = proving.stop();
       log.debug(

@@ -226,7 +226,11 @@ class DataCheckerTest {
     fakes.patched.crashOn(Fakes.warning("victim"), "read$eventfd");
     try (DataChecker checker = start()) {
       checker.onCrash((side, crash) -> counter.incrementAndGet());
-      fuzzUntil(checker, () -> checker.unconfirmed().stream().anyMatch(open -> open.cause() == OpenMismatch.Cause.CHECK_FAILED));
+      fuzzUntil(
+          checker,
+          () ->
+              checker.unconfirmed().stream()
+                  .anyMatch(open -> open.cause() == OpenMismatch.Cause.CHECK_FAILED));
     }
     assertThat(counter.get()).isGreaterThanOrEqualTo(2);
     assertThat(fakes.findings.all()).isEmpty();
