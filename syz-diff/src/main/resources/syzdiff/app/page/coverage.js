@@ -50,7 +50,7 @@ function gapsSection() {
   const crashed = findings.some(finding => finding.frames.length && finding.patched.crashes);
   return [
     el('h2', null, finished ? 'What was not tested' : 'What has not been tested yet'),
-    crashed && faint('A crash can lose the coverage of its program, so some of these may have run.'),
+    crashed && faint('Some of these may have run: a crash loses its coverage, and reproducers run on base without KCOV.'),
     table('gaps', ['Where', 'Why'], groups, gapRow, 10),
   ];
 }

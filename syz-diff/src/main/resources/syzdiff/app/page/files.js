@@ -66,7 +66,7 @@ function fileText(id, name) {
   fileContent(id, name).then(
     ({text, cut}) => content.append(
       cut ? problem(`This is only the end of the file. All of it is in ${filePath(id, name)} in the workdir.`) : buttons(fileActions(id, name)),
-      el('pre', {class: 'log'}, text)),
+      el('pre', null, text)),
     error => content.append(problem(error.message)));
   return content;
 }

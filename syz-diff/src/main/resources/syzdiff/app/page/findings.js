@@ -50,7 +50,7 @@ function nextSteps() {
 }
 
 function findingsView() {
-  const {findings, dismissed, notices, finished, missing_detectors: missing} = data.result;
+  const {findings, dismissed, notices, finished, stats, missing_detectors: missing} = data.result;
   const retests = data.result.evidence?.retests ?? [];
   const tables = groups => Object.entries(groups).map(([status, heading]) =>
     findingTable(status, heading, findings.filter(each => each.status === status)));
@@ -58,21 +58,23 @@ function findingsView() {
     list('Findings of the earlier version', retests.map(({outcome, title, detail}) => `${outcome.replace('-', ' ')}: ${title} (${detail})`)),
     nextSteps(), tables(URGENT), gapsSection(), list('Notices', notices),
     tables(HARMLESS), findingTable('dismissed', 'Dismissed', dismissed),
-    findings.length === 0 && el('h2', {class: 'faint'}, finished ? 'No findings' : 'No findings so far'),
+    findings.length === 0 && el('h2', {class: 'faint'}, !finished ? 'No findings so far' : stats.programs ? 'No findings' : 'Nothing was fuzzed'),
     finished && checksSection(), list('What this kernel cannot detect', missing),
   ];
 }
 
 function checksSection() {
-  const {stats, evidence} = data.result;
+  const {stats, evidence, findings} = data.result;
   if (!stats.programs || !evidence?.checks) return null;
   const {ran, unseen} = evidence.checks;
+  // A program that crashes is counted for no check.
+  const crashed = findings.some(finding => finding.kind === 'crash' && finding.patched.crashes > 0);
   // Light VMs run the changed code too, so other checks can have seen more programs than this one.
   const name = check => check === 'crashes' ? 'crashes, with every detector on' : data.checks[check];
   return [
     ran.length > 0 && [el('h2', null, 'What was checked'), table('checks', ['Check', 'Programs that ran the changed code'], ran,
       ({check, programs}) => row([name(check), number(programs)]))],
-    list('What this run could not see', unseen.map(kind => data.bug_kinds[kind])),
+    list('What this run could not see', unseen.filter(kind => kind !== 'crash' || !crashed).map(kind => data.bug_kinds[kind])),
   ];
 }
 
@@ -134,12 +136,13 @@ function findingView(id, frame) {
     el('p', null, finding.reason), blameOf(finding),
     faint(`First seen after ${seconds(finding.first_seen_s)}` + (finding.decided_s == null ? '.' : `, decided after ${seconds(finding.decided_s)}.`)),
     otherTitles.length > 0 && faint('Also seen as: ' + otherTitles.join('; ')),
-    reportIsTheEvidence && [el('h3', null, 'Report'), fileText(id, 'patched_report')],
     calls.length > 0 && [el('h3', null, 'Call by call'), table('differences', ['Call', 'Patched', 'Base', ''], calls,
       call => row([call.call, call.patched, call.base, call.differs && 'differs'], {class: call.differs ? 'marked code' : 'code'}))],
     frames.length > 0 && [el('h3', null, finding.kind === 'leak' ? 'Where it was allocated' : 'Stack'), table('stack', ['Function', 'Source', 'In the patch'], frames,
       (each, index) => frameRow(each, String(index) === frame), frames.length)],
-    reproducerSection(finding), evidenceSection(finding),
+    reproducerSection(finding),
+    reportIsTheEvidence && [el('h3', null, 'Report'), fileText(id, 'patched_report')],
+    evidenceSection(finding),
     files.length > 0 && [el('h3', null, 'Files'), el('ul', null, files.map(name => el('li', null, fileLink(finding, name))))],
   ];
 }

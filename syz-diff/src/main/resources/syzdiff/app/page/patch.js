@@ -28,7 +28,7 @@ function marginOf(line, known) {
     if (!coverage || coverage.state === 'not-code') return {style: 'removed'};
     // What counts for a check is whether its branch was taken, not whether its condition ran.
     const labels = coverage.required
-      ? {reached: 'taken on base', 'not-reached': 'not taken on base'}
+      ? {reached: 'taken on base', 'not-reached': 'branch not seen'}
       : {reached: 'ran on base', 'not-reached': 'not run on base', 'not-built': 'not built'};
     return {
       style: coverage.required && coverage.state !== 'reached' ? 'removed open' : 'removed',

@@ -120,7 +120,7 @@ class BrowserTest {
             "gone in patch 4 + draft(b);",
             "- draft(b); added by patch 1",
             "reached 52 + finish(b);",
-            "not taken on base - if (b > LIMIT) return -E2BIG; a check whose branch base must take;"
+            "branch not seen - if (b > LIMIT) return -E2BIG; a check whose branch base must take;"
                 + " needs an input for which b > LIMIT");
   }
 
@@ -170,16 +170,19 @@ class BrowserTest {
     assertThat(browser.texts("main").getFirst()).doesNotContain("shows the bug again");
     browser.follow(leak.title());
     browser.expect("pre", "64 more objects");
-    assertThat(browser.texts("h3")).startsWith("Report", "Where it was allocated");
+    assertThat(browser.texts("h3"))
+        .containsSubsequence("Where it was allocated", "Reproducer", "Report");
   }
 
   @Test
   void theChecksAreNamedAsInTheOtherReports() throws IOException {
-    openSeries();
+    openSeries(SampleSeries.BUG);
 
     assertThat(browser.texts("[data-table=checks] tbody tr"))
         .containsExactly("return values 4,000");
-    assertThat(browser.texts("li")).contains(BugKind.OBJECT_LEAK.phrase());
+    assertThat(browser.texts("li"))
+        .contains(BugKind.OBJECT_LEAK.phrase())
+        .doesNotContain(BugKind.CRASH.phrase());
   }
 
   @Test
