@@ -22,6 +22,7 @@
     <module>kernel-build</module>
     <module>kernel-context</module>
     <module>repro</module>
+    <module>selftests</module>
     <module>syz-diff</module>
     <module>parser-checks</module>
     <module>bench</module>

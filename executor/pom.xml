@@ -50,6 +50,7 @@
         <excludes>
           <exclude>Makefile</exclude>
           <exclude>agent/**</exclude>
+          <exclude>recorder/**</exclude>
         </excludes>
       </resource>
     </resources>

@@ -1,4 +1,5 @@
-# Builds the guest agent into OUT. Maven runs this, and packs OUT into the jar.
+# Builds the guest agent and the recorder of selftests into OUT.
+# Maven runs this, and packs OUT into the jar.
 
 OUT ?= ../../../target/agent
 CFLAGS = -std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -I. -pthread \
@@ -15,6 +16,13 @@ VERSION := $(shell cat Makefile $(SOURCES) $(HEADERS) | sha256sum | cut -c1-12)
 ifneq ($(VERSION),$(shell cat $(OUT)/version 2>/dev/null))
 .PHONY: $(OUT)/agent
 endif
+
+all: $(OUT)/agent $(OUT)/recorder
+.PHONY: all
+
+$(OUT)/recorder: $(wildcard recorder/* runtime/sandbox.* runtime/system.*)
+	@mkdir -p $(OUT)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
 
 $(OUT)/agent:
 	@mkdir -p $(OUT)

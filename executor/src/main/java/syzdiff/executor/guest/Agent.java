@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import syzdiff.prog.api.Internal;
 
 /** The guest agent, as the build left it among this module's resources. */
 public final class Agent {
@@ -17,6 +18,12 @@ public final class Agent {
   /** A static linux/amd64 executable. */
   public static byte[] binary() {
     return required("agent");
+  }
+
+  /** The program that records a test's system calls, likewise. */
+  @Internal
+  public static byte[] recorder() {
+    return required("recorder");
   }
 
   /** A digest of the agent's sources. */

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -21,6 +22,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -203,10 +205,18 @@ final class Guest {
     }
   }
 
-  BinaryRun runBinary(byte[] binary, Duration limit) throws GuestLost, InterruptedException {
+  BinaryRun runBinary(byte[] binary, Duration limit, BooleanSupplier cancelled)
+      throws GuestLost, InterruptedException {
     used = true;
     Duration silence = limit.plus(wiring.patience().silence());
-    return supervise(() -> session.join().runBinary(binary, limit), silence);
+    return supervise(
+        () -> session.join().runBinary(binary, limit),
+        () -> {
+          watchdog.check(silence);
+          if (cancelled.getAsBoolean()) {
+            throw new CancellationException("the binary is no longer wanted");
+          }
+        });
   }
 
   /** Changes those of the settings that the kernel has. */

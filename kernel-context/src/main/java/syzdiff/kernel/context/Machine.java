@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
@@ -34,6 +35,21 @@ public interface Machine extends AutoCloseable {
   default Trial runBinary(byte[] binary, Duration limit, Consumer<BinaryRun> onExit)
       throws InterruptedException {
     return runBinary(binary, limit);
+  }
+
+  /**
+   * Runs a binary that may do anything to its guest, and fetches a file that it has written. That
+   * fails on a VM which has no saved state to go back to.
+   *
+   * @param cancelled is asked often. Once it holds, this throws {@link
+   *     java.util.concurrent.CancellationException}, unless the kernel has begun a report.
+   */
+  @Internal
+  default BinaryResult runForFile(
+      byte[] binary, Duration limit, String path, BooleanSupplier cancelled)
+      throws InterruptedException {
+    return new BinaryResult(
+        new Trial.Failed("the VM has no saved state to go back to"), new byte[0]);
   }
 
   /**

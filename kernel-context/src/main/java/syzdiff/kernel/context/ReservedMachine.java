@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Preconditions;
 import com.google.common.base.Stopwatch;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -82,10 +84,32 @@ final class ReservedMachine implements Machine {
   public Trial runBinary(byte[] binary, Duration limit, Consumer<BinaryRun> onExit)
       throws InterruptedException {
     return trial((guest, clock) -> {
-      onExit.accept(guest.runBinary(binary, limit));
+      onExit.accept(guest.runBinary(binary, limit, () -> false));
       finish(guest, Duration.ZERO);
       return new Trial.Survived(List.of(), 1, clock.elapsed());
     });
+  }
+
+  @Override
+  public BinaryResult runForFile(
+      byte[] binary, Duration limit, String path, BooleanSupplier cancelled)
+      throws InterruptedException {
+    if (!instance.restoresQuickly()) {
+      return Machine.super.runForFile(binary, limit, path, cancelled);
+    }
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    Trial trial =
+        trial((guest, clock) -> {
+          // Until a program has run, a crash counts as one of the boot, which no filter suppresses.
+          if (!guest.used()) {
+            guest.settle();
+          }
+          guest.runBinary(binary, limit, cancelled);
+          file.writeBytes(guest.readFile(path));
+          guest.settle();
+          return new Trial.Survived(List.of(), 1, clock.elapsed());
+        });
+    return new BinaryResult(trial, file.toByteArray());
   }
 
   @Override

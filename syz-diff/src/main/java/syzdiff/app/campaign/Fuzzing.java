@@ -62,6 +62,7 @@ final class Fuzzing implements AutoCloseable {
   private final Judges judges;
   private final Mirror mirror;
   private final Seeding seeding;
+  private final SelftestSeeding selftests;
   private final List<String> inferredSeeds;
   private final double bootedAt;
 
@@ -140,6 +141,7 @@ final class Fuzzing implements AutoCloseable {
             this::crashed,
             recorder::notice,
             dice.fork());
+    this.selftests = new SelftestSeeding(kernels, fuzzer, judges.loop(), focus, recorder);
     this.mirror =
         new Mirror(
             reach,
@@ -197,7 +199,8 @@ final class Fuzzing implements AutoCloseable {
    * so call this often.
    */
   void serve() {
-    Source work = startedAt == null || stoppedAt != null ? IDLE : fuzzer;
+    Source work =
+        startedAt == null || stoppedAt != null ? IDLE : Sources.tee(fuzzer, selftests::observe);
     int vms = kernels.config(Side.PATCHED).vmCount();
     boolean searching = reach.hasTargets() && reach.firstReachSeconds() == null;
     kernels
@@ -248,6 +251,7 @@ final class Fuzzing implements AutoCloseable {
     startedAt = kernels.seconds();
     seeding.feedInferred(fuzzer, inferredSeeds);
     Thread.ofVirtual().name("seeding").start(() -> seeding.feed(fuzzer, learning));
+    selftests.start();
     serve();
   }
 
@@ -276,6 +280,7 @@ final class Fuzzing implements AutoCloseable {
   }
 
   private void stop() {
+    selftests.close();
     if (stoppedAt == null) {
       stoppedAt = kernels.seconds();
     }
@@ -347,6 +352,7 @@ final class Fuzzing implements AutoCloseable {
 
   @Override
   public void close() {
+    selftests.close();
     fuzzer.close();
     judges.close();
   }
