@@ -5,14 +5,18 @@ import syzdiff.repro.output.DataField.Meaning;
 
 /** A member of one of the kernel's structures, or a netlink attribute, which has no fixed size. */
 record Member(String name, Meaning meaning, int size) {
-  /** From {@code name:size}, after a {@code ~} if it is volatile. */
+  /**
+   * From {@code name:size}, after a {@code ~} if it is volatile, or a {@code ?} if it is inexact.
+   */
   static Member parse(String word) {
-    boolean varies = word.startsWith("~");
-    String[] parts = word.substring(varies ? 1 : 0).split(":");
-    return new Member(
-        parts[0],
-        varies ? Meaning.VOLATILE : Meaning.EXACT,
-        parts.length > 1 ? Integer.parseInt(parts[1]) : 0);
+    Meaning meaning =
+        switch (word.charAt(0)) {
+          case '~' -> Meaning.VOLATILE;
+          case '?' -> Meaning.UNKNOWN;
+          default -> Meaning.EXACT;
+        };
+    String[] parts = word.substring(meaning == Meaning.EXACT ? 0 : 1).split(":");
+    return new Member(parts[0], meaning, parts.length > 1 ? Integer.parseInt(parts[1]) : 0);
   }
 
   /** Adds a field for each member, and returns the size of them all. */

@@ -103,8 +103,8 @@ class ReturnedDataTest {
     assertThat(
             differing(
                 program("msgctl$IPC_STAT(0x0, 0x2, " + BUFFER + "120)"),
-                bytes(120).putLong(56, 1),
-                bytes(120)))
+                bytes(120).putLong(56, 1).putLong(64, 1_800_000_007),
+                bytes(120).putLong(64, 1_800_000_000)))
         .containsExactly("msg_rtime");
   }
 
