@@ -50,7 +50,7 @@ public final class Fuzzer implements Source, AutoCloseable {
   /** Attempts to make a program that the throttle admits, before one is run regardless. */
   private static final int MAX_ATTEMPTS = 20;
 
-  /** The probe takes one in this many of its turns after every target has been reached. */
+  /** The probe takes one in this many of its turns after a target has been reached. */
   private static final int LATE_PROBE = 12;
 
   /** They are slower than minimised seeds, which they must not crowd out. */
@@ -223,10 +223,10 @@ public final class Fuzzer implements Source, AutoCloseable {
     }
   }
 
-  /** Once a way to every target is known, further ways are worth less than trying that one. */
+  /** Once a way to the patch is known, further ways are worth less than trying that one. */
   private @Nullable Request nextProbe() {
     Dice own = ownDice();
-    return steering.aimed() && steering.unreached().isEmpty() && !own.oneIn(LATE_PROBE)
+    return steering.unreached().size() < setup.aim().targets().size() && !own.oneIn(LATE_PROBE)
         ? null
         : request(probe.next(own, tuner.explorer().generator()));
   }

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,6 +65,7 @@ final class Fuzzing implements AutoCloseable {
   private final Seeding seeding;
   private final SelftestSeeding selftests;
   private final List<String> inferredSeeds;
+  private final LongAdder crashes = new LongAdder();
   private final double bootedAt;
 
   private volatile @Nullable Double startedAt;
@@ -188,6 +190,7 @@ final class Fuzzing implements AutoCloseable {
         side.label(),
         mirror.exercising(),
         crash.report().title());
+    crashes.add(side == Side.PATCHED ? 1 : 0);
     boolean decided = judges.loop().crashed(side, crash);
     if (decided && !crash.lastPrograms().isEmpty()) {
       fuzzer.throttle(crash.lastPrograms().getLast());
@@ -329,7 +332,8 @@ final class Fuzzing implements AutoCloseable {
 
   private Checks checks(Exercise exercise) {
     return Checks.NONE
-        .with(Check.CRASHES, exercise.programs())
+        // A program that crashes the kernel reports no coverage, but it was checked.
+        .with(Check.CRASHES, Math.max(exercise.programs(), crashes.sum()))
         .with(Check.RETURN_VALUES, exercise.compared())
         .with(Check.RETURNED_DATA, judges.data().programs())
         .with(Check.OBJECT_COUNTS, judges.leaks().programs())
