@@ -17,9 +17,7 @@ import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,16 +51,13 @@ public final class Fuzzer implements Source, AutoCloseable {
   /** The probe takes one in this many of its turns after a target has been reached. */
   private static final int LATE_PROBE = 12;
 
-  /** They are slower than minimised seeds, which they must not crowd out. */
-  private static final int MAX_WHOLE_SEEDS = 48;
-
   private final FuzzerSetup setup;
   private final Corpus corpus;
   private final Steering steering;
   private final SignalSet knownSignal = new SignalSet();
   private final Throttle throttle;
   private final Queue<Program> seeds = new ConcurrentLinkedQueue<>();
-  private final AtomicInteger wholeSeeds = new AtomicInteger();
+
   private final Queue<Candidate> candidates = new ConcurrentLinkedQueue<>();
   private final Map<Request, Candidate> origins = new ConcurrentHashMap<>();
   private final WorkingCreators creators;
@@ -201,26 +196,9 @@ public final class Fuzzer implements Source, AutoCloseable {
   private @Nullable Request nextSeed() {
     Request request = request(seeds.poll());
     if (request != null) {
-      request.whenDone(result -> keepWhole(request.program(), result));
+      request.whenDone(result -> jobs.keepWhole(ownDice(), request.program(), result));
     }
     return request;
-  }
-
-  /**
-   * Triage keeps only the calls that reach the patch. A first program also uses what they set up,
-   * which is where most bugs fire, so it is mutated as it is too.
-   */
-  private void keepWhole(Program program, Result result) {
-    List<Integer> reaching =
-        IntStream.range(0, result.answered() ? program.size() : 0)
-            .filter(call -> steering.landscape().hitsTarget(result.calls().get(call).watched()))
-            .boxed()
-            .toList();
-    if (!reaching.isEmpty()
-        && result.calls().stream().anyMatch(call -> call.signal().length > 0)
-        && wholeSeeds.incrementAndGet() <= MAX_WHOLE_SEEDS) {
-      steering.adopt(program, ownDice().pick(reaching), result);
-    }
   }
 
   /** Once a way to the patch is known, further ways are worth less than trying that one. */

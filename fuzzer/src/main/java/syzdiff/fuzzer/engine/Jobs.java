@@ -2,13 +2,16 @@ package syzdiff.fuzzer.engine;
 
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.ProgramExecutor;
@@ -37,6 +40,10 @@ final class Jobs implements AutoCloseable {
   private static final int SMASHES = 25;
   private static final int SEQUELS = 40;
   private static final int HOSTS = 16;
+
+  /** They are slower than minimised seeds, which they must not crowd out. */
+  private static final int MAX_WHOLE_SEEDS = 48;
+
   private static final int RACES = 5;
   private static final int BACKGROUND_SMASHES = 10;
   private static final int HINTS = 80;
@@ -55,6 +62,7 @@ final class Jobs implements AutoCloseable {
 
   private record Divergence(Syscall call, int errno, int otherErrno) {}
 
+  private final AtomicInteger wholeSeeds = new AtomicInteger();
   private final FuzzerSetup setup;
   private final Steering steering;
   private final Corpus corpus;
@@ -206,17 +214,49 @@ final class Jobs implements AutoCloseable {
     }
     Triage.Triaged triaged = confirmed.get();
     admit(triaged);
-    Seed seed = steering.adopt(triaged.program(), triaged.call(), triaged.result());
+    followUp(steering.adopt(triaged.program(), triaged.call(), triaged.result()), triaged, rank);
+  }
+
+  /**
+   * Triage keeps only the calls that reach the patch. A first program also uses what they set up,
+   * which is where most bugs fire, so it becomes a seed as it is too.
+   */
+  void keepWhole(Dice dice, Program program, Result result) {
+    Landscape landscape = steering.landscape();
+    List<Integer> reaching =
+        IntStream.range(0, result.answered() ? program.size() : 0)
+            .filter(call -> landscape.hitsTarget(result.calls().get(call).watched()))
+            .boxed()
+            .toList();
+    if (reaching.isEmpty()
+        || result.calls().stream().allMatch(call -> call.signal().length == 0)
+        || wholeSeeds.incrementAndGet() > MAX_WHOLE_SEEDS) {
+      return;
+    }
+    int anchor = dice.pick(reaching);
+    Seed seed = steering.adopt(program, anchor, result);
+    if (reaching.stream().anyMatch(call -> !faulted.contains(route(program, call, result)))) {
+      followUp(seed, new Triage.Triaged(program, anchor, result), 0);
+    }
+  }
+
+  private Route route(Program program, int call, Result result) {
+    return new Route(
+        program.call(call).syscall(),
+        steering.landscape().path(result.calls().get(call).watched()));
+  }
+
+  private void followUp(Seed seed, Triage.Triaged triaged, int rank) {
     ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
     Landscape landscape = steering.landscape();
     Program kept = triaged.program();
-    if (setup.abilities().faultInjection()) {
-      for (int each = 0; each < kept.size(); each++) {
-        int victim = each;
-        long path = landscape.path(triaged.result().calls().get(victim).watched());
-        if (path != 0 && faulted.add(new Route(kept.calls().get(victim).syscall(), path))) {
-          followUps.submit(rank, dice -> FaultJob.run(executor, kept, victim));
-        }
+    for (int each = 0; each < kept.size(); each++) {
+      int victim = each;
+      Route route = route(kept, victim, triaged.result());
+      if (route.path() != 0 && faulted.add(route) && setup.abilities().faultInjection()) {
+        // A pseudo-call makes many system calls, and few of their allocations concern the patch.
+        int later = route.call().callName().startsWith("syz_") ? 1 : -1;
+        followUps.submit(rank + later, dice -> FaultJob.run(executor, kept, victim));
       }
     }
     if (setup.abilities().severalCpus()) {
