@@ -57,12 +57,12 @@ final class GrowthComparison {
       return Optional.of(
           new Leak(program, lost, Leak.Proof.NO_POINTER, grown, onBase.getFirst(), variants));
     }
-    // A program may create something that lasts. That needs no pointer for each of its references,
-    // may be larger than on base, and is missing there if base refuses the call.
-    if (shows(onBase, Growth::rising, grown) || !endsAlike(grown.results().getFirst(), onBase)) {
+    // A program may create something that lasts, which is missing on base if that refuses the call.
+    if (!endsAlike(grown.results().getFirst(), onBase)) {
       return Optional.empty();
     }
-    if (NetworkNamespaces.pileUp(grown)) {
+    if (NetworkNamespaces.pileUp(grown)
+        && !shows(onBase, each -> NetworkNamespaces.among(each.rising()), grown)) {
       Duration rest = grown.inStep().contains(NetworkNamespaces.USERS) ? LONG_REST : TEARDOWN_LIMIT;
       Growth rested = measure(patched, program, Growth.ROUNDS, rest);
       Set<Counted> kinds = NetworkNamespaces.among(rested.inStep());
@@ -70,6 +70,10 @@ final class GrowthComparison {
           ? Optional.of(
               new Leak(program, kinds, Leak.Proof.NO_PROCESS, rested, onBase.getFirst(), variants))
           : Optional.empty();
+    }
+    // What lasts may be larger than on base, and needs no pointer for each of its references.
+    if (shows(onBase, Growth::rising, grown)) {
+      return Optional.empty();
     }
     if (!lost.isEmpty()) {
       return Optional.of(
@@ -97,9 +101,14 @@ final class GrowthComparison {
   /** A few pages come and go by themselves, so they count only against an accusation of pages. */
   private static boolean shows(
       List<Growth> onBase, Function<Growth, Set<Counted>> kinds, Growth patched) {
+    Set<Counted> lost = patched.inStepAndLost();
+    boolean accusesPages =
+        lost.isEmpty()
+            ? patched.inStep().contains(PAGES) && !NetworkNamespaces.pileUp(patched)
+            : lost.equals(Set.of(PAGES));
     return onBase.stream()
         .flatMap(growth -> kinds.apply(growth).stream())
-        .anyMatch(kind -> !kind.equals(PAGES) || patched.inStep().contains(PAGES));
+        .anyMatch(kind -> !kind.equals(PAGES) || accusesPages);
   }
 
   private static boolean endsAlike(Result patched, List<Growth> onBase) {

@@ -152,6 +152,26 @@ class LeakSearchTest {
   }
 
   @Test
+  void otherGrowthOnBaseDoesNotExcuseAStuckNamespace() throws Exception {
+    Counted pages = new Counted.Pages();
+    patched.leaves(SYNC, objects("net_namespace", "copy_net_ns"), HELD).leaves(SYNC, pages, HELD);
+    base.leaves(SYNC, pages, LOST).leaves(SYNC, RECORD, HELD);
+
+    assertThat(titles()).containsExactly("leak of network namespaces in sync");
+  }
+
+  @Test
+  void namespacesAndPagesThatBaseKeepsTooAreNotAccused() throws Exception {
+    for (FakeHeap kernel : List.of(patched, base)) {
+      kernel
+          .leaves(SYNC, objects("net_namespace", "copy_net_ns"), HELD)
+          .leaves(GETUID, new Counted.Pages(), LOST);
+    }
+
+    assertThat(titles()).isEmpty();
+  }
+
+  @Test
   void aNamespaceThatATimerKeepsIsNoLeak() throws Exception {
     patched
         .leaves(SYNC, objects("net_namespace", "copy_net_ns"), FREED_BY_TIMER)
