@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.OptionalDouble;
 
-/** The figures so far as a Markdown table, with each target and whether it is met. */
+/** The figures so far as a Markdown table. */
 final class Table {
   /** Stands for a figure that was not measured. Whatever is computed from it is the same. */
   private static final double NONE = Double.NaN;
@@ -12,33 +12,14 @@ final class Table {
   private final StringBuilder text = new StringBuilder();
   private final Results results;
 
-  private record Goal(String words, double bound, boolean upper) {
-    static final Goal NO = new Goal("", NONE, false);
-
-    static Goal atLeast(String words, double bound) {
-      return new Goal(words, bound, false);
-    }
-
-    static Goal atMost(double bound) {
-      return new Goal("at most " + number(bound), bound, true);
-    }
-
-    String judge(double value) {
-      if (Double.isNaN(value) || Double.isNaN(bound)) {
-        return "";
-      }
-      return (upper ? value <= bound : value >= bound) ? "yes" : "no";
-    }
-  }
-
   private Table(Results results) {
     this.results = results;
   }
 
   static String of(Results results, List<String> peerPatches) {
     Table table = new Table(results);
-    table.line("Measure", "Upstream", "Ours", "Target", "Met");
-    table.line("---", "---:", "---:", "---", "---");
+    table.line("Measure", "Upstream", "Ours");
+    table.line("---", "---:", "---:");
     table.tenCalls();
     table.fuzzing();
     table.delays();
@@ -72,49 +53,41 @@ final class Table {
     double peer = get("peer-throughput", "programs");
     double ours = get("throughput", "fuzzing");
     double vfork = get("ceiling", "vfork");
-    row("Ten calls, programs/s", peer, ours, Goal.atLeast("10 times upstream", 10 * peer));
-    row("… with all coverage sent", peer, get("throughput", "covered"), Goal.NO);
-    row("… and a new process for each", peer, get("throughput", "fresh"), Goal.NO);
-    row("C loop with fork, rounds/s", NONE, get("ceiling", "fork"), Goal.NO);
-    row("C loop with vfork", NONE, vfork, Goal.NO);
-    row("C loop in one process", NONE, get("ceiling", "process"), Goal.NO);
-    row(
-        "Ten calls, % of the vfork loop",
-        100 * peer / vfork, 100 * ours / vfork, Goal.atLeast("at least 70", 70));
+    row("Ten calls, programs/s", peer, ours);
+    row("… with all coverage sent", peer, get("throughput", "covered"));
+    row("… and a new process for each", peer, get("throughput", "fresh"));
+    row("C loop with fork, rounds/s", NONE, get("ceiling", "fork"));
+    row("C loop with vfork", NONE, vfork);
+    row("C loop in one process", NONE, get("ceiling", "process"));
+    row("Ten calls, % of the vfork loop", 100 * peer / vfork, 100 * ours / vfork);
   }
 
   private void fuzzing() {
-    double calls = get("peer-fuzzing", "calls");
     double coverage = get("peer-replay", "coverage");
-    both("Fuzzing, programs/s", "programs", Goal.NO);
-    both("Fuzzing, calls/s", "calls", Goal.atLeast("8 times upstream", 8 * calls));
-    row(
-        "Coverage points of the corpus, replayed",
-        coverage,
-        get("replay", "coverage"),
-        Goal.atLeast("1.3 times upstream", 1.3 * coverage));
-    both("… by each tool's own count", "coverage", Goal.NO);
-    both("Programs in the corpus", "corpus", Goal.NO);
+    both("Fuzzing, programs/s", "programs");
+    both("Fuzzing, calls/s", "calls");
+    row("Coverage points of the corpus, replayed", coverage, get("replay", "coverage"));
+    both("… by each tool's own count", "coverage");
+    both("Programs in the corpus", "corpus");
   }
 
   private void delays() {
     double start = get("peer-fuzzing", "start");
     double recovery = get("peer-fuzzing", "recovery");
-    row("Command to first program, s", start, get("start-up", "cold"), Goal.atMost(20));
-    row("… with saved VM states", NONE, get("start-up", "warm"), Goal.atMost(8));
-    row("Crash to fuzzing again, s", recovery, get("recovery", "seconds"), Goal.atMost(2));
+    row("Command to first program, s", start, get("start-up", "cold"));
+    row("… with saved VM states", NONE, get("start-up", "warm"));
+    row("Crash to fuzzing again, s", recovery, get("recovery", "seconds"));
   }
 
   private void host() {
-    both("Host CPU for each VM, % of a core", "cpu", Goal.atMost(10));
-    both("Host memory, MB", "memory", Goal.atMost(500));
-    row("… with 50,000 programs", NONE, get("large-corpus", "memory"), Goal.atMost(1500));
-    row("… and its host CPU for each program, µs", NONE, get("large-corpus", "micros"), Goal.NO);
+    both("Host CPU for each VM, % of a core", "cpu");
+    both("Host memory, MB", "memory");
+    row("… with 50,000 programs", NONE, get("large-corpus", "memory"));
+    row("… and its host CPU for each program, µs", NONE, get("large-corpus", "micros"));
     for (int vms : List.of(2, 64)) {
       String measure = "stand-in-" + vms;
-      Goal fed = vms == 2 ? Goal.NO : Goal.atLeast("1,000 for each", 1000.0 * vms);
-      row(vms + " stand-in VMs, programs/s", NONE, get(measure, "programs"), fed);
-      row("… host CPU for each program, µs", NONE, get(measure, "micros"), Goal.NO);
+      row(vms + " stand-in VMs, programs/s", NONE, get(measure, "programs"));
+      row("… host CPU for each program, µs", NONE, get(measure, "micros"));
     }
   }
 
@@ -126,26 +99,24 @@ final class Table {
     OptionalDouble crash = results.figure(measure, "crash");
     String none = "none in " + number(get(measure, "fuzzed"));
     String first = crash.isPresent() ? number(crash.getAsDouble()) : none;
-    line("`" + patch + "`, first program to crash, s", first, "-", "", "");
+    line("`" + patch + "`, first program to crash, s", first, "-");
     if (crash.isPresent()) {
       double verdict = get(measure, "verdict");
       line(
           "… crash to verdict, without the wait",
           Double.isNaN(verdict) ? "none" : number(verdict),
-          "-",
-          "",
-          "");
-      row("… the fixed wait before reproducing", get(measure, "waited"), NONE, Goal.NO);
+          "-");
+      row("… the fixed wait before reproducing", get(measure, "waited"), NONE);
     }
   }
 
-  private void both(String name, String figure, Goal goal) {
-    row(name, get("peer-fuzzing", figure), get("fuzzing", figure), goal);
+  private void both(String name, String figure) {
+    row(name, get("peer-fuzzing", figure), get("fuzzing", figure));
   }
 
-  private void row(String name, double peer, double ours, Goal goal) {
+  private void row(String name, double peer, double ours) {
     if (!Double.isNaN(peer) || !Double.isNaN(ours)) {
-      line(name, number(peer), number(ours), goal.words(), goal.judge(ours));
+      line(name, number(peer), number(ours));
     }
   }
 

@@ -13,16 +13,13 @@ class TableTest {
   @TempDir Path folder;
 
   @Test
-  void aTargetIsJudgedOnlyOnceItsFiguresAreThere() throws IOException {
+  void aRowAppearsOnceItHasAFigure() throws IOException {
     new Results(folder).store("throughput", Map.of("fuzzing", 75.0));
-    assertThat(table())
-        .contains("| Ten calls, programs/s | - | 75 | 10 times upstream |  |")
-        .doesNotContain("C loop");
+    assertThat(table()).contains("| Ten calls, programs/s | - | 75 |").doesNotContain("C loop");
 
     new Results(folder).store("peer-throughput", Map.of("programs", 8.0));
     new Results(folder).store("ceiling", Map.of("vfork", 100.0));
-    assertThat(table())
-        .contains("| 8 | 75 | 10 times upstream | no |", "| 8 | 75 | at least 70 | yes |");
+    assertThat(table()).contains("| Ten calls, programs/s | 8 | 75 |", "vfork loop | 8 | 75 |");
   }
 
   @Test
