@@ -351,7 +351,7 @@ class KernelBuilderTest {
   @Test
   void aPatchThatDoesNotApplyNamesItsHunk() {
     assertThatThrownBy(() -> vmlinux(base.plus(patch("b.c", "echo x", "echo y"))))
-        .isExactlyInstanceOf(UserException.class)
+        .isExactlyInstanceOf(PatchRejectedException.class)
         .hasMessageContainingAll("fix.diff", "hunk 1 of b.c (at line 1) does not match");
     assertThatThrownBy(() -> vmlinux(base.plus(patch("b.c", "echo x", "echo b"))))
         .hasMessageContaining("is applied already");
