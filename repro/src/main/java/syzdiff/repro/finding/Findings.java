@@ -12,9 +12,11 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.prog.api.Internal;
 
 /**
  * The ledger of a run's findings. Thread-safe. Every change goes to the store at once; what the
@@ -42,6 +44,7 @@ public final class Findings {
   private final Map<FileKey, String> unsavedFiles = new LinkedHashMap<>();
 
   private volatile @Nullable String storeFailure;
+  private volatile UnaryOperator<Finding> weighing = UnaryOperator.identity();
 
   /** Starts with what the store holds. */
   public Findings(FindingStore store) {
@@ -67,8 +70,15 @@ public final class Findings {
     listeners.add(listener);
   }
 
+  /** Has each later finding pass through {@code weighing} before it is stored or announced. */
+  @Internal
+  public void weighWith(UnaryOperator<Finding> weighing) {
+    this.weighing = weighing;
+  }
+
   /** Adds a finding, or replaces the one with its title. */
-  public synchronized void put(Finding finding) {
+  public synchronized void put(Finding given) {
+    Finding finding = weighing.apply(given);
     if (!finding.equals(byId.put(finding.id(), finding))) {
       unsavedIds.add(finding.id());
       flush();

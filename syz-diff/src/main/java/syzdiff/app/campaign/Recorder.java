@@ -132,6 +132,7 @@ public final class Recorder {
   }
 
   public void findings(Findings ledger) {
+    ledger.weighWith(finding -> Judgement.weighed(finding, List.copyOf(setupFaults)));
     findings = ledger::all;
   }
 

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import syzdiff.app.evidence.RunEvidence;
+import syzdiff.app.evidence.SetupFault;
 import syzdiff.app.result.CoverageSummary;
 import syzdiff.app.result.Options;
 import syzdiff.app.result.Reason;
@@ -37,6 +38,11 @@ public record Judgement(
     reasons.addAll(RetestReasons.of(evidence.retests(), weighed));
     reasons.addAll(EffortReasons.of(evidence, coverage, options));
     return from(weighed, reasons, EffortReasons.allClear(evidence, coverage));
+  }
+
+  /** The finding as {@link #of} would count it. */
+  public static Finding weighed(Finding finding, List<SetupFault> faults) {
+    return FindingReasons.weighed(List.of(finding), faults).getFirst();
   }
 
   /** The last step of {@link #of}, for a caller that has the other reasons already. */
