@@ -2,16 +2,16 @@ package syzdiff.app.campaign;
 
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.stream.Stream;
 import syzdiff.app.memory.CorpusMemory;
 import syzdiff.app.memory.RunnablePrograms;
 import syzdiff.fuzzer.aim.Aim;
 import syzdiff.fuzzer.corpus.Input;
 import syzdiff.kernel.cache.Caches;
+import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.text.ProgramText;
 
@@ -48,10 +48,23 @@ final class Learning {
 
   void remember(Input input, long[] coverage) {
     if (RunnablePrograms.isStorable(input.program())) {
-      memory.remember(
-          ProgramText.format(input.program()),
-          Arrays.stream(coverage).mapToObj(focus.binary()::functionAt).flatMap(Optional::stream));
+      memory.remember(ProgramText.format(input.program()), functionsAt(coverage));
     }
+  }
+
+  /** Neighbouring points are mostly in one function, which is looked up once. */
+  private Stream<String> functionsAt(long[] coverage) {
+    Stream.Builder<String> names = Stream.builder();
+    Symbol function = null;
+    for (long point : coverage) {
+      if (function == null || !function.contains(point)) {
+        function = focus.binary().symbols().functionAt(point);
+        if (function != null) {
+          names.add(function.sourceName());
+        }
+      }
+    }
+    return names.build();
   }
 
   void forget(String text) {
