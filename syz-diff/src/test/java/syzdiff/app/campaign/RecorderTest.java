@@ -44,6 +44,8 @@ class RecorderTest {
       ledger.put(SampleRuns.finding("KASAN in f", Status.PATCHED_ONLY));
 
       assertThat(announced).containsExactly(Status.SUSPECTED);
+    }
+    try (Workdir workdir = Workdir.open(folder, "pair")) {
       assertThat(workdir.load()).extracting(Finding::status).containsExactly(Status.SUSPECTED);
     }
   }

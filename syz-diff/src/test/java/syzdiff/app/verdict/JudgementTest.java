@@ -165,8 +165,11 @@ class JudgementTest {
     assertOpen();
   }
 
+  /** Unequal detection concerns only findings, and a patch that does not apply fails the run. */
   @ParameterizedTest
-  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "UNEQUAL_DETECTION")
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"UNEQUAL_DETECTION", "DOES_NOT_APPLY"})
   void aFaultOfTheSetUpStandsEvenWithNothingToFuzz(SetupFault.Kind kind) {
     run.stop = Stop.NOTHING_TO_FUZZ;
     run.faults = List.of(new SetupFault(kind, "2/3"));
