@@ -1,11 +1,14 @@
 package syzdiff.patchfocus.binary;
 
 import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -27,6 +30,19 @@ public final class KernelBinary {
   private static final int NOTE_BUILD_ID = 3;
   private static final int MAX_BANNER = 512;
 
+  /**
+   * The analysis, the VMs and the symboliser all read one kernel. A copy for each would cost a
+   * symbol table and a mapping of the file, about 100 MB for a real kernel.
+   */
+  private static final Cache<FileVersion, KernelBinary> IN_USE =
+      CacheBuilder.newBuilder().weakValues().build();
+
+  private record FileVersion(Path path, Map<String, Object> attributes) {
+    static FileVersion of(Path path) throws IOException {
+      return new FileVersion(path, Files.readAttributes(path, "fileKey,size,lastModifiedTime"));
+    }
+  }
+
   private final Path path;
   private final Image image;
   private final Symbols symbols;
@@ -43,19 +59,32 @@ public final class KernelBinary {
     conventions = Suppliers.memoize(() -> new Conventions(image, table));
   }
 
+  /** Gives the same instance for as long as it is in use and the file has not changed. */
   public static KernelBinary open(Path vmlinux) {
+    try {
+      return IN_USE.asMap().computeIfAbsent(FileVersion.of(vmlinux), unused -> read(vmlinux));
+    } catch (NoSuchFileException e) {
+      throw new UserException(
+          vmlinux + " does not exist. Set kernel_obj to the folder where the kernel was built.", e);
+    } catch (IOException e) {
+      throw unreadable(vmlinux, e);
+    }
+  }
+
+  private static KernelBinary read(Path vmlinux) {
     try {
       Image image = Image.open(vmlinux);
       if (image.section(".symtab").isEmpty()) {
         throw new UserException(vmlinux + " is stripped. Use the vmlinux that the build left.");
       }
       return new KernelBinary(vmlinux, image);
-    } catch (NoSuchFileException e) {
-      throw new UserException(
-          vmlinux + " does not exist. Set kernel_obj to the folder where the kernel was built.", e);
     } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException e) {
-      throw new UserException("cannot read " + vmlinux + ": " + e.getMessage() + ".", e);
+      throw unreadable(vmlinux, e);
     }
+  }
+
+  private static UserException unreadable(Path vmlinux, Exception cause) {
+    return new UserException("cannot read " + vmlinux + ": " + cause.getMessage() + ".", cause);
   }
 
   public Image image() {

@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import syzdiff.fuzzer.aim.Aim;
 import syzdiff.fuzzer.aim.FocusArea;
 import syzdiff.patchfocus.binary.ControlFlow;
+import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.focus.PatchCoverage.LineCoverage;
 import syzdiff.patchfocus.focus.PatchCoverage.State;
@@ -389,6 +390,16 @@ class PatchFocusTest {
     assertThat(functionsOf(focus, focus.aim().areas().getFirst().points()))
         .containsExactlyInAnyOrder(
             "device_read", "__x64_sys_read", "__x64_sys_write", "__x64_sys_control");
+  }
+
+  @Test
+  void aKernelIsReadOnceUntilItsFileChanges() throws Exception {
+    Path vmlinux = kernel.build().vmlinux();
+    KernelBinary first = KernelBinary.open(vmlinux);
+    assertThat(KernelBinary.open(vmlinux)).isSameAs(first);
+
+    Files.setLastModifiedTime(vmlinux, FileTime.fromMillis(0));
+    assertThat(KernelBinary.open(vmlinux)).isNotSameAs(first);
   }
 
   @Test
