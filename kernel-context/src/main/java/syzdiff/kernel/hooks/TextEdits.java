@@ -19,7 +19,11 @@ public final class TextEdits {
 
   static final int CALL_SIZE = 5;
 
-  private static final byte[] NOP = {0x0f, 0x1f, 0x44, 0x00, 0x00};
+  /**
+   * {@code mov $1, %eax}. Most hooks return nothing, but {@code __kasan_check_read} says whether the
+   * access is valid, and the {@code ksize} of Linux 5.10 acts on that.
+   */
+  private static final byte[] RETURN_TRUE = {(byte) 0xb8, 0x01, 0x00, 0x00, 0x00};
 
   /** {@code xor %eax, %eax}, padded. */
   private static final byte[] RETURN_ZERO = {0x31, (byte) 0xc0, 0x0f, 0x1f, 0x00};
@@ -75,7 +79,7 @@ public final class TextEdits {
   }
 
   private void rewrite(GuestMemory memory, boolean undo) throws IOException {
-    rewrite(memory, removed, NOP, undo);
+    rewrite(memory, removed, RETURN_TRUE, undo);
     rewrite(memory, zeroed, RETURN_ZERO, undo);
     for (int site : cleared) {
       memory.write(site, new byte[] {undo ? original(site)[0] : 0});

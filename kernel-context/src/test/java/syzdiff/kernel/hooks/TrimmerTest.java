@@ -144,6 +144,21 @@ class TrimmerTest {
   }
 
   @Test
+  void aCheckThatIsTakenOutAnswersThatTheAccessIsValid() throws IOException {
+    load();
+    trimmer("net/ipv4/tcp.c").edits(CheckLevel.LIGHT).apply(memory);
+    HookCalls core =
+        HookCalls.in(binary).stream()
+            .filter(calls -> calls.file().endsWith("mm/memory.c"))
+            .findFirst()
+            .orElseThrow();
+
+    assertThat(memory.read(core.sites().get(Hook.KASAN).getInt(0), TextEdits.CALL_SIZE))
+        .as("mov $1, %%eax")
+        .containsExactly(0xb8, 1, 0, 0, 0);
+  }
+
+  @Test
   void aPatchInTheCoreKeepsItsSubsystemWhole() throws IOException {
     assertThat(left(trimmer("mm/mmap.c"), CheckLevel.LIGHT)).isEqualTo("CK CK K CK ");
     assertThat(left(trimmer("kernel/locking/lockdep.c"), CheckLevel.LIGHT))
