@@ -53,6 +53,23 @@ bool kcov_map_counter(struct trace *trace)
 	return true;
 }
 
+// In older kernels, such as 5.10, a second mapping of a trace succeeds but has no pages behind it.
+static bool has_pages(volatile uint64_t *counter)
+{
+	unsigned char resident = 0;
+	return mincore((void *)counter, PAGE, &resident) == 0 && (resident & 1);
+}
+
+// Lets workers inherit the first page of each trace's only mapping.
+static void share_first_pages(struct trace traces[MAX_THREADS])
+{
+	munmap((void *)traces[0].counter, PAGE);
+	for (int i = 0; i < MAX_THREADS; i++) {
+		madvise(traces[i].words, PAGE, MADV_DOFORK);
+		traces[i].counter = traces[i].words;
+	}
+}
+
 bool kcov_open(struct trace traces[MAX_THREADS], int first_fd)
 {
 	for (int i = 0; i < MAX_THREADS; i++) {
@@ -61,7 +78,11 @@ bool kcov_open(struct trace traces[MAX_THREADS], int first_fd)
 			return false;
 		traces[i].fd = first_fd + i;
 	}
-	return kcov_map_counter(&traces[0]);
+	if (!kcov_map_counter(&traces[0]))
+		return false;
+	if (!has_pages(traces[0].counter))
+		share_first_pages(traces);
+	return true;
 }
 
 bool kcov_switch(const struct trace *trace, enum trace_mode from, enum trace_mode to)

@@ -16,7 +16,8 @@ struct trace {
 	// The first word counts the entries that follow. NULL in a worker.
 	uint64_t *words;
 	// That word as a worker sees it. Only the first thread's is inherited, since every mapping makes
-	// a fork dearer; the others are NULL until kcov_map_counter.
+	// a fork dearer; the others are NULL until kcov_map_counter. On a kernel that maps a trace only
+	// once, all are inherited.
 	volatile uint64_t *counter;
 };
 
