@@ -20,8 +20,8 @@ public final class TextEdits {
   static final int CALL_SIZE = 5;
 
   /**
-   * {@code mov $1, %eax}. Most hooks return nothing, but {@code __kasan_check_read} says whether the
-   * access is valid, and the {@code ksize} of Linux 5.10 acts on that.
+   * {@code mov $1, %eax}. Most hooks return nothing, but {@code __kasan_check_read} says whether
+   * the access is valid, and the {@code ksize} of Linux 5.10 acts on that.
    */
   private static final byte[] RETURN_TRUE = {(byte) 0xb8, 0x01, 0x00, 0x00, 0x00};
 
