@@ -55,7 +55,10 @@ class LivePageTest {
     }
     Path workdir = folder.resolve("new");
     Path report = workdir.resolve("report.html");
-    browser.expect("p[@role='alert']", report.toString());
+    // The page's last request may come just before the server ends, and get the final result.
+    String serverGone = "@role='alert' and contains(., '%s')".formatted(report);
+    String finished = "self::h1 and .='syz-diff: regression'";
+    browser.expect("*[(%s) or (%s)]".formatted(serverGone, finished), "syz-diff");
 
     browser.open(report.toUri().toString());
     browser.follow(TITLE);
