@@ -5,6 +5,7 @@
 #include "pseudo/btf.h"
 #include "pseudo/cgroup.h"
 #include "pseudo/connection.h"
+#include "pseudo/device.h"
 #include "pseudo/ethernet.h"
 #include "pseudo/fuse.h"
 #include "pseudo/fuse_server.h"
@@ -33,6 +34,8 @@ static const struct {
 	ENTRY(syz_clone3),
 	ENTRY(syz_connect_pair),
 	ENTRY(syz_create_resource),
+	ENTRY(syz_device_add),
+	ENTRY(syz_device_attributes),
 	ENTRY(syz_emit_ethernet),
 	ENTRY(syz_extract_tcp_res),
 	ENTRY(syz_fuse_answer),

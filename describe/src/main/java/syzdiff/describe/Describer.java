@@ -7,6 +7,9 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 import syzdiff.describe.devices.Devices;
+import syzdiff.describe.drivers.Driver;
+import syzdiff.describe.drivers.DriverTables;
+import syzdiff.describe.drivers.Drivers;
 import syzdiff.describe.kernel.Description;
 import syzdiff.describe.kernel.Family;
 import syzdiff.describe.kernel.PatchedKernel;
@@ -31,8 +34,11 @@ public final class Describer {
 
   private Describer() {}
 
-  private static List<Family> families() {
+  private static List<Family> families(List<Driver> drivers, DescriptionSet given) {
     List<Family> families = new ArrayList<>();
+    if (!drivers.isEmpty()) {
+      families.add(new Drivers(drivers, given));
+    }
     families.add(new Devices());
     families.add(new Sockets());
     families.add(new SettingFiles());
@@ -42,7 +48,15 @@ public final class Describer {
   }
 
   public static Inferred infer(KernelFiles patched, PatchFocus focus, DescriptionSet given) {
-    return infer(patched, focus, given, families());
+    List<Driver> drivers =
+        focus
+            .series()
+            .map(series ->
+                DriverTables.read(
+                    focus.binary(), PatchedKernel.sourceOf(patched), series.changedLines().keySet()))
+            .orElse(List.of());
+    Inferred inferred = infer(patched, focus, given, families(drivers, given));
+    return new Inferred(inferred.files(), inferred.seeds(), inferred.notices(), drivers);
   }
 
   static Inferred infer(

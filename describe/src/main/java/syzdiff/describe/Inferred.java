@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import syzdiff.describe.drivers.Driver;
 import syzdiff.prog.api.Internal;
 
 /**
@@ -12,10 +13,16 @@ import syzdiff.prog.api.Internal;
  * @param files from a file name to syzlang that compiles on top of the given descriptions
  * @param seeds program texts addressed to the changed code, the most promising first
  * @param notices what could not be described, and why
+ * @param drivers the changed hardware drivers, for which devices are described
  */
 @Internal
-public record Inferred(Map<String, String> files, List<String> seeds, List<String> notices) {
+public record Inferred(Map<String, String> files, List<String> seeds, List<String> notices, List<Driver> drivers) {
+  public Inferred(Map<String, String> files, List<String> seeds, List<String> notices) {
+    this(files, seeds, notices, List.of());
+  }
+
   public Inferred {
+    drivers = List.copyOf(drivers);
     files = Collections.unmodifiableMap(new TreeMap<>(files));
     seeds = List.copyOf(seeds);
     notices = List.copyOf(notices);

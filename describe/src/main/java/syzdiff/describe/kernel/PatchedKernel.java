@@ -43,9 +43,13 @@ public final class PatchedKernel {
     this.given = given;
     types = new DebugTypes(focus.binary().debugInfo());
     variables = focus.binary().symbols().variables();
-    Path linked = files.src().resolve("source"); // A build made with O= links to its tree.
-    source = new SourceTree(Files.exists(linked.resolve("Kconfig")) ? linked : files.src());
+    source = sourceOf(files);
     units = new CUnits(source, Kconfig.read(files.obj().resolve(".config")), focus.binary(), types);
+  }
+
+  public static SourceTree sourceOf(KernelFiles files) {
+    Path linked = files.src().resolve("source"); // A build made with O= links to its tree.
+    return new SourceTree(Files.exists(linked.resolve("Kconfig")) ? linked : files.src());
   }
 
   public KernelFiles files() {
@@ -90,7 +94,7 @@ public final class PatchedKernel {
   }
 
   public StaticValue value(UnitTypes.Variable variable) {
-    return value(variable.type(), variable.address());
+    return StaticValue.of(binary(), variable);
   }
 
   /** A variable with its declared type. This decodes the unit that defines it. */

@@ -7,6 +7,7 @@ import java.util.stream.LongStream;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.CType;
+import syzdiff.patchfocus.dwarf.UnitTypes;
 import syzdiff.prog.api.Internal;
 
 /**
@@ -34,6 +35,10 @@ public final class StaticValue {
     this.address = address;
     this.shift = shift;
     this.bits = bits;
+  }
+
+  public static StaticValue of(KernelBinary binary, UnitTypes.Variable variable) {
+    return new StaticValue(binary, variable.type(), variable.address());
   }
 
   public CType type() {

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Allocator;
 import syzdiff.prog.program.Arg;
 import syzdiff.prog.program.ArrayArg;
@@ -39,7 +40,8 @@ import syzdiff.prog.types.Type;
  * or zero becomes the first value that the descriptions allow, or the newest resource that fits.
  * Lengths and addresses are computed.
  */
-final class ProgramOutline {
+@Internal
+public final class ProgramOutline {
   private static final int INPUT_SIZE = 64;
   private static final int OUTPUT_SIZE = 4096;
   private static final int MAPPED_PAGES = 2;
@@ -54,7 +56,7 @@ final class ProgramOutline {
 
   private ProgramOutline() {}
 
-  static Program complete(Target target, String text) {
+  public static Program complete(Target target, String text) {
     ProgramOutline outline = new ProgramOutline();
     List<Call> calls = new ArrayList<>();
     for (Call call : ProgramText.parse(target, text, Strictness.STRICT).calls()) {

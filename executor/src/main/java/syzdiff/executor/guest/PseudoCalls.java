@@ -16,6 +16,8 @@ public final class PseudoCalls {
           entry("syz_clone3", "pseudo/process.h"),
           entry("syz_connect_pair", "pseudo/connection.h"),
           entry("syz_create_resource", "pseudo/values.h"),
+          entry("syz_device_add", "pseudo/device.h"),
+          entry("syz_device_attributes", "pseudo/device.h"),
           entry("syz_emit_ethernet", "pseudo/ethernet.h"),
           entry("syz_extract_tcp_res", "pseudo/ethernet.h"),
           entry("syz_fuse_answer", "pseudo/fuse_server.h"),

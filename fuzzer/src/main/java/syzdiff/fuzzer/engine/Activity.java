@@ -15,7 +15,9 @@ public enum Activity {
   /** Generation and mutation. */
   EXPLORE(40, 45),
   /** All jobs for the rest of the kernel. */
-  BACKGROUND(4, 55);
+  BACKGROUND(4, 55),
+  /** The search for devices and answers with which a changed driver's probe succeeds. */
+  DRIVERS(200, 200);
 
   private final double aimedShare;
   private final double unaimedShare;

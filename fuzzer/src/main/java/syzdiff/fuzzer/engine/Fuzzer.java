@@ -94,7 +94,7 @@ public final class Fuzzer implements Source, AutoCloseable {
           case CANDIDATES -> candidateSource();
           case PROBE -> this::nextProbe;
           case EXPLORE -> () -> request(explore());
-          case TRIAGE, FOLLOW_UP, BACKGROUND ->
+          case TRIAGE, FOLLOW_UP, BACKGROUND, DRIVERS ->
               lanes.computeIfAbsent(activity, key -> new PlainQueue());
         };
     return new Share(
@@ -104,6 +104,15 @@ public final class Fuzzer implements Source, AutoCloseable {
   /** Queues programs that are known to come near the aim. They run before all else, in order. */
   public void addSeeds(List<Program> programs) {
     seeds.addAll(programs);
+  }
+
+  /**
+   * Queues programs that each start by binding a driver to a new device. The rest of each becomes a
+   * seed with every device that the driver accepts.
+   */
+  @Internal
+  public void addDriverSeeds(List<Program> programs) {
+    jobs.probeDrivers(programs, seeds::add);
   }
 
   /** Queues programs to be tried as they are, those with the most promising calls first. */

@@ -8,6 +8,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -23,7 +24,9 @@ import syzdiff.fuzzer.steering.Landscape;
 import syzdiff.fuzzer.steering.Progress;
 import syzdiff.fuzzer.steering.Seed;
 import syzdiff.fuzzer.steering.Steering;
+import syzdiff.prog.linux.DeviceCalls;
 import syzdiff.prog.mutation.Collider;
+import syzdiff.prog.mutation.Retries;
 import syzdiff.prog.mutation.Transplants;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Program;
@@ -58,11 +61,15 @@ final class Jobs implements AutoCloseable {
   /** Half of a pool's backlog; the rest is room for the candidates in flight. */
   private static final int MAX_INTAKE = 1000;
 
+  /** The ranks of one kind of progress. */
+  private static final int TIER = 1000;
+
   private record Route(Syscall call, long path) {}
 
   private record Divergence(Syscall call, int errno, int otherErrno) {}
 
   private final AtomicInteger wholeSeeds = new AtomicInteger();
+  private final AtomicInteger workingProbes = new AtomicInteger();
   private final FuzzerSetup setup;
   private final Steering steering;
   private final Corpus corpus;
@@ -72,6 +79,7 @@ final class Jobs implements AutoCloseable {
   private final HintsJob hints = new HintsJob();
   private final HintsJob otherHints = new HintsJob();
   private final Set<Route> faulted = ConcurrentHashMap.newKeySet();
+  private final Set<Route> retried = ConcurrentHashMap.newKeySet();
   private final Multiset<Divergence> divergences = ConcurrentHashMultiset.create();
   private final Multiset<Syscall> raced = ConcurrentHashMultiset.create();
   private final JobPool triages;
@@ -195,7 +203,7 @@ final class Jobs implements AutoCloseable {
           case AT_TARGET -> goal instanceof Goal.Reach ? 1 : 3;
           case NEAR, ELSEWHERE -> goal instanceof Goal.Reach ? 2 : 4;
         };
-    return 1000 * tier + Math.min(progress.distance(), 999);
+    return TIER * tier + Math.min(progress.distance(), TIER - 1);
   }
 
   int pending() {
@@ -256,7 +264,7 @@ final class Jobs implements AutoCloseable {
       if (route.path() != 0 && faulted.add(route) && setup.abilities().faultInjection()) {
         // A pseudo-call makes many system calls, and few of their allocations concern the patch.
         int later = route.call().callName().startsWith("syz_") ? 1 : -1;
-        followUps.submit(rank + later, dice -> FaultJob.run(executor, kept, victim));
+        failAllocations(kept, victim, rank + later);
       }
     }
     if (setup.abilities().severalCpus()) {
@@ -275,6 +283,52 @@ final class Jobs implements AutoCloseable {
             executor.run(explorer.get().vary(dice, kept, seed.anchor()), RunOptions.FUZZ);
           }
         });
+  }
+
+  private void failAllocations(Program program, int call, int rank) {
+    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
+    followUps.submit(
+        rank,
+        dice ->
+            new FaultJob(
+                    executor, program, call, (faulty, own) -> afterFault(faulty, call, own, rank))
+                .run());
+  }
+
+  /** An error path that the patch changes shows its damage when the object is used again. */
+  private void afterFault(Program faulty, int call, CallResult own, int rank) {
+    Landscape landscape = steering.landscape();
+    Call failed = faulty.call(call);
+    if (own.errno() == 0
+        || !landscape.hitsTarget(own.watched())
+        || !retried.add(new Route(failed.syscall(), landscape.path(own.watched())))) {
+      return;
+    }
+    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
+    Program failing = faulty.retainIndices(index -> index <= call);
+    followUps.submit(
+        rank,
+        dice -> {
+          for (Program retry : Retries.of(failing)) {
+            executor.run(retry, RunOptions.FUZZ);
+          }
+        });
+    trySequels(failing);
+  }
+
+  /** Looks for the devices that a driver accepts, and fails each step of their probes. */
+  void probeDrivers(List<Program> programs, Consumer<Program> seeds) {
+    DriverJob job =
+        new DriverJob(
+            lanes.apply(Activity.DRIVERS),
+            programs,
+            seeds,
+            probe -> {
+              if (setup.abilities().faultInjection()) {
+                failAllocations(probe, DeviceCalls.PROBE, TIER * workingProbes.incrementAndGet());
+              }
+            });
+    intake.submit(0, dice -> job.run());
   }
 
   /** Races a call that works in changed code against itself and its company; ever less often. */

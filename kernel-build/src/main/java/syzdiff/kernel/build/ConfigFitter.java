@@ -23,6 +23,7 @@ import syzdiff.patchfocus.series.Hunk;
 import syzdiff.patchfocus.series.Patch;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.patchfocus.source.Condition;
+import syzdiff.patchfocus.source.DriverSources;
 import syzdiff.patchfocus.source.FileKind;
 import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.patchfocus.source.SourceTree;
@@ -109,12 +110,18 @@ final class ConfigFitter {
   /** The options that are off, and that would lead to the changed files. */
   private List<String> waysIn(Path tree, KconfigRules rules, KernelConfiguration current)
       throws IOException {
-    ReachOptions reach = new ReachOptions(new SourceTree(tree), rules, start);
-    return series.changes().stream()
-        .map(FileChange::path)
-        .filter(ConfigFitter::isCode)
-        .distinct()
-        .flatMap(file -> reach.of(file, current).stream())
+    SourceTree source = new SourceTree(tree);
+    ReachOptions reach = new ReachOptions(source, rules, start);
+    List<String> files =
+        series.changes().stream()
+            .map(FileChange::path)
+            .filter(ConfigFitter::isCode)
+            .distinct()
+            .toList();
+    return Stream.concat(
+            new DriverSources(source)
+                .of(files).stream().flatMap(driver -> reach.ofDriver(driver, current).stream()),
+            files.stream().flatMap(file -> reach.of(file, current).stream()))
         .distinct()
         .toList();
   }

@@ -50,7 +50,7 @@ record Kbuild(Path tree, Path obj, BuildTools compiler, BuildSandbox sandbox) {
   void compile(Optional<StaleObjects> stale, Optional<Path> ccache, Runnable onObject)
       throws IOException, InterruptedException {
     Path folder = obj.resolve(".syz-diff-tools");
-    ToolWrappers tools = new ToolWrappers(folder, compiler.program(), ccache);
+    ToolWrappers tools = new ToolWrappers(folder, compiler, ccache);
     Consumer<String> onLine =
         line -> {
           if (line.startsWith("  CC ") || line.startsWith("  AS ")) {

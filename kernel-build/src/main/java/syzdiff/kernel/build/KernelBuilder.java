@@ -12,7 +12,10 @@ import syzdiff.kernel.cache.CacheLock;
 import syzdiff.kernel.cache.FileDigests;
 import syzdiff.kernel.cache.Shelf;
 import syzdiff.kernel.kconfig.KernelConfiguration;
+import syzdiff.patchfocus.series.FileChange;
 import syzdiff.patchfocus.series.Patch;
+import syzdiff.patchfocus.source.DriverSources;
+import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 
@@ -134,6 +137,28 @@ public final class KernelBuilder {
           return inWorkshop(
               base.plus(patches), cache.sourceId(), workshop -> fitter.fit(workshop.trial()));
         });
+  }
+
+  /** The files that register the hardware drivers which the patches change. */
+  @Internal
+  public List<String> hardwareDrivers(BuildSpec base, List<Patch> patches)
+      throws InterruptedException {
+    List<String> paths =
+        patches.stream()
+            .flatMap(patch -> patch.files().stream())
+            .map(FileChange::path)
+            .filter(DriverSources::mayBeDriver)
+            .toList();
+    return paths.isEmpty()
+        ? List.of()
+        : withCache(
+            base,
+            cache ->
+                inWorkshop(
+                    base.plus(patches),
+                    cache.sourceId(),
+                    workshop ->
+                        new DriverSources(new SourceTree(workshop.tryPatches())).of(paths)));
   }
 
   private static Path buildOnce(Workshop workshop, BuiltKernels cache, BuildSpec spec)

@@ -67,10 +67,7 @@ final class ReachOptions {
   /** Those that are off in {@code current}, a whole config, and that could be turned on. */
   Set<String> of(String file, KernelConfiguration current) {
     Set<String> options = new LinkedHashSet<>();
-    List<String> all =
-        source.buildOptions(file, Kconfig.EMPTY).stream()
-            .map(option -> option.substring("CONFIG_".length()))
-            .toList();
+    List<String> all = ownOptions(file);
     table.forEach((key, wanted) -> {
       boolean matches =
           key.startsWith(BUS)
@@ -94,9 +91,23 @@ final class ReachOptions {
           .filter(option -> rules.isCheap(option, own, current))
           .forEach(options::add);
     }
-    options.removeIf(
-        option -> rules.toEnable(option, current).filter(set -> !set.isEmpty()).isEmpty());
+    options.removeIf(option -> !canTurnOn(option, current));
     return options;
+  }
+
+  /** The options that are off, and that build the file which registers a driver. */
+  List<String> ofDriver(String file, KernelConfiguration current) {
+    return ownOptions(file).stream().filter(option -> canTurnOn(option, current)).toList();
+  }
+
+  private List<String> ownOptions(String file) {
+    return source.buildOptions(file, Kconfig.EMPTY).stream()
+        .map(option -> option.substring("CONFIG_".length()))
+        .toList();
+  }
+
+  private boolean canTurnOn(String option, KernelConfiguration current) {
+    return rules.toEnable(option, current).filter(set -> !set.isEmpty()).isPresent();
   }
 
   /** The optional files of the same module, such as its netlink or sysfs interface. */

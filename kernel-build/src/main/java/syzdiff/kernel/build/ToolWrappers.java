@@ -14,7 +14,7 @@ import syzdiff.prog.error.UserException;
 
 /**
  * Small scripts that make Kbuild's tools quicker. They come first in PATH under the tools' own
- * names, as Kbuild would rebuild whatever has another command. None changes the kernel's code.
+ * names, as Kbuild would rebuild whatever has another command. Only the linker's changes the kernel's code, and only if the tree has the {@link FakeDeviceHelper}.
  */
 final class ToolWrappers {
   private final Path folder;
@@ -24,12 +24,15 @@ final class ToolWrappers {
    * @param folder is replaced
    * @param ccache the folder for ccache to use, if it is to be used
    */
-  ToolWrappers(Path folder, String compiler, Optional<Path> ccache) throws IOException {
+  ToolWrappers(Path folder, BuildTools tools, Optional<Path> ccache) throws IOException {
+    String compiler = tools.program();
     this.folder = folder;
     this.ccache = ccache;
     Shelf.delete(folder);
     Files.createDirectories(folder);
-    install("ld.sh", "ld");
+    if (!tools.linker().contains("/")) {
+      install("ld.sh", tools.linker());
+    }
     install("gzip.sh", "gzip");
     if (ccache.isPresent()) {
       if (compiler.contains("/")) {

@@ -79,9 +79,9 @@ final class Workshop implements AutoCloseable {
     return scratch.resolve("bin");
   }
 
-  /** Throws a UserException if a patch does not apply. */
-  void tryPatches() throws IOException, InterruptedException {
-    patchedSource(scratch);
+  /** Returns the patched source, or throws a UserException if a patch does not apply. */
+  Path tryPatches() throws IOException, InterruptedException {
+    return patchedSource(scratch);
   }
 
   /** Kbuild on the patched source with an empty object folder, for trying out configs. */

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.SequencedMap;
 import java.util.function.IntConsumer;
 import syzdiff.patchfocus.source.Kconfig;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 
 /**
@@ -51,6 +52,12 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
   /** This configuration with kmemleak. */
   public KernelConfiguration withLeakChecks() {
     return with(bundled("leaks.config").options());
+  }
+
+  /** This configuration with the buses that fake devices sit on, and the detectors for drivers. */
+  @Internal
+  public KernelConfiguration withDriverSupport() {
+    return with(bundled("drivers.config").options());
   }
 
   /** The options that must change before this kernel can be fuzzed; pass them to {@link #with}. */

@@ -45,11 +45,15 @@ final class Needs {
       case "syz_pidfd_open" -> needs.add(implemented("pidfd_open", 434));
       case "syz_clone3" -> needs.add(implemented("clone3", 435));
       case "syz_hid_create" -> needs.add(exists("/dev/uhid"));
+      case "syz_device_add" -> needs.add(exists("/dev/syz-device"));
       case "socket", "syz_init_net_socket", "syz_connect_pair" ->
           socket(call).ifPresent(needs::add);
       case "open", "syz_open_dev" -> file(call, 0).ifPresent(needs::add);
       case "openat" -> file(call, 1).ifPresent(needs::add);
       default -> {}
+    }
+    if (call.name().equals("syz_init_net_socket$wext")) {
+      needs.add(exists("/sys/class/ieee80211"));
     }
     return needs;
   }

@@ -20,6 +20,8 @@ import syzdiff.prog.types.ChecksumType;
 import syzdiff.prog.types.ConstType;
 import syzdiff.prog.types.Direction;
 import syzdiff.prog.types.IntFormat;
+import syzdiff.prog.types.IntType;
+import syzdiff.prog.types.LengthType;
 import syzdiff.prog.types.ProcType;
 
 /** Puts the operand that the kernel wanted in place of the one that the program supplied. */
@@ -32,6 +34,9 @@ public final class Hints {
 
   /** A blank buffer matches a comparison with zero everywhere, so only its start is tried. */
   private static final int SEARCHED_ZERO_BYTES = 16;
+
+  /** A single bit is a part of nearly every number. */
+  private static final int MIN_BIT_FIELD_BITS = 2;
 
   /** {@code promise} says how unlikely it is that the match is chance, and that luck finds it. */
   private record Hint(Site site, Supplier<Arg> replacement, int promise) {}
@@ -47,10 +52,14 @@ public final class Hints {
   public static List<Program> mutants(Program program, int call, List<Operands> comparisons) {
     Call original = program.call(call);
     Hints search = new Hints(comparisons);
-    for (Site site : Site.all(original)) {
-      if (site.arg().direction() != Direction.OUT && !SpecialStructs.encloses(site)) {
-        search.search(site);
-      }
+    List<Site> sites =
+        Site.all(original).stream()
+            .filter(site ->
+                site.arg().direction() != Direction.OUT && !SpecialStructs.encloses(site))
+            .toList();
+    sites.forEach(search::search);
+    if (search.hints.isEmpty()) {
+      sites.forEach(site -> search.searchBitFields(site, comparisons));
     }
     return search.hints.stream()
         .sorted(Comparator.comparingInt(Hint::promise).reversed())
@@ -85,6 +94,21 @@ public final class Hints {
         for (long wanted : replacements.of(seen, width)) {
           long value = format.truncate(arg.value() - seen + wanted);
           hints.add(new Hint(site, () -> arg.withValue(value), promise(seen, wanted) + bonus));
+        }
+      }
+    }
+  }
+
+  /** Parts of numbers match by chance too often to be tried beside whole ones. */
+  private void searchBitFields(Site site, List<Operands> comparisons) {
+    if (site.arg() instanceof NumberArg arg
+        && (arg.type() instanceof IntType || arg.type() instanceof LengthType)) {
+      for (Operands operands : comparisons) {
+        if (Long.bitCount(operands.seen()) >= MIN_BIT_FIELD_BITS) {
+          for (long value : BitFields.replacements(arg.value(), operands)) {
+            long fitted = arg.type().format().truncate(value);
+            hints.add(new Hint(site, () -> arg.withValue(fitted), 0));
+          }
         }
       }
     }

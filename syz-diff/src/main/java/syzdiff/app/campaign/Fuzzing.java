@@ -65,6 +65,7 @@ final class Fuzzing implements AutoCloseable {
   private final Seeding seeding;
   private final SelftestSeeding selftests;
   private final List<String> inferredSeeds;
+  private final ProbeTally probes;
   private final LongAdder crashes = new LongAdder();
   private final double bootedAt;
 
@@ -84,6 +85,7 @@ final class Fuzzing implements AutoCloseable {
     this.findings = findings;
     this.recorder = recorder;
     this.inferredSeeds = descriptions.inferred().seeds();
+    this.probes = new ProbeTally(descriptions.inferred().drivers(), recorder::notice);
     this.bootedAt = kernels.seconds();
     Target target = descriptions.target();
     Options options = recorder.plan().options();
@@ -235,7 +237,10 @@ final class Fuzzing implements AutoCloseable {
         Sources.tee(
             source,
             request ->
-                request.whenDone(result -> judges.leaks().observe(request.program(), result)));
+                request.whenDone(result -> {
+                  judges.leaks().observe(request.program(), result);
+                  probes.observe(request.program(), result);
+                }));
     return Sources.mapped(
         Sources.ordered(judges.lane(Side.PATCHED), observed), reach::withInferred);
   }
@@ -326,7 +331,7 @@ final class Fuzzing implements AutoCloseable {
     return new Measurements(
         stats,
         reach.coverage(findings.all(), true, basePrograms),
-        evidence.withChecks(checks(exercise)),
+        evidence.withChecks(checks(exercise)).withDrivers(probes.all()),
         kernels.vms());
   }
 

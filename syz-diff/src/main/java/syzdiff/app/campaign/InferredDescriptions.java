@@ -6,13 +6,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import syzdiff.app.store.AtomicFiles;
 import syzdiff.describe.Describer;
 import syzdiff.describe.Inferred;
+import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.patchfocus.source.DriverSources;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.syzlang.Descriptions;
@@ -52,6 +58,23 @@ record InferredDescriptions(DescriptionSet all, Target target, Inferred inferred
     }
     DescriptionSet all = new DescriptionSet(given.syzkaller(), given.mode(), folders);
     return new InferredDescriptions(all, Descriptions.load(all), inferred);
+  }
+
+  /** The watched points, and those of the changed drivers, whose probes need hints. */
+  long[] withDriverPoints(PatchFocus focus, KernelFiles patched) {
+    DriverSources sources = new DriverSources(PatchedKernel.sourceOf(patched));
+    Set<String> parts =
+        inferred.drivers().stream()
+            .flatMap(driver -> sources.partsOf(driver.file()).stream())
+            .collect(Collectors.toSet());
+    return LongStream.concat(
+            Arrays.stream(focus.watchPoints()),
+            focus.binary().debugInfo().units().stream()
+                .filter(unit -> parts.contains(unit.path()))
+                .flatMap(unit -> unit.ranges().stream())
+                .flatMapToLong(
+                    range -> focus.binary().pointsIn(range.start(), range.end()).longStream()))
+        .toArray();
   }
 
   /** Puts the files beside each reproducer, whose folder then serves as {@code -descriptions}. */

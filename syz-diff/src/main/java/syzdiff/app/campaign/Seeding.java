@@ -18,6 +18,8 @@ import syzdiff.fuzzer.engine.Fuzzer;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.prog.corpusdb.CorpusDb;
 import syzdiff.prog.error.UserException;
+import syzdiff.prog.linux.DeviceCalls;
+import syzdiff.prog.program.Program;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
 
@@ -27,7 +29,10 @@ record Seeding(Target target, Set<Syscall> enabled, KernelConfig config, Recorde
 
   /** These are few, and the first programs to run. */
   void feedInferred(Fuzzer fuzzer, List<String> texts) {
-    fuzzer.addSeeds(load("the inferred descriptions", texts, CorpusDb.CURRENT_VERSION).programs());
+    List<Program> programs =
+        load("the inferred descriptions", texts, CorpusDb.CURRENT_VERSION).programs();
+    fuzzer.addDriverSeeds(programs.stream().filter(DeviceCalls::startsWithProbe).toList());
+    fuzzer.addSeeds(programs.stream().filter(each -> !DeviceCalls.startsWithProbe(each)).toList());
   }
 
   /** Runs beside the fuzzer, which need not wait for a large corpus to be parsed. */

@@ -23,6 +23,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 import syzdiff.app.campaign.Recorder;
+import syzdiff.app.review.BasePreparation;
 import syzdiff.app.review.EarlierRun;
 import syzdiff.app.review.GuestSettings;
 import syzdiff.app.review.Review;
@@ -31,7 +32,6 @@ import syzdiff.app.review.VmCounts;
 import syzdiff.app.text.PlainText;
 import syzdiff.kernel.build.BuildSpec;
 import syzdiff.kernel.build.BuildTools;
-import syzdiff.kernel.build.FittedConfig;
 import syzdiff.kernel.build.KernelBuilder;
 import syzdiff.kernel.build.KernelSource;
 import syzdiff.kernel.cache.Caches;
@@ -92,6 +92,12 @@ final class ReviewCommand implements Callable<Integer> {
       paramLabel = "FILE",
       description = "A .config or a fragment, in place of the bundled review config.")
   @Nullable Path kconfig;
+
+  @Option(
+      names = "-fit-kconfig",
+      description =
+          "With -kconfig: build in the changed code and what leads to it, even if that is a module or off.")
+  boolean fitKconfig;
 
   @Option(names = "-kmemleak", description = "Build both kernels with kmemleak.")
   boolean kmemleak;
@@ -204,7 +210,9 @@ final class ReviewCommand implements Callable<Integer> {
             spec.commandLine(),
             ledger -> {
               BuildSpec fitted =
-                  kconfig == null ? fit(builder, given, subject.series(), recorder) : given;
+                  new BasePreparation(
+                          builder, subject.series(), kconfig == null || fitKconfig, recorder::notice)
+                      .of(given);
               new Review(
                       new SeriesKernels(
                           builder,
@@ -248,17 +256,5 @@ final class ReviewCommand implements Callable<Integer> {
           "Set for fuzzing: " + Joiner.on(", ").withKeyValueSeparator("=").join(needed));
     }
     return kmemleak ? chosen.with(needed).withLeakChecks() : chosen.with(needed);
-  }
-
-  private static BuildSpec fit(
-      KernelBuilder builder, BuildSpec base, Series series, Recorder recorder)
-      throws InterruptedException {
-    FittedConfig fitted = builder.fit(base, series.patches());
-    if (!fitted.enabled().isEmpty()) {
-      recorder.notice(
-          "Enabled to build and reach the changed files: " + String.join(", ", fitted.enabled()));
-    }
-    fitted.failures().forEach(recorder::notice);
-    return base.with(fitted.kconfig());
   }
 }

@@ -1,11 +1,14 @@
 package syzdiff.app.evidence;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.kernel.context.Incident;
@@ -19,6 +22,7 @@ import syzdiff.repro.behaviour.OpenMismatch;
  * @param accelerator "kvm", "tcg", or empty if it is not known
  * @param patchedIncidents what happened to the patched kernel's VMs
  * @param retests of an earlier version's findings, with {@code -since}
+ * @param drivers the changed hardware drivers that were given a device
  * @param mismatches those that are neither confirmed nor shown to be noise
  */
 @Internal
@@ -34,7 +38,8 @@ public record RunEvidence(
     List<OpenMismatch> mismatches,
     LeakScan leakScan,
     Checks checks,
-    List<Retest> retests) {
+    List<Retest> retests,
+    List<DriverProbes> drivers) {
 
   /** Of a run that has shown nothing. It changes no other evidence that it is added to. */
   public static final RunEvidence NONE =
@@ -57,6 +62,7 @@ public record RunEvidence(
     mismatches = List.copyOf(mismatches);
     checks = Objects.requireNonNullElse(checks, Checks.NONE);
     retests = List.copyOf(Objects.requireNonNullElse(retests, List.of()));
+    drivers = List.copyOf(Objects.requireNonNullElse(drivers, List.of()));
   }
 
   /** With no check counted yet. */
@@ -83,6 +89,7 @@ public record RunEvidence(
         mismatches,
         leakScan,
         Checks.NONE,
+        List.of(),
         List.of());
   }
 
@@ -99,7 +106,8 @@ public record RunEvidence(
         mismatches,
         leakScan,
         value,
-        retests);
+        retests,
+        drivers);
   }
 
   public RunEvidence withRetests(List<Retest> value) {
@@ -115,6 +123,24 @@ public record RunEvidence(
         mismatches,
         leakScan,
         checks,
+        value,
+        drivers);
+  }
+
+  public RunEvidence withDrivers(List<DriverProbes> value) {
+    return new RunEvidence(
+        stop,
+        failure,
+        accelerator,
+        time,
+        exercise,
+        setupFaults,
+        patchedIncidents,
+        baseIncidents,
+        mismatches,
+        leakScan,
+        checks,
+        retests,
         value);
   }
 
@@ -165,7 +191,11 @@ public record RunEvidence(
         union(mismatches, other.mismatches),
         Comparators.max(leakScan, other.leakScan),
         checks.plus(other.checks),
-        union(retests, other.retests));
+        union(retests, other.retests),
+        List.copyOf(
+            Stream.concat(drivers.stream(), other.drivers.stream())
+                .collect(toMap(DriverProbes::driver, each -> each, DriverProbes::plus, TreeMap::new))
+                .values()));
   }
 
   private static <T> List<T> union(List<T> first, List<T> second) {

@@ -29,6 +29,7 @@ public record Reason(Kind kind, String text, String advice) {
     CUT_SHORT,
     MISSING_DETECTOR,
     NO_COVERAGE,
+    DRIVER_NOT_PROBED,
     NOT_ENTERED,
     TOO_FEW_LINES,
     REMOVED_CHECK_NOT_TAKEN,

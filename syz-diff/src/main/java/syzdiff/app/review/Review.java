@@ -54,7 +54,6 @@ public final class Review {
     OverruledOptions.notice(kernels.base().kconfig(), base).ifPresent(recorder::notice);
     // The cache names a kernel's folder after all that it was built from.
     Findings findings = ledger.apply(base.obj().getFileName() + "-" + kernels.seriesHash());
-    Blamer blamer = new Blamer(kernels, findings, recorder.plan());
     BuiltKernel patched;
     try {
       log.info("building the patched kernel");
@@ -75,17 +74,20 @@ public final class Review {
         retester.buildFailed(title);
       }
       recorder.stopped(Stop.BROKEN_KERNEL);
+      Blamer blamer = new Blamer(kernels, findings, recorder.plan());
       recorder.blame(List.of(blamer.ofBuildFailure(Finding.idOf(title))));
       return;
     }
     Breakage.withdraw(findings, FindingKind.BUILD_FAILURE);
+    SeriesKernels equipped = kernels.withDevicesFor(patched);
+    Blamer blamer = new Blamer(equipped, findings, recorder.plan());
     Campaign campaign =
         new Campaign(
-            kernels.config("base", base, kernels.vms().base()),
-            kernels.config("patched", patched, kernels.vms().patched()),
+            equipped.config("base", base, kernels.vms().base()),
+            equipped.config("patched", patched, kernels.vms().patched()),
             recorder);
     if (retester != null) {
-      retester.run(kernels.withAllCalls().config("retest", patched, 1), campaign.renames());
+      retester.run(equipped.withAllCalls().config("retest", patched, 1), campaign.renames());
       campaign.startWith(retester.reproducers());
     }
     campaign.run(findings);

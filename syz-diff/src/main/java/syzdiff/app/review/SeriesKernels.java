@@ -6,15 +6,22 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import syzdiff.app.campaign.Plan;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.store.AtomicFiles;
+import syzdiff.describe.drivers.DeviceId;
+import syzdiff.describe.drivers.DriverTables;
 import syzdiff.kernel.build.BuildSpec;
 import syzdiff.kernel.build.BuiltKernel;
 import syzdiff.kernel.build.KernelBuilder;
 import syzdiff.kernel.config.ConfigReader;
 import syzdiff.kernel.config.KernelConfig;
+import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.series.Series;
+import syzdiff.patchfocus.source.DriverSources;
+import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.error.UserException;
 
 /**
@@ -44,6 +51,26 @@ public record SeriesKernels(
         cpus,
         vms,
         new GuestSettings(guests.vm(), List.of(), List.of()));
+  }
+
+  /** Every guest gets the devices of QEMU that the patched kernel's changed drivers match. */
+  SeriesKernels withDevicesFor(BuiltKernel patched) throws InterruptedException {
+    Set<String> changed = series.changedLines().keySet();
+    if (changed.stream().noneMatch(DriverSources::mayBeDriver)) {
+      return this;
+    }
+    List<String> models =
+        DriverTables.read(
+                KernelBinary.open(patched.obj().resolve("vmlinux")),
+                new SourceTree(patched.src()),
+                changed)
+            .stream()
+            .flatMap(driver -> driver.ids().stream())
+            .flatMap(id ->
+                id instanceof DeviceId.Emulated device ? Stream.of(device.model()) : Stream.empty())
+            .distinct()
+            .toList();
+    return new SeriesKernels(builder, base, series, plan, cpus, vms, guests.withDevices(models));
   }
 
   int steps() {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import syzdiff.app.evidence.DriverProbes;
 import syzdiff.app.evidence.Exercise;
 import syzdiff.app.evidence.LeakScan;
 import syzdiff.app.evidence.RunEvidence;
@@ -37,6 +38,9 @@ final class EffortReasons {
     List<CoverageGap> gaps =
         new PatchCoverage(coverage.files(), coverage.functions()).gaps(options.minCoverage());
     gaps.forEach(gap -> reasons.add(of(gap)));
+    evidence.drivers().stream()
+        .filter(driver -> driver.successes() == 0)
+        .forEach(driver -> reasons.add(notProbed(driver)));
     ofStop(evidence.stop(), options).ifPresent(reasons::add);
     if (evidence.stop() != Stop.NOTHING_TO_FUZZ) {
       removedChecks(evidence.exercise(), state -> state == PatchCoverage.State.NOT_REACHED)
@@ -71,7 +75,7 @@ final class EffortReasons {
           new Reason(
               Reason.Kind.NOT_BUILT,
               gap.detail(),
-              "Build it into both kernels; review does so unless it is given -kconfig.");
+              "Build it into both kernels; review does so, but with -kconfig only if it is also given -fit-kconfig.");
       case NOT_INSTRUMENTED ->
           new Reason(
               Reason.Kind.NOT_INSTRUMENTED,
@@ -80,6 +84,17 @@ final class EffortReasons {
       case NOT_ENTERED -> new Reason(Reason.Kind.NOT_ENTERED, gap.detail(), HELP_TO_REACH);
       case TOO_FEW_LINES -> new Reason(Reason.Kind.TOO_FEW_LINES, gap.detail(), HELP_TO_REACH);
     };
+  }
+
+  private static Reason notProbed(DriverProbes driver) {
+    return new Reason(
+        Reason.Kind.DRIVER_NOT_PROBED,
+        driver.tries() == 0
+            ? "the driver %s never ran: %s could not be added, or its probe never returned"
+                .formatted(driver.driver(), driver.device())
+            : "the probe of the driver %s failed in all %d tries, last with %s on %s"
+                .formatted(driver.driver(), driver.tries(), driver.error(), driver.device()),
+        "Its code after the probe did not run. Give the run more -time, or the values that the driver must read with -repro.");
   }
 
   private static Optional<Reason> ofStop(Stop stop, Options options) {

@@ -6,16 +6,23 @@ import java.util.List;
 import java.util.Optional;
 import syzdiff.app.evidence.SetupFault;
 import syzdiff.app.result.Reason;
+import syzdiff.prog.linux.DeviceCalls;
+import syzdiff.prog.text.ProgramText;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.FindingKind;
+import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Status;
 
 /** What the findings say against the patch. */
 final class FindingReasons {
+  private static final String FAKE_DEVICE =
+      " It needs a fake device, which may answer as no real hardware would.";
+
   private FindingReasons() {}
 
   /** Base's survival proves nothing if it could not have shown the bug. */
-  static List<Finding> weighed(List<Finding> findings, List<SetupFault> faults) {
+  static List<Finding> weighed(List<Finding> given, List<SetupFault> faults) {
+    List<Finding> findings = given.stream().map(FindingReasons::withDeviceNote).toList();
     List<String> unequal =
         faults.stream()
             .filter(fault -> fault.kind() == SetupFault.Kind.UNEQUAL_DETECTION)
@@ -35,6 +42,24 @@ final class FindingReasons {
                     .build()
                 : finding)
         .toList();
+  }
+
+  private static boolean needsFakeDevice(Finding finding) {
+    Reproducer reproducer = finding.reproducer();
+    return reproducer != null
+        && ProgramText.callNames(reproducer.program()).stream().anyMatch(DeviceCalls::addsFakeDevice);
+  }
+
+  /** Every report shows a finding's reason. A finding may be weighed more than once. */
+  private static Finding withDeviceNote(Finding finding) {
+    return needsFakeDevice(finding)
+        ? finding.toBuilder()
+            .status(
+                finding.status(),
+                finding.reason().replace(FAKE_DEVICE, "") + FAKE_DEVICE,
+                finding.decidedSeconds())
+            .build()
+        : finding;
   }
 
   static List<Reason> of(List<Finding> findings) {

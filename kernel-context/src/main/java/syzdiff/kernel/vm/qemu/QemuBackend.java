@@ -176,8 +176,8 @@ public final class QemuBackend implements Backend {
   public boolean trims() {
     return command.accelerator() == Accelerator.TCG
         && states.isPresent()
-        && !command.config().arguments().stream()
-            .anyMatch(words -> words.matches(".*-(device|drive|object|numa|virtfs)\\b.*"));
+        && !QemuDevices.without(command.config().arguments())
+            .matches(".*-(device|drive|object|numa|virtfs)\\b.*");
   }
 
   @Override

@@ -1,0 +1,31 @@
+package syzdiff.describe.drivers;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** Reads this package's resource files. */
+final class DriverResources {
+  private DriverResources() {}
+
+  static String text(String name) {
+    try {
+      return Resources.toString(Resources.getResource(DriverResources.class, name), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The fields of each line that is no comment. */
+  static List<List<String>> rows(String name) {
+    return text(name)
+        .lines()
+        .filter(line -> !line.startsWith("#"))
+        .map(Splitter.on('\t')::splitToList)
+        .toList();
+  }
+}

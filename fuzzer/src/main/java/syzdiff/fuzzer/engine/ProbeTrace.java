@@ -1,0 +1,72 @@
+package syzdiff.fuzzer.engine;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import syzdiff.executor.request.CallResult;
+import syzdiff.executor.request.Comparison;
+import syzdiff.prog.hints.BitFields;
+import syzdiff.prog.hints.Operands;
+
+/**
+ * What a driver read from its fake device in one probe, and what it compared in between.
+ *
+ * @param sites the addresses of its comparisons
+ */
+record ProbeTrace(boolean succeeded, List<Read> reads, Set<Long> sites) {
+  /** The helper's answers.c reports each read as a comparison of this with the value. */
+  static final long READ_MARK = 0x5a5afa4e00000000L;
+
+  private static final int MAX_COMPARISONS_AFTER_READ = 24;
+
+  /** A driver often reads a few registers before it looks at the first. */
+  private static final int READS_BEFORE_USE = 3;
+
+  record Read(long value, List<Comparison> after) {}
+
+  static ProbeTrace of(CallResult bind) {
+    List<Read> reads = new ArrayList<>();
+    for (Comparison comparison : bind.comparisons()) {
+      if (isRead(comparison)) {
+        reads.add(new Read(comparison.second(), new ArrayList<>()));
+      } else if (!reads.isEmpty() && reads.getLast().after().size() < MAX_COMPARISONS_AFTER_READ) {
+        reads.getLast().after().add(comparison);
+      }
+    }
+    return new ProbeTrace(
+        bind.succeeded(),
+        reads,
+        bind.comparisons().stream()
+            .filter(comparison -> !isRead(comparison))
+            .map(Comparison::point)
+            .collect(Collectors.toSet()));
+  }
+
+  private static boolean isRead(Comparison comparison) {
+    return comparison.first() >>> Integer.SIZE == READ_MARK >>> Integer.SIZE;
+  }
+
+  List<Long> values() {
+    return reads.stream().map(Read::value).toList();
+  }
+
+  /** The values for one read that the comparisons after it ask for. */
+  Set<Long> wantedAt(int read) {
+    long value = reads.get(read).value();
+    Set<Long> wanted = new LinkedHashSet<>();
+    for (Read later : reads.subList(read, Math.min(reads.size(), read + READS_BEFORE_USE))) {
+      for (Comparison each : later.after()) {
+        wanted.addAll(
+            BitFields.replacements(value, new Operands(each.second(), each.first(), each.size())));
+        if (!each.constant()) {
+          wanted.addAll(
+              BitFields.replacements(
+                  value, new Operands(each.first(), each.second(), each.size())));
+        }
+      }
+    }
+    return wanted;
+  }
+}

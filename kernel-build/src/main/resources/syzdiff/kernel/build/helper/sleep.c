@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only OR Apache-2.0
+/* While there is a device, nothing waits long for it. */
+#include <linux/delay.h>
+#include <linux/fs.h>
+#include <linux/sched.h>
+#include <linux/sched/debug.h>
+#include <linux/sched/stat.h>
+
+#include "fake.h"
+
+#define SHORT_MICROS 20
+
+/* A kernel thread may sleep in an endless loop, and must leave time for the program. */
+#define KERNEL_THREAD_MICROS 2000
+
+/* The core kernel's own waits are mostly over by then, and see no interrupt. */
+#define PATIENCE_JIFFIES msecs_to_jiffies(40)
+
+static unsigned long shortened(unsigned long micros)
+{
+	return min_t(unsigned long, micros, current->flags & PF_KTHREAD ? KERNEL_THREAD_MICROS : SHORT_MICROS);
+}
+
+WRAP(void, usleep_range_state, unsigned long least, unsigned long most, unsigned int state)
+{
+	if (fake_present())
+		most = least = shortened(least);
+	__real_usleep_range_state(least, most, state);
+}
+
+WRAP(void, msleep, unsigned int millis)
+{
+	if (fake_present())
+		__wrap_usleep_range_state(millis * 1000ul, 0, TASK_UNINTERRUPTIBLE);
+	else
+		__real_msleep(millis);
+}
+
+WRAP(unsigned long, msleep_interruptible, unsigned int millis)
+{
+	if (!fake_present())
+		return __real_msleep_interruptible(millis);
+	__wrap_msleep(millis);
+	return 0;
+}
+
+#define WRAP_DELAY(name)                      \
+	WRAP(void, name, unsigned long count) \
+	{                                     \
+		if (!fake_present())          \
+			__real_##name(count); \
+	}
+
+WRAP_DELAY(__udelay)
+WRAP_DELAY(__const_udelay)
+
+/*
+ * kernel/ and mm/ are linked before fs/, and keep their timeouts: RCU would report a stall. So do
+ * kernel threads other than workers, whose timeouts are periods.
+ */
+static bool may_wait_for_device(unsigned long caller)
+{
+	return fake_present() && (current->flags & (PF_KTHREAD | PF_WQ_WORKER)) != PF_KTHREAD &&
+	       (in_sched_functions(caller) || caller > (unsigned long)vfs_read);
+}
+
+/* Every completion and wait_event_timeout() ends up here. Callers allow for an early wake-up. */
+WRAP(long, schedule_timeout, long timeout)
+{
+	if (timeout <= 1 || !may_wait_for_device(_RET_IP_))
+		return __real_schedule_timeout(timeout);
+	if (timeout == MAX_SCHEDULE_TIMEOUT) {
+		if (!fake_may_progress())
+			return __real_schedule_timeout(timeout);
+		if (!__real_schedule_timeout(PATIENCE_JIFFIES))
+			fake_progress();
+		return timeout;
+	}
+	if (fake_may_progress())
+		fake_progress();
+	/* The time is up once nothing else can run, for then nobody is on the way to end the wait. */
+	return __real_schedule_timeout(1) || !single_task_running() ? timeout - 1 : 0;
+}
