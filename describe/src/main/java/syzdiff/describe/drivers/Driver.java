@@ -1,6 +1,9 @@
 package syzdiff.describe.drivers;
 
 import java.util.List;
+import java.util.stream.LongStream;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.dwarf.Range;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.linux.DeviceCalls;
 
@@ -12,11 +15,22 @@ import syzdiff.prog.linux.DeviceCalls;
  * @param parent the driver that must take the device first and make the one for this; empty for
  *     whichever matches, and {@code name} if there is none in between
  * @param ids one for each kind of device that it tells apart, those of QEMU first
+ * @param code that of all its files, and its probe function wherever that is
  */
 @Internal
-public record Driver(String name, String file, String parent, List<DeviceId> ids) {
+public record Driver(String name, String file, String parent, List<DeviceId> ids, List<Range> code) {
   public Driver {
+    code = List.copyOf(code);
     ids = List.copyOf(ids);
+  }
+
+  public boolean hasCodeAt(long address) {
+    return code.stream().anyMatch(range -> address >= range.start() && address < range.end());
+  }
+
+  public LongStream points(KernelBinary binary) {
+    return code.stream()
+        .flatMapToLong(range -> binary.pointsIn(range.start(), range.end()).longStream());
   }
 
   /** The name of the call that adds a device with one of its ids. */

@@ -1,5 +1,6 @@
 package syzdiff.describe.drivers;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +15,7 @@ import syzdiff.describe.drivers.DeviceId.UsbClass;
 import syzdiff.describe.kernel.StaticValue;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.dwarf.DebugTypes;
+import syzdiff.patchfocus.dwarf.Range;
 import syzdiff.patchfocus.source.DriverSources;
 import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
@@ -46,42 +48,64 @@ public final class DriverTables {
 
   private DriverTables() {}
 
+  public static boolean hasHelper(KernelBinary binary) {
+    return binary.symbols().named(HELPER).isPresent();
+  }
+
   /** None if the kernel lacks the fake device helper. */
   public static List<Driver> read(
       KernelBinary binary, SourceTree source, Collection<String> changedFiles) {
-    if (binary.symbols().named(HELPER).isEmpty()) {
+    if (!hasHelper(binary)) {
       return List.of();
     }
     DebugTypes types = new DebugTypes(binary.debugInfo());
+    DriverSources sources = new DriverSources(source);
+    List<Driver> drivers = new ArrayList<>();
+    for (String file : sources.of(changedFiles)) {
+      List<String> parts = sources.partsOf(file);
+      List<Range> code =
+          binary.debugInfo().units().stream()
+              .filter(unit -> parts.contains(unit.path()))
+              .flatMap(unit -> unit.ranges().stream())
+              .toList();
+      types.ofFile(file).stream()
+          .flatMap(unit -> unit.variables().stream())
+          .flatMap(variable -> driver(file, StaticValue.of(binary, variable), code).stream())
+          .forEach(drivers::add);
+    }
+    // A chip's drivers for two buses share a name, and one of them is enough to run its core.
     Set<String> names = new HashSet<>();
-    return new DriverSources(source)
-        .of(changedFiles).stream()
-            .flatMap(file ->
-                types.ofFile(file).stream()
-                    .flatMap(unit -> unit.variables().stream())
-                    .flatMap(variable -> driver(file, StaticValue.of(binary, variable)).stream()))
-            // One chip's drivers for two buses share a name, and need different ones for their calls.
-            .filter(driver -> !driver.ids().isEmpty() && names.add(driver.name()))
-            .limit(MAX_DRIVERS)
-            .toList();
+    return drivers.stream().filter(each -> names.add(each.name())).limit(MAX_DRIVERS).toList();
   }
 
-  static Optional<Driver> driver(String file, StaticValue value) {
-    String inner = value.field("driver").field("name").string();
-    String name = value.field("name").isPresent() ? value.field("name").string() : inner;
+  private static Optional<Driver> driver(String file, StaticValue value, List<Range> code) {
     StaticValue table = value.field("id_table");
-    return Optional.ofNullable(
+    List<DeviceId> ids =
         switch (value.structName()) {
-          case "usb_driver" -> new Driver(name, file, name, usb(table));
-          case "usb_serial_driver" -> new Driver(inner, file, "", usb(table));
-          case "hid_driver" -> new Driver(name, file, "usbhid", hid(table));
-          case "i2c_driver" -> new Driver(name, file, name, named(NamedBus.I2C, value));
-          case "spi_driver" -> new Driver(name, file, name, named(NamedBus.SPI, value));
-          case "platform_driver" -> new Driver(name, file, name, named(NamedBus.PLATFORM, value));
-          case "pci_driver" -> new Driver(name, file, name, pci(table));
-          case "virtio_driver" -> new Driver(name, file, "virtio-pci", virtio(table));
-          default -> null;
-        });
+          case "usb_driver", "usb_serial_driver" -> usb(table);
+          case "hid_driver" -> hid(table);
+          case "i2c_driver" -> named(NamedBus.I2C, value);
+          case "spi_driver" -> named(NamedBus.SPI, value);
+          case "platform_driver" -> named(NamedBus.PLATFORM, value);
+          case "pci_driver" -> pci(table);
+          case "virtio_driver" -> virtio(table);
+          default -> List.of();
+        };
+    String name =
+        (value.field("name").isPresent() ? value : value.field("driver")).field("name").string();
+    String parent =
+        switch (value.structName()) {
+          case "usb_serial_driver" -> "";
+          case "hid_driver" -> "usbhid";
+          case "virtio_driver" -> "virtio-pci";
+          default -> name;
+        };
+    Stream<Range> probe =
+        value.field("probe").symbol().stream().map(each -> new Range(each.address(), each.end()));
+    return ids.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Driver(name, file, parent, ids, Stream.concat(code.stream(), probe).toList()));
   }
 
   private static List<StaticValue> rows(StaticValue table, Predicate<StaticValue> isUsed) {

@@ -59,7 +59,7 @@ public final class Drivers implements Family {
   /**
    * @param code the drivers' source, which shows what kinds of node they make
    */
-  Description describe(Target known, String code) {
+  public Description describe(Target known, String code) {
     String syzlang = DeviceSyzlang.of(drivers, known);
     boolean passedBack = known.syscall(DeviceCalls.BIND).isPresent();
     Target target = passedBack ? known : Descriptions.load(given, Map.of(name() + ".txt", syzlang));

@@ -11,6 +11,7 @@ import syzdiff.prog.linux.DeviceCalls;
 /** Outlines of programs that add a device and bind it, in the shapes that drivers commonly want. */
 final class ProbeOutlines {
   private static final long COMMUNICATIONS = 2;
+  private static final long WITHOUT_STRINGS = 0x01000000;
   private static final UsbClass COMMUNICATIONS_DATA = new UsbClass(0xa, 0, 0);
   private static final String BULK_IN = endpoint(2, true, 2, 512);
   private static final String BULK_OUT = endpoint(2, false, 2, 512);
@@ -85,11 +86,19 @@ final class ProbeOutlines {
             })) {
       all.add(device(1, anInterface(number, 0, kind, "[]", endpoints)));
     }
+    // A driver that wants a certain product name mostly does without any.
+    all.add(
+        device(WITHOUT_STRINGS, 1, anInterface(number, 0, kind, "[]", BULK_IN, BULK_OUT, INTERRUPT_IN)));
     return all;
   }
 
   private static String device(int count, String... interfaces) {
-    return "&AUTO={%s{nil, nil, %d, nil, %s}}".formatted("nil, ".repeat(10), count, list(interfaces));
+    return device(0, count, interfaces);
+  }
+
+  private static String device(long strings, int count, String... interfaces) {
+    return "&AUTO={%s%#x, {nil, nil, %d, nil, %s}}"
+        .formatted("nil, ".repeat(9), strings, count, list(interfaces));
   }
 
   private static String anInterface(

@@ -1,24 +1,35 @@
 package syzdiff.fuzzer.engine;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.linux.DeviceCalls;
+import syzdiff.prog.program.CallProperties;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.types.Syscall;
 
 /** Finds the devices that a driver accepts, and then runs the seeds' uses on each of them. */
-final class DriverJob {
+@Internal
+public final class DriverJob {
   /** Each one multiplies the seeds. */
   private static final int MAX_WORKING = 6;
+
+  /** Each costs as much as a hundred probes. */
+  private static final int MAX_CRASHES = 2;
 
   private static final int MAX_SEARCHES = 8;
 
@@ -33,35 +44,45 @@ final class DriverJob {
   private final ProgramExecutor executor;
   private final List<Program> uses;
   private final List<Program> probes;
+  private final LongPredicate inDriver;
   private final Consumer<Program> seeds;
   private final Consumer<Program> onWorking;
-  private int working;
+  private volatile boolean firstRoundDone;
+  private final AtomicInteger working = new AtomicInteger();
+  private final Set<Syscall> accepted = ConcurrentHashMap.newKeySet();
 
   /**
    * @param programs each starts with a probe
+   * @param inDriver tells the addresses of the driver's code
    * @param seeds takes each use of a device that works
    * @param onWorking takes each probe that works
    */
-  DriverJob(
+  public DriverJob(
       ProgramExecutor executor,
       List<Program> programs,
+      LongPredicate inDriver,
       Consumer<Program> seeds,
       Consumer<Program> onWorking) {
     this.executor = executor;
     this.probes = programs.stream().map(DeviceCalls::probeOf).distinct().toList();
     this.uses = programs.stream().filter(each -> each.size() > DeviceCalls.PROBE + 1).toList();
+    this.inDriver = inDriver;
     this.seeds = seeds;
     this.onWorking = onWorking;
   }
 
-  void run() throws InterruptedException {
+  public void run() throws InterruptedException {
     Set<Outcome> seen = new HashSet<>();
-    Set<Syscall> accepted = new HashSet<>();
+    Multiset<Syscall> crashes = HashMultiset.create();
     List<Program> refused = new ArrayList<>();
     for (Program probe : probes) {
+      if (crashes.count(probe.call(0).syscall()) >= MAX_CRASHES) {
+        continue;
+      }
       Result result = executor.run(probe, RunOptions.FUZZ);
       if (!result.answered()) {
         // Zeros have crashed the driver, and other answers may not.
+        crashes.add(probe.call(0).syscall());
         refused.add(probe);
       } else if (result.calls().getFirst().succeeded()) {
         CallResult bind = result.calls().get(DeviceCalls.PROBE);
@@ -69,7 +90,6 @@ final class DriverJob {
         int path = Long.hashCode(Arrays.stream(bind.watched()).sum());
         if (seen.add(new Outcome(add, bind.errno(), path))) {
           if (bind.succeeded()) {
-            accepted.add(add);
             use(probe);
           } else {
             refused.add(probe);
@@ -77,6 +97,7 @@ final class DriverJob {
         }
       }
     }
+    firstRoundDone = true;
     // Every kind of device gets a search before any gets a second one, with other endpoints.
     Set<Syscall> searched = new HashSet<>(accepted);
     List<Program> order = new ArrayList<>();
@@ -84,7 +105,18 @@ final class DriverJob {
     refused.stream()
         .filter(probe -> !accepted.contains(probe.call(0).syscall()) && !order.contains(probe))
         .forEach(order::add);
-    search(order.stream().limit(MAX_SEARCHES).map(probe -> new ProbeJob(executor, probe)).toList());
+    search(order.stream().limit(MAX_SEARCHES).map(probe -> new ProbeJob(executor, probe, inDriver)).toList());
+  }
+
+  /** Takes any run, since plain mutation may get through a probe where the search did not. */
+  void observe(Program program, Result result) {
+    if (firstRoundDone
+        && DeviceCalls.startsWithProbe(program)
+        && result.calls().get(DeviceCalls.PROBE).succeeded()
+        && program.call(DeviceCalls.PROBE).properties().equals(CallProperties.NONE)
+        && accepted.add(program.call(0).syscall())) {
+      use(DeviceCalls.probeOf(program));
+    }
   }
 
   private void search(List<ProbeJob> jobs) throws InterruptedException {
@@ -93,7 +125,9 @@ final class DriverJob {
       ProbeJob job = open.removeFirst();
       Optional<Program> solved = job.run(TURN);
       if (solved.isPresent()) {
-        use(solved.get());
+        if (accepted.add(solved.get().call(0).syscall())) {
+          use(solved.get());
+        }
       } else if (!job.isExhausted()) {
         open.addLast(job);
       }
@@ -101,7 +135,8 @@ final class DriverJob {
   }
 
   private void use(Program probe) {
-    if (++working <= MAX_WORKING) {
+    accepted.add(probe.call(0).syscall());
+    if (working.incrementAndGet() <= MAX_WORKING) {
       uses.forEach(use -> seeds.accept(DeviceCalls.withProbe(use, probe)));
       onWorking.accept(probe);
     }

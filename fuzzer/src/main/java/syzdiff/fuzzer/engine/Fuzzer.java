@@ -18,6 +18,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,6 +69,7 @@ public final class Fuzzer implements Source, AutoCloseable {
   private final Source schedule;
 
   private final Probe probe;
+  private volatile @Nullable DriverJob driverJob;
 
   @GuardedBy("this")
   private final Dice dice;
@@ -111,8 +113,19 @@ public final class Fuzzer implements Source, AutoCloseable {
    * seed with every device that the driver accepts.
    */
   @Internal
-  public void addDriverSeeds(List<Program> programs) {
-    jobs.probeDrivers(programs, seeds::add);
+  public void addDriverSeeds(List<Program> programs, LongPredicate inDriver) {
+    DriverJob job =
+        new DriverJob(
+            executor(Activity.DRIVERS),
+            programs,
+            inDriver,
+            seeds::add,
+            probe -> {
+              throttle.trust(probe);
+              jobs.failProbe(probe);
+            });
+    driverJob = job;
+    jobs.start(job);
   }
 
   /** Queues programs to be tried as they are, those with the most promising calls first. */
@@ -256,7 +269,7 @@ public final class Fuzzer implements Source, AutoCloseable {
   private ProgramExecutor executor(Activity activity) {
     PlainQueue lane = requireNonNull(lanes.get(activity));
     return (program, options) ->
-        activity == Activity.TRIAGE || throttle.admits(program)
+        activity == Activity.TRIAGE || activity == Activity.DRIVERS || throttle.admits(program)
             ? lane.run(program, options)
             : Result.unanswered(Result.Outcome.LOST);
   }
@@ -271,6 +284,10 @@ public final class Fuzzer implements Source, AutoCloseable {
     throttle.ran(program);
     creators.observe(program, result);
     tuner.programFinished();
+    DriverJob drivers = driverJob;
+    if (drivers != null) {
+      drivers.observe(program, result);
+    }
     if (request.options().collect() == Collect.COVERAGE) {
       // Triage sees stray edges too. Noting them keeps them from being triaged in their turn.
       result.calls().forEach(call -> knownSignal.add(call.signal()));

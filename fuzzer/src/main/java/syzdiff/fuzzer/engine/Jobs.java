@@ -8,7 +8,6 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -316,18 +315,14 @@ final class Jobs implements AutoCloseable {
     trySequels(failing);
   }
 
-  /** Looks for the devices that a driver accepts, and fails each step of their probes. */
-  void probeDrivers(List<Program> programs, Consumer<Program> seeds) {
-    DriverJob job =
-        new DriverJob(
-            lanes.apply(Activity.DRIVERS),
-            programs,
-            seeds,
-            probe -> {
-              if (setup.abilities().faultInjection()) {
-                failAllocations(probe, DeviceCalls.PROBE, TIER * workingProbes.incrementAndGet());
-              }
-            });
+  /** Fails each step of a probe that works. Each further device has less to add. */
+  void failProbe(Program probe) {
+    if (setup.abilities().faultInjection()) {
+      failAllocations(probe, DeviceCalls.PROBE, TIER * workingProbes.getAndIncrement());
+    }
+  }
+
+  void start(DriverJob job) {
     intake.submit(0, dice -> job.run());
   }
 

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.ProgramExecutor;
@@ -29,6 +30,9 @@ final class ProbeJob {
 
   private static final int HINTS_PER_READ = 6;
 
+  /** A driver that crashes this often lacks something that answers cannot give. */
+  private static final int MAX_CRASHES = 4;
+
   /** Noise comes first, as only its values can be told apart in comparisons. */
   private static final List<Rest> RESTS = List.of(Rest.NOISE, Rest.ZEROS, Rest.ONES, Rest.ECHO);
 
@@ -37,11 +41,14 @@ final class ProbeJob {
 
   private final ProgramExecutor executor;
   private final Program probe;
+  private final LongPredicate inDriver;
   private final Deque<Attempt> waiting = new ArrayDeque<>();
   private final Set<Program> tried = new HashSet<>();
   private final Set<Long> knownSites = new HashSet<>();
+  private int crashes;
 
-  ProbeJob(ProgramExecutor executor, Program probe) {
+  ProbeJob(ProgramExecutor executor, Program probe, LongPredicate inDriver) {
+    this.inDriver = inDriver;
     this.executor = executor;
     this.probe = probe;
     RESTS.forEach(rest -> waiting.add(new Attempt(List.of(), rest, 0)));
@@ -54,10 +61,13 @@ final class ProbeJob {
       Program program = DeviceCalls.withAnswers(probe, attempt.values(), attempt.rest());
       Result result = tried.add(program) ? executor.run(program, COMPARING) : null;
       if (result == null || !result.answered()) {
+        if (result != null && ++crashes == MAX_CRASHES) {
+          waiting.clear();
+        }
         continue;
       }
       CallResult bind = result.calls().get(DeviceCalls.PROBE);
-      ProbeTrace trace = ProbeTrace.of(bind);
+      ProbeTrace trace = ProbeTrace.of(bind, inDriver);
       if (trace.succeeded()) {
         return Optional.of(program);
       }

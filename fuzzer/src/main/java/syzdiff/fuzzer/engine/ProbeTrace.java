@@ -1,10 +1,11 @@
 package syzdiff.fuzzer.engine;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.LongPredicate;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Comparison;
 import syzdiff.prog.hints.BitFields;
@@ -26,22 +27,20 @@ record ProbeTrace(boolean succeeded, List<Read> reads, Set<Long> sites) {
 
   record Read(long value, List<Comparison> after) {}
 
-  static ProbeTrace of(CallResult bind) {
+  static ProbeTrace of(CallResult bind, LongPredicate inDriver) {
     List<Read> reads = new ArrayList<>();
+    Set<Long> sites = new HashSet<>();
     for (Comparison comparison : bind.comparisons()) {
       if (isRead(comparison)) {
         reads.add(new Read(comparison.second(), new ArrayList<>()));
-      } else if (!reads.isEmpty() && reads.getLast().after().size() < MAX_COMPARISONS_AFTER_READ) {
-        reads.getLast().after().add(comparison);
+      } else if (inDriver.test(comparison.point())) {
+        sites.add(comparison.point());
+        if (!reads.isEmpty() && reads.getLast().after().size() < MAX_COMPARISONS_AFTER_READ) {
+          reads.getLast().after().add(comparison);
+        }
       }
     }
-    return new ProbeTrace(
-        bind.succeeded(),
-        reads,
-        bind.comparisons().stream()
-            .filter(comparison -> !isRead(comparison))
-            .map(Comparison::point)
-            .collect(Collectors.toSet()));
+    return new ProbeTrace(bind.succeeded(), reads, sites);
   }
 
   private static boolean isRead(Comparison comparison) {

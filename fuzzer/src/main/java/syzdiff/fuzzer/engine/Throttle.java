@@ -3,9 +3,13 @@ package syzdiff.fuzzer.engine;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import syzdiff.prog.linux.DeviceCalls;
+import syzdiff.prog.program.Arg;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
@@ -30,6 +34,9 @@ final class Throttle {
 
   @GuardedBy("this")
   private final Multiset<Syscall> blamed = HashMultiset.create();
+
+  @GuardedBy("this")
+  private final Set<List<Arg>> workingDevices = new HashSet<>();
 
   @GuardedBy("this")
   private long programs;
@@ -66,8 +73,8 @@ final class Throttle {
 
   synchronized boolean admits(Program program) {
     int crashes = 0;
-    for (Call call : program.calls()) {
-      crashes = Math.max(crashes, blamed.count(call.syscall()));
+    for (Syscall call : callsOf(program)) {
+      crashes = Math.max(crashes, blamed.count(call));
     }
     if (crashes == 0) {
       return true;
@@ -76,8 +83,17 @@ final class Throttle {
     return dice.chance(Math.clamp(allowance * allowance, MIN_ADMISSION, 1));
   }
 
-  private static Set<Syscall> callsOf(Program program) {
+  /** Other devices may crash a driver, and must not keep the fuzzer from one that works. */
+  synchronized void trust(Program probe) {
+    workingDevices.add(probe.call(0).args());
+  }
+
+  @GuardedBy("this")
+  private Set<Syscall> callsOf(Program program) {
+    boolean trusted =
+        DeviceCalls.startsWithProbe(program) && workingDevices.contains(program.call(0).args());
     return program.calls().stream()
+        .skip(trusted ? DeviceCalls.PROBE + 1 : 0)
         .map(Call::syscall)
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }

@@ -127,7 +127,7 @@ public final class Campaign {
       InferredDescriptions described = InferredDescriptions.of(plan, files(patched), focus);
       described.inferred().notices().forEach(recorder::notice);
       descriptions = described.all();
-      kernels.context(Side.PATCHED).keepHooksAt(described.withDriverPoints(focus, files(patched)));
+      kernels.context(Side.PATCHED).keepHooksAt(described.withDriverPoints(focus));
       kernels.context(Side.BASE).keepHooksAt(focus.removedCode().watchPoints());
       target.complete(described.target());
       Map<Path, List<Program>> known = new LinkedHashMap<>();

@@ -23,6 +23,7 @@ import syzdiff.app.evidence.RunEvidence;
 import syzdiff.app.result.Options;
 import syzdiff.app.result.Stats;
 import syzdiff.app.store.AtomicFiles;
+import syzdiff.describe.Inferred;
 import syzdiff.executor.guest.Feature;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.Source;
@@ -64,7 +65,7 @@ final class Fuzzing implements AutoCloseable {
   private final Mirror mirror;
   private final Seeding seeding;
   private final SelftestSeeding selftests;
-  private final List<String> inferredSeeds;
+  private final Inferred inferred;
   private final ProbeTally probes;
   private final LongAdder crashes = new LongAdder();
   private final double bootedAt;
@@ -84,8 +85,8 @@ final class Fuzzing implements AutoCloseable {
     this.kernels = kernels;
     this.findings = findings;
     this.recorder = recorder;
-    this.inferredSeeds = descriptions.inferred().seeds();
-    this.probes = new ProbeTally(descriptions.inferred().drivers(), recorder::notice);
+    this.inferred = descriptions.inferred();
+    this.probes = new ProbeTally(inferred.drivers(), recorder::notice);
     this.bootedAt = kernels.seconds();
     Target target = descriptions.target();
     Options options = recorder.plan().options();
@@ -257,7 +258,7 @@ final class Fuzzing implements AutoCloseable {
 
   void start() {
     startedAt = kernels.seconds();
-    seeding.feedInferred(fuzzer, inferredSeeds);
+    seeding.feedInferred(fuzzer, inferred);
     Thread.ofVirtual().name("seeding").start(() -> seeding.feed(fuzzer, learning));
     selftests.start();
     serve();

@@ -9,16 +9,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import syzdiff.app.store.AtomicFiles;
 import syzdiff.describe.Describer;
 import syzdiff.describe.Inferred;
-import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
-import syzdiff.patchfocus.source.DriverSources;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.syzlang.Descriptions;
@@ -61,19 +57,10 @@ record InferredDescriptions(DescriptionSet all, Target target, Inferred inferred
   }
 
   /** The watched points, and those of the changed drivers, whose probes need hints. */
-  long[] withDriverPoints(PatchFocus focus, KernelFiles patched) {
-    DriverSources sources = new DriverSources(PatchedKernel.sourceOf(patched));
-    Set<String> parts =
-        inferred.drivers().stream()
-            .flatMap(driver -> sources.partsOf(driver.file()).stream())
-            .collect(Collectors.toSet());
+  long[] withDriverPoints(PatchFocus focus) {
     return LongStream.concat(
             Arrays.stream(focus.watchPoints()),
-            focus.binary().debugInfo().units().stream()
-                .filter(unit -> parts.contains(unit.path()))
-                .flatMap(unit -> unit.ranges().stream())
-                .flatMapToLong(
-                    range -> focus.binary().pointsIn(range.start(), range.end()).longStream()))
+            inferred.drivers().stream().flatMapToLong(driver -> driver.points(focus.binary())))
         .toArray();
   }
 

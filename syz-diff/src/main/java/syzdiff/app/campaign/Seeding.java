@@ -13,6 +13,7 @@ import org.slf4j.LoggerFactory;
 import syzdiff.app.memory.CorpusMemory;
 import syzdiff.app.memory.RunnablePrograms;
 import syzdiff.app.text.UserFiles;
+import syzdiff.describe.Inferred;
 import syzdiff.fuzzer.engine.Candidate;
 import syzdiff.fuzzer.engine.Fuzzer;
 import syzdiff.kernel.config.KernelConfig;
@@ -28,10 +29,11 @@ record Seeding(Target target, Set<Syscall> enabled, KernelConfig config, Recorde
   private static final Logger log = LoggerFactory.getLogger(Seeding.class);
 
   /** These are few, and the first programs to run. */
-  void feedInferred(Fuzzer fuzzer, List<String> texts) {
+  void feedInferred(Fuzzer fuzzer, Inferred inferred) {
     List<Program> programs =
-        load("the inferred descriptions", texts, CorpusDb.CURRENT_VERSION).programs();
-    fuzzer.addDriverSeeds(programs.stream().filter(DeviceCalls::startsWithProbe).toList());
+        load("the inferred descriptions", inferred.seeds(), CorpusDb.CURRENT_VERSION).programs();
+    fuzzer.addDriverSeeds(programs.stream().filter(DeviceCalls::startsWithProbe).toList(),
+        address -> inferred.drivers().stream().anyMatch(driver -> driver.hasCodeAt(address)));
     fuzzer.addSeeds(programs.stream().filter(each -> !DeviceCalls.startsWithProbe(each)).toList());
   }
 

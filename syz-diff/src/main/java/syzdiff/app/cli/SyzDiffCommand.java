@@ -46,6 +46,7 @@ import syzdiff.patchfocus.series.Series;
       ExtractConstantsCommand.class,
       FocusCommand.class,
       DescribeCommand.class,
+      ProbeCommand.class,
       TitleCommand.class
     })
 final class SyzDiffCommand implements Callable<Integer> {

@@ -27,8 +27,12 @@ public final class SingleKernel implements AutoCloseable {
 
   /** Starts to boot. */
   public SingleKernel(String name, KernelConfig config, ContextOptions options) {
+    this(name, config, Descriptions.load(config.descriptions()), options);
+  }
+
+  SingleKernel(String name, KernelConfig config, Target target, ContextOptions options) {
     this.config = config;
-    this.target = Descriptions.load(config.descriptions());
+    this.target = target;
     this.context = KernelContext.start(name, config, target, options, crashes::add);
   }
 

@@ -104,6 +104,9 @@ void fake_count_progress(void);
 /* mmio.c */
 #define FAKE_REGIONS 6
 #define FAKE_REGION_SIZE SZ_4M
+/* QEMU has nothing at these ports, so inb() reads all ones. */
+#define FAKE_FIRST_PORT 0xe000
+#define FAKE_PORTS_PER_REGION 0x100
 extern struct resource fake_window;
 int fake_mmio_init(void);
 struct resource fake_region(int index);

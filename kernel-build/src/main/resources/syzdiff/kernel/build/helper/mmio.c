@@ -29,13 +29,18 @@ int __init fake_mmio_init(void)
 struct resource fake_region(int index)
 {
 	atomic_set(&mappings[index], 0);
-	return (struct resource)DEFINE_RES_MEM(fake_window.start + index * FAKE_REGION_SIZE, FAKE_REGION_SIZE);
+	/* A driver that takes the address for a port must not hit the guest's own devices. */
+	return (struct resource)DEFINE_RES_MEM(fake_window.start + index * FAKE_REGION_SIZE + FAKE_FIRST_PORT,
+					       FAKE_REGION_SIZE / 2);
 }
 
 static void __iomem *map(resource_size_t address)
 {
 	unsigned long offset = address - fake_window.start;
 
+	/* Another driver takes its ports for memory, or maps them for ioread32(). */
+	if (fake_present() && address - FAKE_FIRST_PORT < FAKE_REGIONS * FAKE_PORTS_PER_REGION)
+		offset = (address - FAKE_FIRST_PORT) / FAKE_PORTS_PER_REGION * FAKE_REGION_SIZE + address;
 	if (!base || offset >= WINDOW_SIZE)
 		return NULL;
 	atomic_inc(&mappings[offset / FAKE_REGION_SIZE]);
@@ -52,6 +57,11 @@ WRAP_IOREMAP(ioremap)
 WRAP_IOREMAP(ioremap_uc)
 WRAP_IOREMAP(ioremap_wc)
 WRAP_IOREMAP(ioremap_wt)
+
+WRAP(void __iomem *, ioport_map, unsigned long port, unsigned int count)
+{
+	return map(port) ?: __real_ioport_map(port, count);
+}
 
 static bool is_register(unsigned long address)
 {

@@ -10,10 +10,6 @@
 #define EXPRESS_CAPABILITY 0xc0
 #define CONFIG_ADDRESSES (1ull << 42)
 
-/* QEMU has nothing at these ports, so they read as all ones. */
-#define FIRST_PORT 0xe000
-#define PORTS_PER_BAR 0x100
-
 struct identity {
 	u16 vendor, device, subsystem_vendor, subsystem_device;
 	u32 class;
@@ -82,7 +78,8 @@ static void give_resources(struct pci_dev *device, u8 port_bars)
 
 		device->resource[bar] = fake_region(bar);
 		if (ports)
-			device->resource[bar] = (struct resource)DEFINE_RES_IO(FIRST_PORT + bar * PORTS_PER_BAR, PORTS_PER_BAR);
+			device->resource[bar] = (struct resource)DEFINE_RES_IO(FAKE_FIRST_PORT + bar * FAKE_PORTS_PER_REGION,
+									       FAKE_PORTS_PER_REGION);
 		device->resource[bar].name = "syz_diff";
 		device->resource[bar].parent = ports ? &ioport_resource : &fake_window;
 	}
@@ -122,6 +119,24 @@ static void pci_remove(struct device *dev)
 }
 
 const struct fake_bus fake_pci = {.init = pci_init, .add = pci_add, .remove = pci_remove};
+
+#if defined(CONFIG_ACPI) && defined(CONFIG_FAULT_INJECTION)
+/* Finding a device's interrupt makes thousands of allocations, and ACPI survives few failures. */
+#define WRAP_WITHOUT_FAULTS(name)                    \
+	WRAP(int, name, struct pci_dev *device)      \
+	{                                            \
+		u32 nth = current->fail_nth;         \
+		int result;                          \
+                                                     \
+		current->fail_nth = 0;               \
+		result = __real_##name(device);      \
+		current->fail_nth = nth;             \
+		return result;                       \
+	}
+
+WRAP_WITHOUT_FAULTS(acpi_pci_irq_enable)
+WRAP_WITHOUT_FAULTS(acpi_pci_irq_disable)
+#endif
 
 /* Its driver took it at boot. From now on it is bound only while a program wants it so. */
 static struct device *emulated_add(const struct fake_spec *spec)

@@ -64,6 +64,27 @@ static bool may_wait_for_device(unsigned long caller)
 	       (in_sched_functions(caller) || caller > (unsigned long)vfs_read);
 }
 
+long __real_schedule_timeout(long timeout);
+
+/* The time is up once nothing else can run, for then nobody is on the way to end the wait. */
+static long wait_briefly(long timeout)
+{
+	static struct {
+		struct task_struct *task;
+		long left, ticks;
+	} last;
+	bool continued = last.task == current && last.left == timeout;
+	long ticks = continued ? last.ticks + 1 : 0;
+
+	if (!continued && fake_may_progress())
+		fake_progress();
+	if (!__real_schedule_timeout(1) && (single_task_running() || ticks >= PATIENCE_JIFFIES))
+		return 0;
+	last.task = current;
+	last.ticks = ticks;
+	return last.left = timeout - 1;
+}
+
 /* Every completion and wait_event_timeout() ends up here. Callers allow for an early wake-up. */
 WRAP(long, schedule_timeout, long timeout)
 {
@@ -76,8 +97,5 @@ WRAP(long, schedule_timeout, long timeout)
 			fake_progress();
 		return timeout;
 	}
-	if (fake_may_progress())
-		fake_progress();
-	/* The time is up once nothing else can run, for then nobody is on the way to end the wait. */
-	return __real_schedule_timeout(1) || !single_task_running() ? timeout - 1 : 0;
+	return wait_briefly(timeout);
 }

@@ -128,7 +128,8 @@ static bool waits_for_input(struct urb *urb)
 	return !urb->unlinked && usb_urb_dir_in(urb) && !usb_pipecontrol(urb->pipe);
 }
 
-static struct urb *take(bool input_too)
+/* Input is taken only on the endpoints that have a bit in `inputs`. */
+static struct urb *take(unsigned long inputs)
 {
 	struct urb *urb = NULL;
 	unsigned long flags;
@@ -136,7 +137,7 @@ static struct urb *take(bool input_too)
 
 	spin_lock_irqsave(&lock, flags);
 	for (i = 0; i < waiting_count && !urb; i++) {
-		if (input_too || !waits_for_input(waiting[i])) {
+		if (!waits_for_input(waiting[i]) || inputs & BIT(usb_pipeendpoint(waiting[i]->pipe))) {
 			urb = waiting[i];
 			memmove(waiting + i, waiting + i + 1, (--waiting_count - i) * sizeof(urb));
 		}
@@ -145,28 +146,32 @@ static struct urb *take(bool input_too)
 	return urb;
 }
 
-static void complete_some(bool input_too, const struct fake_bytes *packet, int status)
+/* Completes all output, and the oldest input of each endpoint. */
+static void complete_some(unsigned long inputs, const struct fake_bytes *packet, int status)
 {
 	int left = READ_ONCE(waiting_count);
 	struct urb *urb;
 
 	/* The softirqs that a completion raises then run on this task too. */
 	local_bh_disable();
-	while (left-- > 0 && (urb = take(input_too)))
+	while (left-- > 0 && (urb = take(inputs))) {
+		if (waits_for_input(urb))
+			inputs &= ~BIT(usb_pipeendpoint(urb->pipe));
 		give_back(urb, urb->unlinked ?: status ?: carry(urb, packet));
+	}
 	local_bh_enable();
 }
 
 static void complete_output(struct work_struct *unused)
 {
-	complete_some(false, NULL, 0);
+	complete_some(0, NULL, 0);
 }
 
 static DECLARE_DELAYED_WORK(output_work, complete_output);
 
 static void usb_complete(const struct fake_bytes *packet, int status)
 {
-	complete_some(true, packet, status);
+	complete_some(~0ul, packet, status);
 }
 
 static int enqueue(struct usb_hcd *unused, struct urb *urb, gfp_t gfp)
