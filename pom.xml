@@ -35,8 +35,8 @@
     <maven.compiler.release>21</maven.compiler.release>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
-    <!-- Tests with these tags boot real VMs. The profiles kernel-tests and fault-tests run them. -->
-    <excludedGroups>kernel,faults</excludedGroups>
+    <!-- Tests with these tags boot real VMs. The profiles kernel-tests, fault-tests and driver-tests run them. -->
+    <excludedGroups>kernel,faults,drivers</excludedGroups>
     <!-- Signal and coverage are primitive arrays inside records, for speed. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated.* -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF -Xep:StringSplitter:OFF</errorprone>
   </properties>
@@ -262,7 +262,7 @@
     <profile>
       <id>kernel-tests</id>
       <properties>
-        <excludedGroups>faults</excludedGroups>
+        <excludedGroups>faults,drivers</excludedGroups>
       </properties>
     </profile>
 
@@ -271,6 +271,14 @@
       <properties>
         <excludedGroups/>
         <groups>faults</groups>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>driver-tests</id>
+      <properties>
+        <excludedGroups/>
+        <groups>drivers</groups>
       </properties>
     </profile>
   </profiles>

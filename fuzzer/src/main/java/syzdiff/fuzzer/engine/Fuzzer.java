@@ -70,6 +70,7 @@ public final class Fuzzer implements Source, AutoCloseable {
 
   private final Probe probe;
   private volatile @Nullable DriverJob driverJob;
+  private volatile boolean driverRuns;
 
   @GuardedBy("this")
   private final Dice dice;
@@ -116,11 +117,14 @@ public final class Fuzzer implements Source, AutoCloseable {
   public void addDriverSeeds(List<Program> programs, LongPredicate inDriver) {
     DriverJob job =
         new DriverJob(
-            executor(Activity.DRIVERS),
+            // Once the driver runs, the search for its other devices is one job among others.
+            (program, options) ->
+                executor(driverRuns ? Activity.TRIAGE : Activity.DRIVERS).run(program, options),
             programs,
             inDriver,
             seeds::add,
             probe -> {
+              driverRuns = true;
               throttle.trust(probe);
               jobs.failProbe(probe);
             });
@@ -226,7 +230,8 @@ public final class Fuzzer implements Source, AutoCloseable {
   /** Once a way to the patch is known, further ways are worth less than trying that one. */
   private @Nullable Request nextProbe() {
     Dice own = ownDice();
-    return steering.unreached().size() < setup.aim().targets().size() && !own.oneIn(LATE_PROBE)
+    boolean wayKnown = driverRuns || steering.unreached().size() < setup.aim().targets().size();
+    return wayKnown && !own.oneIn(LATE_PROBE)
         ? null
         : request(probe.next(own, tuner.explorer().generator()));
   }

@@ -73,14 +73,13 @@ final class ConfigFitter {
     Map<String, Collection<Integer>> newLines =
         Maps.transformValues(
             series.changedLines(), lines -> lines.stream().map(ChangedLine::line).toList());
-    for (Map.Entry<String, String> need : needs(kbuild.tree(), kbuild.obj(), newLines).entrySet()) {
-      config
-          .enable(List.of(need.getKey()))
-          .ifPresent(why ->
-              failures.add(
-                  "CONFIG_%s, which %s needs, cannot be enabled: %s"
-                      .formatted(need.getKey(), need.getValue(), why)));
-    }
+    Map<String, String> needs = needs(kbuild.tree(), kbuild.obj(), newLines);
+    config
+        .enableEach(List.copyOf(needs.keySet()))
+        .forEach((option, why) ->
+            failures.add(
+                "CONFIG_%s, which %s needs, cannot be enabled: %s"
+                    .formatted(option, needs.get(option), why)));
     if (!config.resolved.isBuiltIn("RUST")) {
       series.changes().stream()
           .map(FileChange::path)
@@ -93,12 +92,7 @@ final class ConfigFitter {
                       .formatted(file)));
     }
     // These only help, so one that cannot be had is passed over.
-    List<String> waysIn = waysIn(kbuild.tree(), config.rules, config.resolved);
-    if (config.enable(waysIn).isPresent()) {
-      for (String option : waysIn) {
-        config.enable(List.of(option));
-      }
-    }
+    config.enableEach(waysIn(kbuild.tree(), config.rules, config.resolved));
     List<String> enabled =
         config.added.keySet().stream()
             .filter(config.resolved::isBuiltIn)
@@ -148,6 +142,20 @@ final class ConfigFitter {
       whole = first.input();
       resolved = first.outcome();
       rules = KconfigRules.of(kbuild.tree());
+    }
+
+    /** Returns why each of the others stays off. Kconfig is slow, so it gets many at a time. */
+    Map<String, String> enableEach(List<String> options) throws IOException, InterruptedException {
+      Map<String, String> refused = new LinkedHashMap<>();
+      Optional<String> objection = enable(options);
+      if (objection.isPresent() && options.size() == 1) {
+        refused.put(options.getFirst(), objection.get());
+      } else if (objection.isPresent()) {
+        int half = options.size() / 2;
+        refused.putAll(enableEach(options.subList(0, half)));
+        refused.putAll(enableEach(options.subList(half, options.size())));
+      }
+      return refused;
     }
 
     /** Turns on all of the options, or none and says why. */

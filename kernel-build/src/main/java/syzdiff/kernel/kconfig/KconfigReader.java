@@ -44,8 +44,10 @@ final class KconfigReader {
   private final ListMultimap<String, Way> ways = ArrayListMultimap.create();
   private final Set<Path> seen = new HashSet<>();
 
-  /** The dependencies of the enclosing blocks. Lists, as they may follow what they apply to. */
-  private final Deque<List<Condition>> blocks = new ArrayDeque<>();
+  /** Lists, as they may follow what they apply to. A menu's visibility limits only prompts. */
+  private record Block(List<Condition> dependencies, List<Condition> visibility) {}
+
+  private final Deque<Block> blocks = new ArrayDeque<>();
 
   private List<Condition> dependencies = new ArrayList<>();
   private String option = "";
@@ -116,7 +118,7 @@ final class KconfigReader {
       case "comment" -> begin("");
       case "menu", "choice", "if" -> {
         begin("");
-        blocks.push(dependencies);
+        blocks.push(new Block(dependencies, new ArrayList<>()));
         if (keyword.equals("if")) {
           dependencies.add(Condition.parse(rest));
         }
@@ -126,7 +128,11 @@ final class KconfigReader {
         begin("");
       }
       case "depends" -> dependencies.add(Condition.parse(rest.replaceFirst("^on", "")));
-      case "visible" -> dependencies.add(Condition.parse(rest.replaceFirst("^if", "")));
+      case "visible" -> {
+        if (!blocks.isEmpty()) {
+          blocks.getFirst().visibility().add(Condition.parse(rest.replaceFirst("^if", "")));
+        }
+      }
       case "bool", "tristate", "prompt" -> {
         if (!value.isEmpty()) {
           add(option, Means.PROMPT, when);
@@ -149,7 +155,12 @@ final class KconfigReader {
       return;
     }
     List<Condition> parts = new ArrayList<>();
-    blocks.descendingIterator().forEachRemaining(block -> parts.add(new All(block)));
+    for (Block block : blocks.reversed()) {
+      parts.add(new All(block.dependencies()));
+      if (means == Means.PROMPT) {
+        parts.add(new All(block.visibility()));
+      }
+    }
     parts.add(new All(dependencies));
     parts.add(when);
     ways.put(

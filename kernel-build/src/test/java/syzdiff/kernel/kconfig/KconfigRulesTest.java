@@ -37,6 +37,14 @@ class KconfigRulesTest {
       config EITHER
       \tbool "Either"
       \tdepends on DRIVER || NET=y
+      menu "Hidden"
+      \tvisible if ARM
+      config HIDDEN_CORE
+      \ttristate "Core"
+      \tdefault NET
+      config HIDDEN_EXTRA
+      \tbool "Extra"
+      endmenu
       config LOOP
       \tbool "Loop" if LOOP
       """;
@@ -62,6 +70,8 @@ class KconfigRulesTest {
     "EITHER, EITHER",
     "FOREIGN,",
     "EXCLUDED,",
+    "HIDDEN_CORE, HIDDEN_CORE",
+    "HIDDEN_EXTRA,",
     "LOOP,",
     "UNKNOWN,"
   })

@@ -51,6 +51,8 @@ final class Functions {
           "(try_to_)?wake_up(_common.*|_sync_key)?|(add|remove)_wait_queue|complete(_all)?",
           "(flush|cancel)_(delayed_)?work.*|start_flush_work|touch_w(q|ork)_lockdep_map",
           "(del_timer|timer_delete)(_sync)?|pcpu_alloc|alloc_percpu.*|percpu_(counter|ref)_init.*",
+          // The fake device helper stands between a driver and the function that it calls.
+          "wrap_.*|wait_briefly",
           "rust_helper_.*|" + RUST_CORE + ".*");
 
   /** Ways to wait, which say nothing of what is waited for. */

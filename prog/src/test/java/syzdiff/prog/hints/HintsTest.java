@@ -51,6 +51,19 @@ class HintsTest {
   }
 
   @Test
+  void anOperandThatWasShiftedOutOfANumberIsPutBack() {
+    assertThat(mutants("syz_t_use(0xffffffffffffffff, 0x1, 0x3599)", new Operands(0x35, 0x20, 4)))
+        .containsExactly(Fixtures.parse("syz_t_use(0xffffffffffffffff, 0x1, 0x2099)"));
+  }
+
+  @Test
+  void bitFieldsUndoMasksAndByteOrder() {
+    assertThat(BitFields.replacements(0xabcd, new Operands(0xa000, 0x5000, 4))).contains(0x5bcdL);
+    assertThat(BitFields.replacements(0xff3412, new Operands(0x1234, 0xbeef, 4)))
+        .containsExactly(0xffefbeL);
+  }
+
+  @Test
   void kernelAddressesAreNoHints() {
     assertThat(mutants("syz_t_write(0x0, 0x7)", new Operands(7, 0xffff888004c01000L, 8))).isEmpty();
   }

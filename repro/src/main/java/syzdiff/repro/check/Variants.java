@@ -31,7 +31,7 @@ public final class Variants {
   /** A sweep ends this many numbers after the last that injected a fault: counts vary a little. */
   private static final int SWEEP_MARGIN = 3;
 
-  /** Few calls have this many fault points. */
+  /** Of a call with more fault points, such as a probe, those around its own are swept. */
   private static final int MAX_SWEEP = 300;
 
   /** For a recipe that repeats, as each of its runs is long. */
@@ -98,7 +98,10 @@ public final class Variants {
     Program program = recipe.programs().get(index);
     int last = Faults.number(program, call);
     bench.restore();
-    for (int number = 1; !found && number <= Math.min(last + SWEEP_MARGIN, MAX_SWEEP); number++) {
+    int first = Math.max(1, last - MAX_SWEEP / 2);
+    for (int number = first;
+        !found && number <= last + SWEEP_MARGIN && number < first + MAX_SWEEP;
+        number++) {
       Recipe variant = recipe.withProgram(index, Faults.withNumber(program, call, number));
       if (!(run(variant.withLinger(Duration.ZERO), 1) instanceof Trial.Survived survived)
           || survived.results().get(index).calls().get(call).faultInjected()) {

@@ -136,23 +136,24 @@ class ReproLoopTest {
     assertThat(fakes.only().status()).isEqualTo(Status.AFFECTS_BOTH);
   }
 
-  @Test
-  void sweepsFaultNumbersOnBase() throws Exception {
-    patched.bug = run -> Faults.number(run.program(), 0) == 2 ? BUG : null;
-    base.bug = run -> Faults.number(run.program(), 0) == 17 ? BUG : null;
+  @ParameterizedTest
+  @CsvSource({"2, 17", "900, 880"})
+  void sweepsFaultNumbersOnBase(int onPatched, int onBase) throws Exception {
+    patched.bug = run -> Faults.number(run.program(), 0) == onPatched ? BUG : null;
+    base.bug = run -> Faults.number(run.program(), 0) == onBase ? BUG : null;
     base.answer =
         (run, call) ->
             new CallResult(
                 CallResult.State.FINISHED,
                 false,
-                Faults.number(run.program(), call) <= 20,
+                Faults.number(run.program(), call) <= onBase + 3,
                 0,
                 0,
                 new int[0],
                 new long[0],
                 new long[0],
                 List.of());
-    hit(Side.PATCHED, BUG, program("pipe() (fail_nth: 2)"));
+    hit(Side.PATCHED, BUG, program("pipe() (fail_nth: " + onPatched + ")"));
 
     assertThat(fakes.only().status()).isEqualTo(Status.AFFECTS_BOTH);
   }

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import syzdiff.app.evidence.DriverProbes;
 import syzdiff.app.evidence.Exercise;
 import syzdiff.app.evidence.LeakScan;
 import syzdiff.app.evidence.Retest;
@@ -32,6 +33,7 @@ import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.patchfocus.focus.RemovedLine;
 import syzdiff.repro.behaviour.OpenMismatch;
 import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Reproducer;
 import syzdiff.repro.finding.Status;
 
 class JudgementTest {
@@ -116,6 +118,38 @@ class JudgementTest {
     run.programs = 12;
     assertOpen(Reason.Kind.TOO_FEW_PROGRAMS);
     assertThat(run.judge().reason()).contains("12 programs");
+  }
+
+  @Test
+  void aDriverThatNeverProbedIsNotClean() {
+    var refused = new DriverProbes("lamp", "a fake I2C device lamp", 90, 0, "ENODEV");
+    Judgement judgement = run.judge(run.evidence().withDrivers(List.of(refused)));
+    assertThat(judgement.reasons())
+        .extracting(Reason::kind)
+        .containsExactly(Reason.Kind.DRIVER_NOT_PROBED);
+    assertThat(judgement.reason()).contains("lamp", "90 tries", "ENODEV");
+
+    var accepted = new DriverProbes("lamp", "a fake I2C device lamp2", 5, 1, "");
+    RunEvidence both =
+        run.evidence().withDrivers(List.of(refused)).plus(run.evidence().withDrivers(List.of(accepted)));
+    assertThat(run.judge(both).verdict()).isEqualTo(Verdict.CLEAN);
+    assertThat(both.drivers()).extracting(DriverProbes::device).containsExactly(accepted.device());
+  }
+
+  @Test
+  void aFindingSaysOnceThatItNeedsAFakeDevice() {
+    Finding fake = needing("r0 = syz_device_add$lamp_0(0x0)\n");
+    assertThat(Judgement.weighed(Judgement.weighed(fake, List.of()), List.of()).reason())
+        .containsOnlyOnce("fake device");
+    Finding emulated = needing("r0 = syz_device_add$qemu_lamp_0(0x0)\n");
+    assertThat(Judgement.weighed(emulated, List.of())).isEqualTo(emulated);
+  }
+
+  private static Finding needing(String program) {
+    return Finding.builder("WARNING in lamp_probe", 1)
+        .status(Status.PATCHED_ONLY, "Only the patched kernel has it.", 2.0)
+        .reproducer(new Reproducer(program, "#{}", 1, Reproducer.Standalone.NONE))
+        .build();
   }
 
   @Test

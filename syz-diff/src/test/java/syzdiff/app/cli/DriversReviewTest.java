@@ -1,0 +1,54 @@
+package syzdiff.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import syzdiff.app.result.ResultFiles;
+import syzdiff.app.result.RunResult;
+import syzdiff.kernel.build.KernelSource;
+import syzdiff.repro.finding.Finding;
+import syzdiff.repro.finding.Reproducer;
+import syzdiff.repro.finding.Status;
+
+/** One review of four drivers, each on another bus, with a chip id to pass and a planted bug. */
+@Tag("drivers")
+class DriversReviewTest {
+  @TempDir Path workdir;
+
+  @Test
+  void eachBusHasItsBugFound() throws Exception {
+    Path cases = Invocation.regression("series.mbox").getParent().resolveSibling("drivers");
+    Invocation run =
+        Invocation.of(
+            "review",
+            "-src",
+            KernelSource.debian().path(),
+            "-base-patch",
+            cases.resolve("lamp.base"),
+            "-patch",
+            cases.resolve("lamp.patch"),
+            "-workdir",
+            workdir,
+            "-cold",
+            "-time",
+            "4m");
+
+    assertThat(run.exitCode()).as(run.toString()).isEqualTo(1);
+    RunResult result = ResultFiles.read(workdir).result();
+    for (String bus : List.of("usb", "i2c", "platform", "pci")) {
+      List<Finding> bugs =
+          result.findings().stream()
+              .filter(finding -> finding.status() == Status.PATCHED_ONLY)
+              .filter(finding -> finding.reproducer().program().contains("$lamp_" + bus))
+              .toList();
+      assertThat(bugs).as(bus).isNotEmpty().allMatch(bug -> bug.reason().contains("fake device"));
+      assertThat(bugs)
+          .extracting(bug -> bug.reproducer().standalone())
+          .contains(Reproducer.Standalone.CONFIRMED);
+    }
+  }
+}
