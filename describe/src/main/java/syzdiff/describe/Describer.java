@@ -53,7 +53,9 @@ public final class Describer {
             .series()
             .map(series ->
                 DriverTables.read(
-                    focus.binary(), PatchedKernel.sourceOf(patched), series.changedLines().keySet()))
+                    focus.binary(),
+                    PatchedKernel.sourceOf(patched),
+                    series.changedLines().keySet()))
             .orElse(List.of());
     Inferred inferred = infer(patched, focus, given, families(drivers, given));
     return new Inferred(inferred.files(), inferred.seeds(), inferred.notices(), drivers);

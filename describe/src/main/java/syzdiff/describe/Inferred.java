@@ -16,7 +16,8 @@ import syzdiff.prog.api.Internal;
  * @param drivers the changed hardware drivers, for which devices are described
  */
 @Internal
-public record Inferred(Map<String, String> files, List<String> seeds, List<String> notices, List<Driver> drivers) {
+public record Inferred(
+    Map<String, String> files, List<String> seeds, List<String> notices, List<Driver> drivers) {
   public Inferred(Map<String, String> files, List<String> seeds, List<String> notices) {
     this(files, seeds, notices, List.of());
   }

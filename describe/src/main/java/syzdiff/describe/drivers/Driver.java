@@ -18,7 +18,8 @@ import syzdiff.prog.linux.DeviceCalls;
  * @param code that of all its files, and its probe function wherever that is
  */
 @Internal
-public record Driver(String name, String file, String parent, List<DeviceId> ids, List<Range> code) {
+public record Driver(
+    String name, String file, String parent, List<DeviceId> ids, List<Range> code) {
   public Driver {
     code = List.copyOf(code);
     ids = List.copyOf(ids);

@@ -132,7 +132,9 @@ public final class DriverTables {
 
   private static List<DeviceId> usb(StaticValue table) {
     return kinds(
-        rows(table, anyOf("idVendor", "idProduct", "bDeviceClass", "bInterfaceClass", "driver_info")),
+        rows(
+            table,
+            anyOf("idVendor", "idProduct", "bDeviceClass", "bInterfaceClass", "driver_info")),
         "driver_info",
         row -> {
           long matches = row.field("match_flags").number();
@@ -198,7 +200,8 @@ public final class DriverTables {
     if (ofTree.isEmpty() && byName.isEmpty()) {
       return List.of(new DeviceId.Named(bus, driver.field("driver").field("name").string(), ""));
     }
-    // A driver with both tables may take its data from either, so the names alone do if they are more.
+    // A driver with both tables may take its data from either, so the names alone do if they are
+    // more.
     return ofTree.size() >= byName.size()
         ? ofTree
         : Stream.concat(ofTree.stream().limit(1), byName.stream()).limit(MAX_KINDS).toList();
@@ -207,21 +210,19 @@ public final class DriverTables {
   private static List<DeviceId> pci(StaticValue table) {
     List<StaticValue> rows = rows(table, anyOf("vendor", "subvendor", "class_mask"));
     return Stream.concat(
-            models()
-                .filter(model -> rows.stream().anyMatch(row -> matches(row, model)))
-                .limit(1),
+            models().filter(model -> rows.stream().anyMatch(row -> matches(row, model))).limit(1),
             kinds(
-                    rows,
-                    "driver_data",
-                    row ->
-                        new DeviceId.Pci(
-                            orElse(row.field("vendor"), SOME_VENDOR),
-                            orElse(row.field("device"), SOME_PRODUCT),
-                            orElse(row.field("subvendor"), 0),
-                            orElse(row.field("subdevice"), 0),
-                            row.field("class_mask").number() == 0
-                                ? VENDOR_SPECIFIC << 16
-                                : row.field("class").number()))
+                rows,
+                "driver_data",
+                row ->
+                    new DeviceId.Pci(
+                        orElse(row.field("vendor"), SOME_VENDOR),
+                        orElse(row.field("device"), SOME_PRODUCT),
+                        orElse(row.field("subvendor"), 0),
+                        orElse(row.field("subdevice"), 0),
+                        row.field("class_mask").number() == 0
+                            ? VENDOR_SPECIFIC << 16
+                            : row.field("class").number()))
                 .stream())
         .toList();
   }

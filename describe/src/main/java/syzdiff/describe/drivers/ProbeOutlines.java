@@ -18,7 +18,9 @@ final class ProbeOutlines {
   private static final String INTERRUPT_IN = endpoint(1, true, 3, 64);
   private static final String INTERRUPT_OUT = endpoint(1, false, 3, 64);
 
-  /** CDC's header, union, ACM, Ethernet, NCM and MBIM descriptors; the union's interfaces are open. */
+  /**
+   * CDC's header, union, ACM, Ethernet, NCM and MBIM descriptors; the union's interfaces are open.
+   */
   private static final String FUNCTIONAL_DESCRIPTORS =
       "[{nil, nil, 0, \"1001\"}, {nil, nil, 6, \"%02x%02x\"}, {nil, nil, 2, \"07\"},"
           + " {nil, nil, 0xf, \"0300000000ea05000000\"}, {nil, nil, 0x1a, \"000100\"},"
@@ -63,7 +65,11 @@ final class ProbeOutlines {
           device(
               2,
               anInterface(
-                  number, 0, kind, FUNCTIONAL_DESCRIPTORS.formatted(number, number + 1), INTERRUPT_IN),
+                  number,
+                  0,
+                  kind,
+                  FUNCTIONAL_DESCRIPTORS.formatted(number, number + 1),
+                  INTERRUPT_IN),
               anInterface(number + 1, 0, COMMUNICATIONS_DATA, "[]", BULK_IN, BULK_OUT),
               anInterface(number + 1, 1, COMMUNICATIONS_DATA, "[]", BULK_IN, BULK_OUT)));
     }
@@ -88,7 +94,10 @@ final class ProbeOutlines {
     }
     // A driver that wants a certain product name mostly does without any.
     all.add(
-        device(WITHOUT_STRINGS, 1, anInterface(number, 0, kind, "[]", BULK_IN, BULK_OUT, INTERRUPT_IN)));
+        device(
+            WITHOUT_STRINGS,
+            1,
+            anInterface(number, 0, kind, "[]", BULK_IN, BULK_OUT, INTERRUPT_IN)));
     return all;
   }
 
@@ -105,7 +114,13 @@ final class ProbeOutlines {
       long number, int alternate, UsbClass kind, String extra, String... endpoints) {
     return "{nil, %d, %d, nil, %#x, %#x, %#x, nil, %s, %s}"
         .formatted(
-            number, alternate, kind.code(), kind.subclass(), kind.protocol(), extra, list(endpoints));
+            number,
+            alternate,
+            kind.code(),
+            kind.subclass(),
+            kind.protocol(),
+            extra,
+            list(endpoints));
   }
 
   private static String endpoint(int number, boolean input, int kind, int packetSize) {

@@ -61,12 +61,14 @@ class DriversTest {
     List<Program> seeds = seeds(DescriptionSet.BUNDLED, EVERY_KIND);
 
     assertEveryIdHasAProbe(seeds);
-    long probes = DRIVER.ids().stream().mapToLong(id -> ProbeOutlines.of(DRIVER, id, true).size()).sum();
+    long probes =
+        DRIVER.ids().stream().mapToLong(id -> ProbeOutlines.of(DRIVER, id, true).size()).sum();
     List<String> lines = DriverResources.text("uses.txt").lines().toList();
     long uses = lines.stream().filter(line -> line.startsWith("#")).count();
     long calls = lines.stream().filter(line -> line.matches("[\\w$]+\\(.*")).count();
     assertThat(seeds).hasSize((int) (probes + uses));
-    assertThat(seeds.stream().mapToLong(Program::size).sum()).isEqualTo(2 * (probes + uses) + calls);
+    assertThat(seeds.stream().mapToLong(Program::size).sum())
+        .isEqualTo(2 * (probes + uses) + calls);
     assertThat(seeds.stream().flatMap(seed -> seed.calls().stream()))
         .allMatch(call -> Validation.problem(call).isEmpty());
   }

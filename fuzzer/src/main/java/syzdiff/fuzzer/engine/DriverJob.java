@@ -1,15 +1,24 @@
 package syzdiff.fuzzer.engine;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
-import java.util.ArrayList;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.Throwables;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import syzdiff.executor.request.CallResult;
@@ -25,31 +34,34 @@ import syzdiff.prog.types.Syscall;
 /** Finds the devices that a driver accepts, and then runs the seeds' uses on each of them. */
 @Internal
 public final class DriverJob {
-  /** Each one multiplies the seeds. */
-  private static final int MAX_WORKING = 6;
+  /**
+   * Each device that works multiplies the seeds. Its ids share these, and each gets at least one.
+   */
+  private static final int MAX_WORKING = 8;
+
+  /** The searches of an id take turns of this many programs, as some are hopeless. */
+  private static final int TURN = 30;
+
+  /** For all ids together, though each gets a few. */
+  private static final int MAX_TURNS = 48;
+
+  private static final int MIN_TURNS = 6;
 
   /** Each costs as much as a hundred probes. */
   private static final int MAX_CRASHES = 2;
 
-  private static final int MAX_SEARCHES = 8;
-
-  /** The searches take turns of this many programs, so that a hopeless one holds up no other. */
-  private static final int TURN = 30;
-
-  private static final int MAX_TURNS = 40;
-
   /** Probes that agree in this are alike to the driver, as far as the watched points show. */
-  private record Outcome(Syscall add, int errno, int path) {}
+  private record Outcome(int errno, long path) {}
 
   private final ProgramExecutor executor;
+  private final Map<Syscall, List<Program>> probes;
   private final List<Program> uses;
-  private final List<Program> probes;
   private final LongPredicate inDriver;
   private final Consumer<Program> seeds;
   private final Consumer<Program> onWorking;
-  private volatile boolean firstRoundDone;
-  private final AtomicInteger working = new AtomicInteger();
-  private final Set<Syscall> accepted = ConcurrentHashMap.newKeySet();
+
+  /** The ids whose shapes have all been tried, and which wait for answers that work. */
+  private final Set<Syscall> refused = ConcurrentHashMap.newKeySet();
 
   /**
    * @param programs each starts with a probe
@@ -64,81 +76,89 @@ public final class DriverJob {
       Consumer<Program> seeds,
       Consumer<Program> onWorking) {
     this.executor = executor;
-    this.probes = programs.stream().map(DeviceCalls::probeOf).distinct().toList();
+    this.probes =
+        programs.stream()
+            .map(DeviceCalls::probeOf)
+            .distinct()
+            .collect(groupingBy(DriverJob::idOf, LinkedHashMap::new, toList()));
     this.uses = programs.stream().filter(each -> each.size() > DeviceCalls.PROBE + 1).toList();
     this.inDriver = inDriver;
     this.seeds = seeds;
     this.onWorking = onWorking;
   }
 
+  private static Syscall idOf(Program probe) {
+    return probe.call(0).syscall();
+  }
+
+  /** The ids go side by side, since a job that waits for each result gets little of a VM. */
   public void run() throws InterruptedException {
-    Set<Outcome> seen = new HashSet<>();
-    Multiset<Syscall> crashes = HashMultiset.create();
-    List<Program> refused = new ArrayList<>();
-    for (Program probe : probes) {
-      if (crashes.count(probe.call(0).syscall()) >= MAX_CRASHES) {
-        continue;
+    List<Callable<Boolean>> tasks =
+        probes.values().stream().<Callable<Boolean>>map(shapes -> () -> find(shapes)).toList();
+    try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+      for (Future<Boolean> task : threads.invokeAll(tasks)) {
+        task.get();
       }
+    } catch (ExecutionException e) {
+      Throwables.throwIfUnchecked(e.getCause());
+      throw new InterruptedException();
+    }
+  }
+
+  private boolean find(List<Program> shapes) throws InterruptedException {
+    Set<Outcome> seen = new HashSet<>();
+    Deque<ProbeJob> searches = new ArrayDeque<>();
+    int working = 0;
+    int crashes = 0;
+    for (Program probe : shapes) {
       Result result = executor.run(probe, RunOptions.FUZZ);
       if (!result.answered()) {
         // Zeros have crashed the driver, and other answers may not.
-        crashes.add(probe.call(0).syscall());
-        refused.add(probe);
+        if (++crashes == MAX_CRASHES) {
+          break;
+        }
+        searches.add(new ProbeJob(executor, probe, inDriver));
       } else if (result.calls().getFirst().succeeded()) {
         CallResult bind = result.calls().get(DeviceCalls.PROBE);
-        Syscall add = probe.call(0).syscall();
-        int path = Long.hashCode(Arrays.stream(bind.watched()).sum());
-        if (seen.add(new Outcome(add, bind.errno(), path))) {
-          if (bind.succeeded()) {
-            use(probe);
-          } else {
-            refused.add(probe);
-          }
+        if (!seen.add(new Outcome(bind.errno(), Arrays.stream(bind.watched()).sum()))) {
+          continue;
+        } else if (!bind.succeeded()) {
+          searches.add(new ProbeJob(executor, probe, inDriver));
+        } else if (working++ < Math.ceilDiv(MAX_WORKING, probes.size())) {
+          use(probe);
         }
       }
     }
-    firstRoundDone = true;
-    // Every kind of device gets a search before any gets a second one, with other endpoints.
-    Set<Syscall> searched = new HashSet<>(accepted);
-    List<Program> order = new ArrayList<>();
-    refused.stream().filter(probe -> searched.add(probe.call(0).syscall())).forEach(order::add);
-    refused.stream()
-        .filter(probe -> !accepted.contains(probe.call(0).syscall()) && !order.contains(probe))
-        .forEach(order::add);
-    search(order.stream().limit(MAX_SEARCHES).map(probe -> new ProbeJob(executor, probe, inDriver)).toList());
+    return working > 0 || search(idOf(shapes.getFirst()), searches);
+  }
+
+  private boolean search(Syscall id, Deque<ProbeJob> searches) throws InterruptedException {
+    refused.add(id);
+    int turns = Math.max(MIN_TURNS, MAX_TURNS / probes.size());
+    for (; turns > 0 && !searches.isEmpty() && refused.contains(id); turns--) {
+      ProbeJob job = searches.removeFirst();
+      Optional<Program> solved = job.run(TURN);
+      if (solved.isPresent() && refused.remove(id)) {
+        use(solved.get());
+      } else if (!job.isExhausted()) {
+        searches.addLast(job);
+      }
+    }
+    return !refused.contains(id);
   }
 
   /** Takes any run, since plain mutation may get through a probe where the search did not. */
   void observe(Program program, Result result) {
-    if (firstRoundDone
-        && DeviceCalls.startsWithProbe(program)
+    if (DeviceCalls.startsWithProbe(program)
         && result.calls().get(DeviceCalls.PROBE).succeeded()
         && program.call(DeviceCalls.PROBE).properties().equals(CallProperties.NONE)
-        && accepted.add(program.call(0).syscall())) {
+        && refused.remove(idOf(program))) {
       use(DeviceCalls.probeOf(program));
     }
   }
 
-  private void search(List<ProbeJob> jobs) throws InterruptedException {
-    List<ProbeJob> open = new ArrayList<>(jobs);
-    for (int turn = 0; turn < MAX_TURNS && !open.isEmpty(); turn++) {
-      ProbeJob job = open.removeFirst();
-      Optional<Program> solved = job.run(TURN);
-      if (solved.isPresent()) {
-        if (accepted.add(solved.get().call(0).syscall())) {
-          use(solved.get());
-        }
-      } else if (!job.isExhausted()) {
-        open.addLast(job);
-      }
-    }
-  }
-
   private void use(Program probe) {
-    accepted.add(probe.call(0).syscall());
-    if (working.incrementAndGet() <= MAX_WORKING) {
-      uses.forEach(use -> seeds.accept(DeviceCalls.withProbe(use, probe)));
-      onWorking.accept(probe);
-    }
+    uses.forEach(use -> seeds.accept(DeviceCalls.withProbe(use, probe)));
+    onWorking.accept(probe);
   }
 }

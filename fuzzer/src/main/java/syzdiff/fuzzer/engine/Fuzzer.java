@@ -115,6 +115,9 @@ public final class Fuzzer implements Source, AutoCloseable {
    */
   @Internal
   public void addDriverSeeds(List<Program> programs, LongPredicate inDriver) {
+    if (programs.isEmpty()) {
+      return;
+    }
     DriverJob job =
         new DriverJob(
             // Once the driver runs, the search for its other devices is one job among others.
@@ -230,7 +233,8 @@ public final class Fuzzer implements Source, AutoCloseable {
   /** Once a way to the patch is known, further ways are worth less than trying that one. */
   private @Nullable Request nextProbe() {
     Dice own = ownDice();
-    boolean wayKnown = driverRuns || steering.unreached().size() < setup.aim().targets().size();
+    boolean wayKnown =
+        driverJob != null || steering.unreached().size() < setup.aim().targets().size();
     return wayKnown && !own.oneIn(LATE_PROBE)
         ? null
         : request(probe.next(own, tuner.explorer().generator()));

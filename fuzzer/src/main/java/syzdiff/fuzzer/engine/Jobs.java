@@ -25,7 +25,6 @@ import syzdiff.fuzzer.steering.Seed;
 import syzdiff.fuzzer.steering.Steering;
 import syzdiff.prog.linux.DeviceCalls;
 import syzdiff.prog.mutation.Collider;
-import syzdiff.prog.mutation.Retries;
 import syzdiff.prog.mutation.Transplants;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Program;
@@ -63,8 +62,6 @@ final class Jobs implements AutoCloseable {
   /** The ranks of one kind of progress. */
   private static final int TIER = 1000;
 
-  private record Route(Syscall call, long path) {}
-
   private record Divergence(Syscall call, int errno, int otherErrno) {}
 
   private final AtomicInteger wholeSeeds = new AtomicInteger();
@@ -78,13 +75,13 @@ final class Jobs implements AutoCloseable {
   private final HintsJob hints = new HintsJob();
   private final HintsJob otherHints = new HintsJob();
   private final Set<Route> faulted = ConcurrentHashMap.newKeySet();
-  private final Set<Route> retried = ConcurrentHashMap.newKeySet();
   private final Multiset<Divergence> divergences = ConcurrentHashMultiset.create();
   private final Multiset<Syscall> raced = ConcurrentHashMultiset.create();
   private final JobPool triages;
   private final JobPool followUps;
   private final JobPool background;
   private final JobPool intake;
+  private final FaultFollowUps faults;
 
   Jobs(
       FuzzerSetup setup,
@@ -105,6 +102,8 @@ final class Jobs implements AutoCloseable {
     this.followUps = new JobPool("follow-up", workers, dice);
     this.background = new JobPool("background", workers, dice);
     this.intake = new JobPool("intake", INTAKE_WORKERS_PER_VM * setup.vms(), dice);
+    this.faults =
+        new FaultFollowUps(steering, lanes.apply(Activity.FOLLOW_UP), followUps, this::trySequels);
   }
 
   /** Whether more candidates can run without the triage of earlier ones being dropped. */
@@ -263,7 +262,7 @@ final class Jobs implements AutoCloseable {
       if (route.path() != 0 && faulted.add(route) && setup.abilities().faultInjection()) {
         // A pseudo-call makes many system calls, and few of their allocations concern the patch.
         int later = route.call().callName().startsWith("syz_") ? 1 : -1;
-        failAllocations(kept, victim, rank + later);
+        faults.failAllocations(kept, victim, rank + later);
       }
     }
     if (setup.abilities().severalCpus()) {
@@ -284,41 +283,10 @@ final class Jobs implements AutoCloseable {
         });
   }
 
-  private void failAllocations(Program program, int call, int rank) {
-    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
-    followUps.submit(
-        rank,
-        dice ->
-            new FaultJob(
-                    executor, program, call, (faulty, own) -> afterFault(faulty, call, own, rank))
-                .run());
-  }
-
-  /** An error path that the patch changes shows its damage when the object is used again. */
-  private void afterFault(Program faulty, int call, CallResult own, int rank) {
-    Landscape landscape = steering.landscape();
-    Call failed = faulty.call(call);
-    if (own.errno() == 0
-        || !landscape.hitsTarget(own.watched())
-        || !retried.add(new Route(failed.syscall(), landscape.path(own.watched())))) {
-      return;
-    }
-    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
-    Program failing = faulty.retainIndices(index -> index <= call);
-    followUps.submit(
-        rank,
-        dice -> {
-          for (Program retry : Retries.of(failing)) {
-            executor.run(retry, RunOptions.FUZZ);
-          }
-        });
-    trySequels(failing);
-  }
-
   /** Fails each step of a probe that works. Each further device has less to add. */
   void failProbe(Program probe) {
     if (setup.abilities().faultInjection()) {
-      failAllocations(probe, DeviceCalls.PROBE, TIER * workingProbes.getAndIncrement());
+      faults.failAllocations(probe, DeviceCalls.PROBE, TIER * workingProbes.getAndIncrement());
     }
   }
 

@@ -14,7 +14,8 @@ import syzdiff.prog.error.UserException;
 
 /**
  * Small scripts that make Kbuild's tools quicker. They come first in PATH under the tools' own
- * names, as Kbuild would rebuild whatever has another command. Only the linker's changes the kernel's code, and only if the tree has the {@link FakeDeviceHelper}.
+ * names, as Kbuild would rebuild whatever has another command. Only the linker's changes the
+ * kernel's code, and only if the tree has the {@link FakeDeviceHelper}.
  */
 final class ToolWrappers {
   private final Path folder;

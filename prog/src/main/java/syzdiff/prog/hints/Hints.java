@@ -54,8 +54,8 @@ public final class Hints {
     Hints search = new Hints(comparisons);
     List<Site> sites =
         Site.all(original).stream()
-            .filter(site ->
-                site.arg().direction() != Direction.OUT && !SpecialStructs.encloses(site))
+            .filter(
+                site -> site.arg().direction() != Direction.OUT && !SpecialStructs.encloses(site))
             .toList();
     sites.forEach(search::search);
     if (search.hints.isEmpty()) {

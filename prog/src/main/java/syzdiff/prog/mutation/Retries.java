@@ -21,7 +21,9 @@ public final class Retries {
     Call plain = failing.withProperties(CallProperties.NONE);
     List<Call> before = program.calls().subList(0, program.size() - 1);
     return Stream.of(
-            List.of(failing, plain), List.of(failing, failing, plain), List.of(plain, failing, plain))
+            List.of(failing, plain),
+            List.of(failing, failing, plain),
+            List.of(plain, failing, plain))
         .map(end -> new Program(Stream.concat(before.stream(), end.stream()).toList()))
         .toList();
   }

@@ -42,7 +42,10 @@ final class ProbeTally {
     CallResult bind = result.calls().get(DeviceCalls.PROBE);
     if (device == null
         || !result.calls().getFirst().succeeded()
-        || !program.call(DeviceCalls.PROBE).usedVariables().get(Math.max(0, program.call(0).result()))
+        || !program
+            .call(DeviceCalls.PROBE)
+            .usedVariables()
+            .get(Math.max(0, program.call(0).result()))
         || bind.state() != CallResult.State.FINISHED
         || bind.faultInjected()) {
       return;

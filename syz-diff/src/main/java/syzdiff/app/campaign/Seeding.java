@@ -32,7 +32,8 @@ record Seeding(Target target, Set<Syscall> enabled, KernelConfig config, Recorde
   void feedInferred(Fuzzer fuzzer, Inferred inferred) {
     List<Program> programs =
         load("the inferred descriptions", inferred.seeds(), CorpusDb.CURRENT_VERSION).programs();
-    fuzzer.addDriverSeeds(programs.stream().filter(DeviceCalls::startsWithProbe).toList(),
+    fuzzer.addDriverSeeds(
+        programs.stream().filter(DeviceCalls::startsWithProbe).toList(),
         address -> inferred.drivers().stream().anyMatch(driver -> driver.hasCodeAt(address)));
     fuzzer.addSeeds(programs.stream().filter(each -> !DeviceCalls.startsWithProbe(each)).toList());
   }

@@ -211,7 +211,10 @@ final class ReviewCommand implements Callable<Integer> {
             ledger -> {
               BuildSpec fitted =
                   new BasePreparation(
-                          builder, subject.series(), kconfig == null || fitKconfig, recorder::notice)
+                          builder,
+                          subject.series(),
+                          kconfig == null || fitKconfig,
+                          recorder::notice)
                       .of(given);
               new Review(
                       new SeriesKernels(

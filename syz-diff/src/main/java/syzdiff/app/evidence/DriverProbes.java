@@ -5,7 +5,8 @@ import syzdiff.prog.api.Internal;
 /**
  * How a changed driver took to the devices that it was given, on the patched kernel.
  *
- * @param device the first with which its probe succeeded, or else the one that it was last tried with
+ * @param device the first with which its probe succeeded, or else the one that it was last tried
+ *     with
  * @param error the name of the errno of the last probe that failed; empty if none did
  */
 @Internal

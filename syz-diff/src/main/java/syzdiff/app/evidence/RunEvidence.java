@@ -194,7 +194,8 @@ public record RunEvidence(
         union(retests, other.retests),
         List.copyOf(
             Stream.concat(drivers.stream(), other.drivers.stream())
-                .collect(toMap(DriverProbes::driver, each -> each, DriverProbes::plus, TreeMap::new))
+                .collect(
+                    toMap(DriverProbes::driver, each -> each, DriverProbes::plus, TreeMap::new))
                 .values()));
   }
 

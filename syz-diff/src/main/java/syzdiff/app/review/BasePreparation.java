@@ -13,7 +13,8 @@ import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.api.Internal;
 
 /**
- * Adds to a base kernel what a series needs in order to run. Both kernels are built from the result.
+ * Adds to a base kernel what a series needs in order to run. Both kernels are built from the
+ * result.
  *
  * @param fitConfig whether options may be turned on
  */

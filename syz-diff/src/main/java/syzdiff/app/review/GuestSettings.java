@@ -27,7 +27,8 @@ public record GuestSettings(
     String qemu = String.valueOf(vm.getOrDefault("qemu", "qemu-system-x86_64"));
     Map<String, Object> more = new TreeMap<>(vm);
     try {
-      more.merge("qemu_args", QemuDevices.arguments(qemu, models), (own, added) -> own + " " + added);
+      more.merge(
+          "qemu_args", QemuDevices.arguments(qemu, models), (own, added) -> own + " " + added);
     } catch (IOException e) {
       throw new UserException("cannot ask " + qemu + " for its devices: " + e.getMessage(), e);
     }

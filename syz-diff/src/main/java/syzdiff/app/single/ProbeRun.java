@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
 import syzdiff.app.text.PlainText;
 import syzdiff.describe.drivers.Driver;
 import syzdiff.describe.drivers.DriverTables;
@@ -108,10 +109,10 @@ public final class ProbeRun {
     private final SingleKernel kernel;
     private final Driver driver;
     private final Stopwatch clock = Stopwatch.createUnstarted();
-    private int programs;
-    private boolean entered;
-    private boolean finished;
-    private String failure = "its device could not be added";
+    private final AtomicInteger programs = new AtomicInteger();
+    private volatile boolean entered;
+    private volatile boolean finished;
+    private volatile String failure = "its device could not be added";
 
     Search(SingleKernel kernel, Driver driver) {
       this.kernel = kernel;
@@ -138,7 +139,7 @@ public final class ProbeRun {
           "%s: %s after %d programs in %d s%s%n",
           driver.file(),
           finished ? "finished" : entered ? "entered" : "not entered",
-          programs,
+          programs.get(),
           clock.elapsed().toSeconds(),
           finished ? "" : "; " + failure);
       out.flush();
@@ -150,13 +151,15 @@ public final class ProbeRun {
       if (finished || clock.elapsed().compareTo(time) > 0) {
         throw new CancellationException();
       }
-      programs++;
+      programs.incrementAndGet();
       Result result = queue.run(program, options);
       if (result.outcome() == Result.Outcome.CRASHED) {
         entered = true;
       } else if (result.answered() && result.calls().getFirst().succeeded()) {
         CallResult bind = result.calls().get(DeviceCalls.PROBE);
-        entered |= bind.watched().length > 0;
+        if (bind.watched().length > 0) {
+          entered = true;
+        }
         failure =
             bind.state() == CallResult.State.FINISHED
                 ? "it last failed with " + Errno.name(bind.errno())

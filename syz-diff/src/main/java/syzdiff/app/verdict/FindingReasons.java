@@ -47,7 +47,8 @@ final class FindingReasons {
   private static boolean needsFakeDevice(Finding finding) {
     Reproducer reproducer = finding.reproducer();
     return reproducer != null
-        && ProgramText.callNames(reproducer.program()).stream().anyMatch(DeviceCalls::addsFakeDevice);
+        && ProgramText.callNames(reproducer.program()).stream()
+            .anyMatch(DeviceCalls::addsFakeDevice);
   }
 
   /** Every report shows a finding's reason. A finding may be weighed more than once. */

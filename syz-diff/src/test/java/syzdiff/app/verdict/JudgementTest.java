@@ -131,7 +131,9 @@ class JudgementTest {
 
     var accepted = new DriverProbes("lamp", "a fake I2C device lamp2", 5, 1, "");
     RunEvidence both =
-        run.evidence().withDrivers(List.of(refused)).plus(run.evidence().withDrivers(List.of(accepted)));
+        run.evidence()
+            .withDrivers(List.of(refused))
+            .plus(run.evidence().withDrivers(List.of(accepted)));
     assertThat(run.judge(both).verdict()).isEqualTo(Verdict.CLEAN);
     assertThat(both.drivers()).extracting(DriverProbes::device).containsExactly(accepted.device());
   }

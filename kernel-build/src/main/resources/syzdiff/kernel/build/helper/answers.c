@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR Apache-2.0
 /* What a driver reads. Each read of a register, transfer or property takes the program's next value. */
 #include <linux/hash.h>
-#include <linux/kcov.h>
 #include <linux/sched.h>
 #include <linux/string.h>
 
@@ -71,9 +70,9 @@ static u64 value_of_rest(u64 address, u32 index)
 static void record(u32 index, u64 value)
 {
 #ifdef CONFIG_KCOV_ENABLE_COMPARISONS
-	void __sanitizer_cov_trace_const_cmp8(unsigned long long first, unsigned long long second);
-	/* syz-diff takes direct calls out of code that is far from the patch. */
-	static typeof(__sanitizer_cov_trace_const_cmp8) *volatile compare = __sanitizer_cov_trace_const_cmp8;
+	/* Its prototype differs between versions. syz-diff takes direct calls out of code that is far from the patch. */
+	extern void kcov_compare(u64 first, u64 second) __asm__("__sanitizer_cov_trace_const_cmp8");
+	static typeof(kcov_compare) *volatile compare = kcov_compare;
 
 	if (index < MAX_VALUES)
 		compare(READ_MARK | index, value);
@@ -111,6 +110,9 @@ u64 fake_read(u64 address)
 void fake_write(u64 address, u64 value)
 {
 	written[hash_64(address, ECHO_BITS)] = value;
+	/* The next read there is the reply to this, and no poll. */
+	if (address == script.last_address)
+		script.last_address = ~0ull;
 }
 
 /* A long transfer repeats its value. */

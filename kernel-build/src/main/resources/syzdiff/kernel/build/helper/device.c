@@ -210,6 +210,7 @@ static int raise_event(const struct fake_event *event)
 
 	if (!mutex_trylock(&lock))
 		return -EBUSY;
+	fake_let_work_run();
 	error = fake_set_answers(&event->answers) ?: copy_bytes(&packet, &event->packet);
 	for (i = 0; !error && i < min_t(u32, event->repeat, MAX_REPEATS); i++) {
 		if (bus->complete)
@@ -250,6 +251,9 @@ static long fake_ioctl(struct file *file, unsigned int command, unsigned long ar
 		return fetch(open) ?: fake_open_node(dev, &in.open);
 	case FAKE_NETWORK:
 		return fake_start_network(dev);
+	case FAKE_HURRY:
+		fake_hurry(true);
+		return 0;
 	}
 	return -ENOTTY;
 }
@@ -267,6 +271,7 @@ static int fake_release(struct inode *inode, struct file *file)
 	if (!dev)
 		return 0;
 	mutex_lock(&add_lock);
+	fake_hurry(false);
 	sysfs_remove_link(&root->kobj, "device");
 	/* A driver's remove() still has its firmware node and supplies. USB has neither. */
 	if (!bus->each_function)

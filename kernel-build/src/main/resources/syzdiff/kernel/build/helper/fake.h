@@ -27,7 +27,7 @@
 	type __wrap_##name(__VA_ARGS__)
 
 /* The commands of /dev/syz-device and their arguments. The descriptions repeat them. */
-enum { FAKE_ADD = 0xfa00, FAKE_BIND, FAKE_UNBIND, FAKE_ANSWER, FAKE_EVENT, FAKE_SUSPEND, FAKE_OPEN, FAKE_NETWORK };
+enum { FAKE_ADD = 0xfa00, FAKE_BIND, FAKE_UNBIND, FAKE_ANSWER, FAKE_EVENT, FAKE_SUSPEND, FAKE_OPEN, FAKE_NETWORK, FAKE_HURRY };
 enum { FAKE_USB, FAKE_I2C, FAKE_SPI, FAKE_PLATFORM, FAKE_PCI, FAKE_EMULATED, FAKE_BUSES };
 enum { REST_ZEROS, REST_ONES, REST_NOISE, REST_ECHO };
 
@@ -116,6 +116,10 @@ struct resource fake_region(int index);
 int fake_irq_init(void);
 int fake_irq(int index);
 void fake_raise_irqs(bool may_sleep);
+
+/* sleep.c */
+void fake_hurry(bool on);
+void fake_let_work_run(void);
 
 /* supplies.c */
 int fake_supplies_init(void);

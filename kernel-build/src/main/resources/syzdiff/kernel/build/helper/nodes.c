@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR Apache-2.0
 /* Finds the nodes and network interfaces that a driver has made, whatever their names. */
+#include <linux/etherdevice.h>
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/if_arp.h>
 #include <linux/netdevice.h>
 #include <linux/nsproxy.h>
 #include <linux/rtnetlink.h>
@@ -95,6 +97,8 @@ long fake_start_network(struct device *dev)
 		struct net_device *interface = to_net_dev(found);
 
 		put_device(found);
+		if (interface->type == ARPHRD_ETHER && !is_valid_ether_addr(interface->dev_addr))
+			eth_hw_addr_set(interface, (const u8[ETH_ALEN]){0xaa, 0xaa, 0xaa, 0xaa, 0xaa, 0xfa});
 		/* A wireless one refuses to move, and is brought up where it is. */
 		dev_change_net_namespace(interface, current->nsproxy->net_ns, INTERFACE_NAME);
 		result = dev_change_flags(interface, interface->flags | IFF_UP, NULL) ?: interface->ifindex;

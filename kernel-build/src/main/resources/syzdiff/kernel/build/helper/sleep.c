@@ -5,6 +5,7 @@
 #include <linux/sched.h>
 #include <linux/sched/debug.h>
 #include <linux/sched/stat.h>
+#include <linux/workqueue.h>
 
 #include "fake.h"
 
@@ -15,6 +16,10 @@
 
 /* The core kernel's own waits are mostly over by then, and see no interrupt. */
 #define PATIENCE_JIFFIES msecs_to_jiffies(40)
+
+/* Work that polls would otherwise never rest. */
+#define MAX_HURRIED 32
+#define WORK_MILLIS 12
 
 static unsigned long shortened(unsigned long micros)
 {
@@ -54,14 +59,44 @@ WRAP(unsigned long, msleep_interruptible, unsigned int millis)
 WRAP_DELAY(__udelay)
 WRAP_DELAY(__const_udelay)
 
-/*
- * kernel/ and mm/ are linked before fs/, and keep their timeouts: RCU would report a stall. So do
- * kernel threads other than workers, whose timeouts are periods.
- */
+/* kernel/ and mm/ are linked before fs/. They keep their timing, or RCU would report a stall. */
+static bool is_beyond_core(unsigned long caller)
+{
+	return caller > (unsigned long)vfs_read;
+}
+
+/* The timeouts of kernel threads other than workers are periods. */
 static bool may_wait_for_device(unsigned long caller)
 {
 	return fake_present() && (current->flags & (PF_KTHREAD | PF_WQ_WORKER)) != PF_KTHREAD &&
-	       (in_sched_functions(caller) || caller > (unsigned long)vfs_read);
+	       (in_sched_functions(caller) || is_beyond_core(caller));
+}
+
+/* Delayed work is pending for as long as it was meant to be, unless the program asks for this. */
+static bool hurrying;
+static atomic_t hurried;
+
+void fake_hurry(bool on)
+{
+	hurrying = on;
+	atomic_set(&hurried, 0);
+}
+
+#define WRAP_DELAYED_WORK(name)                                                                          \
+	WRAP(bool, name, int cpu, struct workqueue_struct *queue, struct delayed_work *work, unsigned long delay) \
+	{                                                                                                \
+		if (hurrying && is_beyond_core(_RET_IP_) && atomic_inc_return(&hurried) <= MAX_HURRIED)  \
+			delay = min(delay, 1ul);                                                         \
+		return __real_##name(cpu, queue, work, delay);                                           \
+	}
+
+WRAP_DELAYED_WORK(queue_delayed_work_on)
+WRAP_DELAYED_WORK(mod_delayed_work_on)
+
+void fake_let_work_run(void)
+{
+	if (hurrying && atomic_read(&hurried))
+		__real_msleep(WORK_MILLIS);
 }
 
 long __real_schedule_timeout(long timeout);

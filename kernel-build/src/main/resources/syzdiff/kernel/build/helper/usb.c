@@ -12,6 +12,7 @@
 #include "fake.h"
 
 #define DEVICE_NUMBER 2
+#define DATA_ADDRESS 1
 
 /* Output is taken this soon if nothing else makes the device go on. */
 #define OUTPUT_DELAY_JIFFIES 2
@@ -99,17 +100,28 @@ static void carry_frames(struct urb *urb, const struct fake_bytes *packet)
 	}
 }
 
+/* A reply often starts as its command did, which REST_ECHO then gives. */
+static void receive(struct urb *urb)
+{
+	u64 start = 0;
+
+	urb->actual_length = urb->transfer_buffer_length;
+	if (urb->transfer_buffer)
+		memcpy(&start, urb->transfer_buffer, min_t(size_t, sizeof(start), urb->actual_length));
+	fake_write(DATA_ADDRESS, start);
+}
+
 /* Returns the transfer's status. */
 static int carry(struct urb *urb, const struct fake_bytes *packet)
 {
 	if (usb_pipeisoc(urb->pipe) && urb->transfer_buffer)
 		carry_frames(urb, packet);
 	else if (usb_urb_dir_out(urb) || !urb->transfer_buffer)
-		urb->actual_length = urb->transfer_buffer_length;
+		receive(urb);
 	else if (usb_pipecontrol(urb->pipe))
 		return control_input(urb);
 	else
-		return packet ? send(urb, packet->data, packet->size) : send_answer(urb, urb->pipe);
+		return packet ? send(urb, packet->data, packet->size) : send_answer(urb, DATA_ADDRESS);
 	return 0;
 }
 

@@ -16,8 +16,8 @@ public final class QemuDevices {
   private QemuDevices() {}
 
   /**
-   * The arguments for those of the models that this QEMU has. None has a back end, so a network card
-   * is connected to nothing.
+   * The arguments for those of the models that this QEMU has. None has a back end, so a network
+   * card is connected to nothing.
    *
    * @param models each as it follows {@code -device}
    */
