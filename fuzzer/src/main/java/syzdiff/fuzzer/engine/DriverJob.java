@@ -100,7 +100,7 @@ public final class DriverJob {
         task.get();
       }
     } catch (ExecutionException e) {
-      Throwables.throwIfUnchecked(e.getCause());
+      Throwables.throwIfUnchecked(Throwables.getRootCause(e));
       throw new InterruptedException();
     }
   }
@@ -120,11 +120,10 @@ public final class DriverJob {
         searches.add(new ProbeJob(executor, probe, inDriver));
       } else if (result.calls().getFirst().succeeded()) {
         CallResult bind = result.calls().get(DeviceCalls.PROBE);
-        if (!seen.add(new Outcome(bind.errno(), Arrays.stream(bind.watched()).sum()))) {
-          continue;
-        } else if (!bind.succeeded()) {
+        boolean novel = seen.add(new Outcome(bind.errno(), Arrays.stream(bind.watched()).sum()));
+        if (novel && !bind.succeeded()) {
           searches.add(new ProbeJob(executor, probe, inDriver));
-        } else if (working++ < Math.ceilDiv(MAX_WORKING, probes.size())) {
+        } else if (novel && working++ < Math.ceilDiv(MAX_WORKING, probes.size())) {
           use(probe);
         }
       }

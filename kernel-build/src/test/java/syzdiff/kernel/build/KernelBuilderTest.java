@@ -210,23 +210,40 @@ class KernelBuilderTest {
   }
 
   @Test
-  void aDriverGetsTheVirtualHostOfItsBusWhereverItLies() throws Exception {
+  void aChipsCoreGetsItsBusDriverAndTheNodeOfThatBus() throws Exception {
     write(
         "Kconfig",
         """
-        config USB
+        config I2C
           bool "x"
-        config USB_DUMMY_HCD
+        config I2C_CHARDEV
           bool "x"
         config LAMP
           bool "x"
-          depends on USB
+          depends on I2C
+        config LAMP_I2C
+          bool "x"
         """);
-    write("drivers/leds/Makefile", "obj-$(CONFIG_LAMP) += lamp.o\n");
+    write(
+        "drivers/leds/Makefile",
+        "obj-$(CONFIG_LAMP) += lamp.o\nobj-$(CONFIG_LAMP_I2C) += lamp-i2c.o\n");
     write("drivers/leds/lamp.c", "int old;\n");
+    write("drivers/leds/lamp-i2c.c", "#include \"lamp.h\"\nstruct i2c_driver lamp = {};\n");
+    List<Patch> patch = patch("drivers/leds/lamp.c", "int old;", "#include \"lamp.h\"");
 
-    assertThat(builder.fit(base, patch("drivers/leds/lamp.c", "int old;", "int a;")).enabled())
-        .containsExactly("CONFIG_USB", "CONFIG_LAMP", "CONFIG_USB_DUMMY_HCD");
+    assertThat(builder.hardwareDrivers(base, patch)).containsExactly("drivers/leds/lamp-i2c.c");
+    assertThat(builder.fit(base, patch).enabled())
+        .containsExactly("CONFIG_I2C", "CONFIG_LAMP", "CONFIG_LAMP_I2C", "CONFIG_I2C_CHARDEV");
+  }
+
+  @Test
+  void theFakeDeviceHelperAppliesWholeToAnyTree() throws Exception {
+    Path source = builder.build(base.plus(List.of(FakeDeviceHelper.patch()))).src();
+
+    assertThat(source.resolve("drivers/Kbuild")).content().contains("syz_diff/");
+    assertThat(source.resolve("drivers/syz_diff").toFile().list())
+        .containsExactlyInAnyOrder(
+            Path.of(FakeDeviceHelper.class.getResource("helper").toURI()).toFile().list());
   }
 
   @Test

@@ -104,7 +104,8 @@ public final class Hints {
     if (site.arg() instanceof NumberArg arg
         && (arg.type() instanceof IntType || arg.type() instanceof LengthType)) {
       for (Operands operands : comparisons) {
-        if (Long.bitCount(operands.seen()) >= MIN_BIT_FIELD_BITS) {
+        if (Long.bitCount(operands.seen()) >= MIN_BIT_FIELD_BITS
+            && !Replacements.isKernelAddress(operands.wanted())) {
           for (long value : BitFields.replacements(arg.value(), operands)) {
             long fitted = arg.type().format().truncate(value);
             hints.add(new Hint(site, () -> arg.withValue(fitted), 0));

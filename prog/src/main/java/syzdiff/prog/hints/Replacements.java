@@ -60,7 +60,7 @@ final class Replacements {
   }
 
   /** In the upper half of the address space, yet no small negative number. */
-  private static boolean isKernelAddress(long value) {
+  static boolean isKernelAddress(long value) {
     return value >> 47 == -1 && value < -(1 << 20);
   }
 }
