@@ -104,7 +104,7 @@ final class DeviceSyzlang {
                   usb.deviceClass().subclass(),
                   usb.deviceClass().protocol(),
                   usb.hid() ? "device_usb_hid_descriptor" : "device_usb_class_descriptors");
-      case DeviceId.Named named -> NULL;
+      case DeviceId.Named named -> "device_board";
       case DeviceId.Pci pci ->
           "device_pci[%#x, %#x, %#x, %#x, %#x]"
               .formatted(

@@ -33,10 +33,11 @@ final class ProbeOutlines {
         switch (id) {
           case DeviceId.Usb usb when usb.hid() -> hid(usb, hasReportTypes);
           case DeviceId.Usb usb -> configurations(usb).stream().map(each -> each + ", nil, nil");
-          // All memory; then ports first, as old cards have it.
+          // The BARs are memory; or the first is ports, as on old cards; or all are.
           case DeviceId.Pci pci ->
-              Stream.of(0, 1).map("&AUTO={nil, nil, nil, nil, nil, 1, %d}, nil, nil"::formatted);
-          case DeviceId.Named named -> Stream.of("nil, nil, nil");
+              Stream.of(0, 1, 0x3f)
+                  .map("&AUTO={nil, nil, nil, nil, nil, 1, %d}, nil, nil"::formatted);
+          case DeviceId.Named named -> Stream.of("nil, nil, nil", "&AUTO={1}, nil, nil");
           case DeviceId.Emulated model -> Stream.of("nil, nil, nil");
         };
     return shapes

@@ -92,6 +92,9 @@ final class ProbeJob {
     List<Attempt> blind = new ArrayList<>();
     int count = trace.reads().size();
     for (int read = count - 1; read >= Math.max(0, count - LAST_READS); read--) {
+      trace.assembledAt(read).stream()
+          .limit(HINTS_PER_READ)
+          .forEach(values -> hinted.add(new Attempt(values, from.rest(), count)));
       for (long value : trace.wantedAt(read).stream().limit(HINTS_PER_READ).toList()) {
         hinted.add(changed(trace, from.rest(), read, value));
       }

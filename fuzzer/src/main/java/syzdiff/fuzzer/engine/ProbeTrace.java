@@ -51,6 +51,43 @@ record ProbeTrace(boolean succeeded, List<Read> reads, Set<Long> sites) {
     return reads.stream().map(Read::value).toList();
   }
 
+  /**
+   * All the answers, changed so that a comparison after this read comes out equal whose operand the
+   * driver has put together from the bytes of several reads, or in another order.
+   */
+  List<List<Long>> assembledAt(int read) {
+    List<List<Long>> found = new ArrayList<>();
+    for (Comparison each : reads.get(read).after()) {
+      List<Long> values = new ArrayList<>(values());
+      int bytes = Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(each.second()), Byte.SIZE);
+      boolean traced = bytes > 1;
+      for (int at = 0; at < bytes && traced; at++) {
+        traced = replaceByte(values, read, byteOf(each.second(), at), byteOf(each.first(), at));
+      }
+      if (traced) {
+        found.add(values);
+      }
+    }
+    return found;
+  }
+
+  /** Most reads are of one byte, so the low bytes of all of them are looked at first. */
+  private boolean replaceByte(List<Long> values, int last, long seen, long wanted) {
+    for (int at = 0; at < Long.BYTES; at++) {
+      for (int read = last; read >= Math.max(0, last - Integer.BYTES); read--) {
+        if (byteOf(reads.get(read).value(), at) == seen) {
+          values.set(read, values.get(read) ^ (seen ^ wanted) << (Byte.SIZE * at));
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static long byteOf(long value, int index) {
+    return value >>> (Byte.SIZE * index) & 0xff;
+  }
+
   /** The values for one read that the comparisons after it ask for. */
   Set<Long> wantedAt(int read) {
     long value = reads.get(read).value();

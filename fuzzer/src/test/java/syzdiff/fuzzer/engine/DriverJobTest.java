@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Comparison;
@@ -98,6 +99,19 @@ class DriverJobTest {
     assertThat(seeds).hasSize(1);
     assertThat(seeds.getFirst().syscalls()).isEqualTo(USE.syscalls());
     assertThat(probe(seeds.getFirst(), RunOptions.FUZZ).calls().get(1).errno()).isZero();
+  }
+
+  @Test
+  void anIdThatIsPutTogetherFromTwoReadsIsSolvedInOneStep() {
+    var trace =
+        new ProbeTrace(
+            false,
+            List.of(
+                new ProbeTrace.Read(0x1111a7, List.of()),
+                new ProbeTrace.Read(0x2222b9, List.of(new Comparison(1, 0x2642, 0xa7b9, 4, true)))),
+            Set.of());
+
+    assertThat(trace.assembledAt(1)).containsExactly(List.of(0x111126L, 0x222242L));
   }
 
   @Test

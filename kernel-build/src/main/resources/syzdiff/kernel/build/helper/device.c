@@ -278,6 +278,8 @@ static int fake_release(struct inode *inode, struct file *file)
 		device_release_driver(dev);
 	fake_withdraw(dev);
 	bus->remove(dev);
+	fake_reclaim_irqs();
+	fake_reclaim_regions();
 	WRITE_ONCE(device, NULL);
 	WRITE_ONCE(bus, NULL);
 	mutex_unlock(&add_lock);

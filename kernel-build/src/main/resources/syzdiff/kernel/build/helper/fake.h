@@ -109,11 +109,13 @@ void fake_count_progress(void);
 #define FAKE_PORTS_PER_REGION 0x100
 extern struct resource fake_window;
 int fake_mmio_init(void);
+void fake_reclaim_regions(void);
 struct resource fake_region(int index);
 
 /* irq.c */
 #define FAKE_IRQS 4
 int fake_irq_init(void);
+void fake_reclaim_irqs(void);
 int fake_irq(int index);
 void fake_raise_irqs(bool may_sleep);
 

@@ -54,9 +54,16 @@ static struct device *i2c_add(const struct fake_spec *spec)
 	return IS_ERR(client) ? ERR_CAST(client) : &client->dev;
 }
 
+static int unregister_client(struct device *dev, void *unused)
+{
+	i2c_unregister_device(i2c_verify_client(dev));
+	return 0;
+}
+
+/* The driver may have left clients for the chip's other addresses. */
 static void i2c_remove(struct device *dev)
 {
-	i2c_unregister_device(to_i2c_client(dev));
+	device_for_each_child_reverse(&adapter.dev, NULL, unregister_client);
 }
 
 const struct fake_bus fake_i2c = {.init = i2c_init, .add = i2c_add, .remove = i2c_remove};

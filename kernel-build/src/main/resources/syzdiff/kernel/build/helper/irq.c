@@ -11,16 +11,29 @@ static int first = -1;
 /* The lines that have only a threaded handler. It is run as that of a nested interrupt. */
 static unsigned long nested;
 
-int __init fake_irq_init(void)
+int fake_irq_init(void)
+{
+	int start = irq_alloc_descs(-1, 1, FAKE_IRQS, NUMA_NO_NODE), i;
+
+	if (start < 0)
+		return start;
+	for (i = 0; i < FAKE_IRQS; i++) {
+		irq_set_chip_and_handler(start + i, &dummy_irq_chip, handle_simple_irq);
+		irq_clear_status_flags(start + i, IRQ_NOREQUEST);
+	}
+	first = start;
+	return 0;
+}
+
+/* A line that a driver forgot to free is left to it, and the next device gets new ones. */
+void fake_reclaim_irqs(void)
 {
 	int i;
 
-	first = irq_alloc_descs(-1, 1, FAKE_IRQS, NUMA_NO_NODE);
-	for (i = 0; first >= 0 && i < FAKE_IRQS; i++) {
-		irq_set_chip_and_handler(first + i, &dummy_irq_chip, handle_simple_irq);
-		irq_clear_status_flags(first + i, IRQ_NOREQUEST);
+	for (i = 0; i < FAKE_IRQS; i++) {
+		if (irq_has_action(first + i))
+			fake_irq_init();
 	}
-	return min(first, 0);
 }
 
 int fake_irq(int index)

@@ -11,6 +11,7 @@
 #define WINDOW_SIZE (FAKE_REGIONS * FAKE_REGION_SIZE)
 
 struct resource fake_window = {.name = "syz_diff", .flags = IORESOURCE_MEM};
+static struct resource ports = DEFINE_RES_IO_NAMED(FAKE_FIRST_PORT, FAKE_REGIONS * FAKE_PORTS_PER_REGION, "syz_diff");
 static unsigned long base;
 
 /* With no mapping left, an access oopses as it would on hardware. */
@@ -23,7 +24,15 @@ int __init fake_mmio_init(void)
 	if (!area || allocate_resource(&iomem_resource, &fake_window, WINDOW_SIZE, SZ_4G * 8, ~0ull, SZ_1G, NULL, NULL))
 		return -ENOMEM;
 	base = (unsigned long)area->addr;
+	insert_resource(&ioport_resource, &ports);
 	return 0;
+}
+
+/* What a driver forgot to release would make every later probe fail. */
+void fake_reclaim_regions(void)
+{
+	release_child_resources(&fake_window);
+	release_child_resources(&ports);
 }
 
 struct resource fake_region(int index)

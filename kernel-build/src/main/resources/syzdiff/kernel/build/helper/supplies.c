@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR Apache-2.0
-/* What a board gives a device: a firmware node with properties, clocks, regulators, resets and GPIOs. */
+/* What a board gives a device: a firmware node with properties, clocks, regulators, resets, GPIOs and firmware. */
 #include <linux/clk.h>
 #include <linux/clk-provider.h>
 #include <linux/clkdev.h>
@@ -7,10 +7,12 @@
 #include <linux/gpio/driver.h>
 #include <linux/gpio/machine.h>
 #include <linux/io.h>
+#include <linux/kernel_read_file.h>
 #include <linux/of.h>
 #include <linux/property.h>
 #include <linux/regulator/machine.h>
 #include <linux/stringhash.h>
+#include <linux/vmalloc.h>
 
 #include "fake.h"
 
@@ -18,6 +20,10 @@
 #define MICROVOLTS 3300000
 #define GPIO_LINES 32
 #define GPIO_ADDRESSES (1ull << 40)
+#define FIRMWARE_ADDRESS (1ull << 43)
+#define FIRMWARE_SIZE SZ_1K
+
+static u64 platform_data[SZ_256];
 
 /* The answers 0 and all ones stand for a property that is absent. */
 static int read_property(const char *name, u32 *values, size_t count)
@@ -157,6 +163,23 @@ WRAP(struct gpio_desc *, gpiod_get_index, struct device *dev, const char *name, 
 }
 #endif
 
+/* The answer 0 stands for firmware that is absent. */
+WRAP(ssize_t, kernel_read_file_from_path_initns, const char *path, loff_t offset, void **buffer, size_t room, size_t *size,
+     enum kernel_read_file_id purpose)
+{
+	u64 value = fake_present() && purpose == READING_FIRMWARE && !*buffer && !offset ? fake_read(FIRMWARE_ADDRESS) : 0;
+
+	if (!value)
+		return __real_kernel_read_file_from_path_initns(path, offset, buffer, room, size, purpose);
+	*buffer = vmalloc(FIRMWARE_SIZE);
+	if (!*buffer)
+		return -ENOMEM;
+	memset64(*buffer, value, FIRMWARE_SIZE / sizeof(value));
+	if (size)
+		*size = FIRMWARE_SIZE;
+	return FIRMWARE_SIZE;
+}
+
 int __init fake_supplies_init(void)
 {
 #ifdef CONFIG_OF
@@ -179,6 +202,9 @@ int __init fake_supplies_init(void)
 
 void fake_supply(struct device *dev, const struct fake_spec *spec)
 {
+	/* Of a device that is known by name, the identity says whether it has platform data, all zeros. */
+	if (spec->name[0] && spec->identity.data[0])
+		dev->platform_data = memset(platform_data, 0, sizeof(platform_data));
 #ifdef CONFIG_OF
 	if (spec->compatible[0] && !dev_fwnode(dev)) {
 		compatible.value = (void *)spec->compatible;
@@ -190,6 +216,8 @@ void fake_supply(struct device *dev, const struct fake_spec *spec)
 
 void fake_withdraw(struct device *dev)
 {
+	if (dev->platform_data == platform_data)
+		dev->platform_data = NULL;
 #ifdef CONFIG_OF
 	if (dev->of_node == &node)
 		device_set_node(dev, NULL);
