@@ -12,6 +12,7 @@ import syzdiff.fuzzer.steering.Steering;
 import syzdiff.prog.generation.CallPriorities;
 import syzdiff.prog.generation.Dictionary;
 import syzdiff.prog.generation.Generator;
+import syzdiff.prog.linux.DeviceCalls;
 import syzdiff.prog.mutation.Collider;
 import syzdiff.prog.mutation.Mutator;
 import syzdiff.prog.program.Program;
@@ -25,6 +26,9 @@ final class Explorer {
 
   /** A state that base refuses to enter is the likeliest to do harm, and may show no new path. */
   private static final double DIVERGENT_SHARE = 0.25;
+
+  /** By the call graph, a probe that fails may be as near the change as one that works. */
+  private static final double DEVICE_USE_SHARE = 0.5;
 
   private static final int MAX_GENERATED_CALLS = 12;
   private static final int MAX_PROMISING_CALLS = 4;
@@ -79,6 +83,11 @@ final class Explorer {
           : extend(dice, divergent.get(), last);
     }
     boolean approach = dice.chance(approachShare);
+    Optional<Program> use = steering.deviceUse(dice);
+    if (use.isPresent() && approach && dice.chance(DEVICE_USE_SHARE)) {
+      int first = DeviceCalls.PROBE + 1;
+      return vary(dice, use.get(), first + dice.below(use.get().size() - first));
+    }
     Optional<Seed> seed =
         approach
             ? steering.closestSeed(dice)

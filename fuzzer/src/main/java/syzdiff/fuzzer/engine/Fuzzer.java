@@ -125,7 +125,10 @@ public final class Fuzzer implements Source, AutoCloseable {
                 executor(driverRuns ? Activity.TRIAGE : Activity.DRIVERS).run(program, options),
             programs,
             inDriver,
-            seeds::add,
+            use -> {
+              seeds.add(use);
+              steering.addDeviceUse(use);
+            },
             probe -> {
               driverRuns = true;
               throttle.trust(probe);

@@ -44,7 +44,8 @@ final class ProbeJob {
   private final LongPredicate inDriver;
   private final Deque<Attempt> waiting = new ArrayDeque<>();
   private final Set<Program> tried = new HashSet<>();
-  private final Set<Long> knownSites = new HashSet<>();
+  private final Set<ProbeTrace.Site> knownSites = new HashSet<>();
+  private final Set<Long> knownAddresses = new HashSet<>();
   private int crashes;
 
   ProbeJob(ProgramExecutor executor, Program probe, LongPredicate inDriver) {
@@ -72,7 +73,7 @@ final class ProbeJob {
         return Optional.of(program);
       }
       boolean novel = knownSites.addAll(trace.sites());
-      if (novel) {
+      if (knownAddresses.addAll(trace.sites().stream().map(ProbeTrace.Site::address).toList())) {
         executor.run(program, RunOptions.FUZZ);
       }
       if (novel || trace.reads().size() > attempt.readsBefore()) {

@@ -14,9 +14,9 @@ import syzdiff.prog.hints.Operands;
 /**
  * What a driver read from its fake device in one probe, and what it compared in between.
  *
- * @param sites the addresses of its comparisons
+ * @param sites its comparisons that came out unequal
  */
-record ProbeTrace(boolean succeeded, List<Read> reads, Set<Long> sites) {
+record ProbeTrace(boolean succeeded, List<Read> reads, Set<Site> sites) {
   /** The helper's answers.c reports each read as a comparison of this with the value. */
   static final long READ_MARK = 0x5a5afa4e00000000L;
 
@@ -25,16 +25,19 @@ record ProbeTrace(boolean succeeded, List<Read> reads, Set<Long> sites) {
   /** A driver often reads a few registers before it looks at the first. */
   private static final int READS_BEFORE_USE = 3;
 
+  /** One function may check the replies to many commands, so each read makes its sites new. */
+  record Site(long address, int readsBefore) {}
+
   record Read(long value, List<Comparison> after) {}
 
   static ProbeTrace of(CallResult bind, LongPredicate inDriver) {
     List<Read> reads = new ArrayList<>();
-    Set<Long> sites = new HashSet<>();
+    Set<Site> sites = new HashSet<>();
     for (Comparison comparison : bind.comparisons()) {
       if (isRead(comparison)) {
         reads.add(new Read(comparison.second(), new ArrayList<>()));
       } else if (inDriver.test(comparison.point())) {
-        sites.add(comparison.point());
+        sites.add(new Site(comparison.point(), reads.size()));
         if (!reads.isEmpty() && reads.getLast().after().size() < MAX_COMPARISONS_AFTER_READ) {
           reads.getLast().after().add(comparison);
         }

@@ -56,6 +56,9 @@ public final class Steering {
   private final List<Program> divergent = new ArrayList<>();
 
   @GuardedBy("this")
+  private final List<Program> deviceUses = new ArrayList<>();
+
+  @GuardedBy("this")
   private int bestDistance = Landscape.FAR - 1 - HORIZON;
 
   /**
@@ -222,6 +225,17 @@ public final class Steering {
 
   public synchronized Optional<Program> divergent(Dice dice) {
     return divergent.isEmpty() ? Optional.empty() : Optional.of(dice.pick(divergent));
+  }
+
+  /** Keeps a program that uses a device which its driver accepts. */
+  @Internal
+  public synchronized void addDeviceUse(Program program) {
+    deviceUses.add(program);
+  }
+
+  @Internal
+  public synchronized Optional<Program> deviceUse(Dice dice) {
+    return deviceUses.isEmpty() ? Optional.empty() : Optional.of(dice.pick(deviceUses));
   }
 
   /** A chooser that knows all that has been learnt so far. */
