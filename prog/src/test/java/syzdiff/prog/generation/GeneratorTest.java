@@ -122,9 +122,11 @@ class GeneratorTest {
     assertThat(pointers).hasSizeGreaterThan(5);
     long end = 0;
     for (PointerArg pointer : pointers) {
-      assertThat(pointer.address()).isBetween(end, end + 64);
+      assertThat(pointer.address()).isGreaterThanOrEqualTo(end);
       end = pointer.address() + pointer.pointee().size();
     }
+    // A single gap may be wider than the granule.
+    assertThat(end).isLessThan(pointers.stream().mapToLong(p -> p.pointee().size() + 64).sum());
   }
 
   @Test
