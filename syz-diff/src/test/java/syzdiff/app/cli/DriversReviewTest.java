@@ -35,7 +35,7 @@ class DriversReviewTest {
             workdir,
             "-cold",
             "-time",
-            "4m");
+            "6m");
 
     assertThat(run.exitCode()).as(run.toString()).isEqualTo(1);
     RunResult result = ResultFiles.read(workdir).result();
