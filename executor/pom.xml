@@ -51,6 +51,7 @@
           <exclude>Makefile</exclude>
           <exclude>agent/**</exclude>
           <exclude>recorder/**</exclude>
+          <exclude>tester/**</exclude>
         </excludes>
       </resource>
     </resources>

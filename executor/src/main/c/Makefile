@@ -1,4 +1,4 @@
-# Builds the guest agent and the recorder of selftests into OUT.
+# Builds the guest agent, the recorder of selftests and the tester into OUT.
 # Maven runs this, and packs OUT into the jar.
 
 OUT ?= ../../../target/agent
@@ -17,10 +17,12 @@ ifneq ($(VERSION),$(shell cat $(OUT)/version 2>/dev/null))
 .PHONY: $(OUT)/agent
 endif
 
-all: $(OUT)/agent $(OUT)/recorder
+all: $(OUT)/agent $(OUT)/recorder $(OUT)/tester
 .PHONY: all
 
-$(OUT)/recorder: $(wildcard recorder/* runtime/sandbox.* runtime/system.*)
+$(OUT)/recorder: $(wildcard recorder/*)
+$(OUT)/tester: $(wildcard tester/*)
+$(OUT)/recorder $(OUT)/tester: $(wildcard runtime/sandbox.* runtime/system.*)
 	@mkdir -p $(OUT)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
 

@@ -6,6 +6,7 @@
 
 #include "agent/capture.h"
 #include "runtime/fault.h"
+#include "runtime/preempt.h"
 #include "runtime/system.h"
 
 bool call_prepare(struct caller *caller)
@@ -69,6 +70,8 @@ void call_run(const struct caller *caller, const struct call *call)
 	record->trace_start = record->trace_end = slot->trace_used;
 	if (call->capture)
 		capture_begin(board, call);
+	if (call->preempt_at)
+		preempt_arm(call->preempt_at);
 	if (call->fail_nth)
 		fault_arm(fault_fd, call->fail_nth);
 	// This drops whatever the thread has traced since its last call.
@@ -81,6 +84,8 @@ void call_run(const struct caller *caller, const struct call *call)
 	int error = value == -1 ? errno : 0;
 	bool fault_injected = call->fail_nth && fault_disarm(fault_fd);
 
+	if (call->preempt_at && preempt_disarm())
+		record->blocked = true;
 	if (call->capture)
 		capture_end(call, record, !error);
 	if (!error && touches_our_fds(call))

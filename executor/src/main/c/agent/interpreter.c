@@ -9,6 +9,7 @@
 //   PSEUDO_CALL         bytes   call
 //   CAPTURE             count {address size}, for the next call
 //   POISON              byte
+//   PREEMPT             address in the kernel, for the next call
 //
 //   call:   async fail_nth reruns patience variable count {value} count {address format variable}
 //   value:  0 constant | variable + 1, fallback divisor addend
@@ -27,7 +28,8 @@
 
 #define MAX_VARIABLES 1024
 
-enum operation { OP_END, OP_CLEAR, OP_STORE, OP_COPY, OP_CHECKSUM, OP_SYSCALL, OP_PSEUDO_CALL, OP_CAPTURE, OP_POISON };
+enum operation { OP_END, OP_CLEAR, OP_STORE, OP_COPY, OP_CHECKSUM, OP_SYSCALL, OP_PSEUDO_CALL, OP_CAPTURE, OP_POISON,
+		 OP_PREEMPT };
 enum encoding { NATIVE, SWAPPED, DECIMAL, HEX, OCTAL };
 
 static struct {
@@ -123,6 +125,7 @@ static void read_call(struct call *call)
 bool interpreter_next(struct call *call)
 {
 	call->capture = NULL;
+	call->preempt_at = 0;
 	for (;;) {
 		uint64_t word = next_word(), address, size;
 		switch (word & 0xff) {
@@ -145,6 +148,9 @@ bool interpreter_next(struct call *call)
 		case OP_CAPTURE:
 			call->capture = state.cursor;
 			state.cursor += 1 + 2 * call->capture[0];
+			break;
+		case OP_PREEMPT:
+			call->preempt_at = next_word();
 			break;
 		case OP_POISON:
 			poison_heap(next_word());

@@ -14,6 +14,8 @@ struct call {
 	long args[MAX_ARGS];
 	bool async;
 	uint32_t fail_nth, reruns, patience_millis;
+	// Where in the kernel the call is stopped, or 0.
+	uint64_t preempt_at;
 	uint64_t result_variable;
 	const uint64_t *loads;
 	// NULL, or a count of ranges, each an address and a size. With none, netlink replies are meant.

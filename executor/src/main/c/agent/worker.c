@@ -18,6 +18,7 @@
 #include "runtime/directory.h"
 #include "runtime/effects.h"
 #include "runtime/memory.h"
+#include "runtime/preempt.h"
 #include "runtime/system.h"
 
 // How long a call may sleep before the program goes on without it. Fuzzing wants speed. A fresh
@@ -124,11 +125,15 @@ static void meet_async_caller(void)
 }
 
 // Returns whether this thread still leads.
-static bool make_call(const struct caller *caller, const struct call *call, bool has_spare)
+static bool make_call(const struct caller *caller, struct call *call, bool has_spare)
 {
 	const struct request *request = &worker.board->request;
 	uint32_t patience = call->patience_millis * 1000;
-	if (call->async && has_spare) {
+	if (!has_spare)
+		call->preempt_at = 0;
+	if (call->preempt_at)
+		preempt_expect();
+	if ((call->async || call->preempt_at) && has_spare) {
 		if (patience > worker.longest_patience_micros)
 			worker.longest_patience_micros = patience;
 		hand_over();
@@ -223,6 +228,7 @@ static void lead(struct caller *caller)
 	bool has_spare = board->request.threaded && !worker.drained && keep_spare_thread();
 	board->started = true;
 	meet_async_caller();
+	preempt_await();
 	for (struct call call; interpreter_next(&call);) {
 		if (!make_call(caller, &call, has_spare)) {
 			slot->state = THREAD_IDLE;

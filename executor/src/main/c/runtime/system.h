@@ -13,6 +13,8 @@
 #define TUN_FD 200
 #define INITIAL_NETWORK_FD 201
 #define NETWORK_CHANGES_FD 202
+#define BREAKPOINT_FD 203
+#define SWITCHES_FD 204
 #define FD_LIMIT 256
 
 uint64_t now_micros(void);

@@ -78,7 +78,7 @@ public final class TestSeeds {
     List<ChosenTest> tests = new ArrayList<>();
     TcTesting.prepare(clues, enabled, run::notice).ifPresent(tests::add);
     tests.addAll(
-        CSelftests.prepare(clues, enabled, Caches.root().resolve("selftests"), run::notice));
+        CSelftests.prepare(clues, enabled, CSelftests.cache(), run::notice));
     return tests;
   }
 

@@ -101,7 +101,7 @@ public record Attempt(
       return named(seen.patched());
     }
     return switch (finding.kind()) {
-      case LOST_MACHINE, AGENT_FAILURE, BUILD_FAILURE, BOOT_FAILURE -> List.of();
+      case LOST_MACHINE, AGENT_FAILURE, BUILD_FAILURE, BOOT_FAILURE, TEST_FAILURE -> List.of();
       default -> List.of(Report.synthetic(CrashKind.BUG, finding.title(), ""));
     };
   }

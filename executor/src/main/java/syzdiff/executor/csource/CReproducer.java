@@ -1,5 +1,7 @@
 package syzdiff.executor.csource;
 
+import syzdiff.prog.program.CallProperties;
+import syzdiff.prog.program.Preemption;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
@@ -30,6 +32,7 @@ public final class CReproducer {
 
   private final SourceBundle bundle = new SourceBundle();
   private final StringBuilder text = new StringBuilder();
+  private final List<String> machineSetUp = new ArrayList<>();
   private final Program program;
   private final ReproOptions options;
   private final List<Step> steps;
@@ -88,9 +91,18 @@ public final class CReproducer {
     for (Step step : steps) {
       (step instanceof Step.Clear ? sequence : body).addAll(writer.statements(step, index));
       if (step instanceof Step.Invoke invoke) {
+        Preemption place = invoke.call().properties().preemption();
+        if (place != null) {
+          declare(place, CallWriter.preemptionVariable(index));
+          sequence.addFirst("preempt_share_cpu();");
+          sequence.add("preempt_expect();");
+        }
         text.append("// " + Ascii.truncate(comments.get(index), MAX_COMMENT, "...") + "\n");
         function("static void call_" + index + "(void)", body);
         sequence.add(start(invoke, "call_" + index));
+        if (place != null) {
+          sequence.add("preempt_await();");
+        }
         body.clear();
         index++;
       }
@@ -102,11 +114,22 @@ public final class CReproducer {
     function("static void program(void)", sequence);
   }
 
+  private void declare(Preemption place, String variable) {
+    bundle.require("runtime/preempt.h");
+    bundle.require("repro/symbols.h");
+    text.append("// The next call is stopped in %s while the others go on.\n".formatted(place.place()));
+    text.append("// In another build, set_up_machine needs the offset of that line.\n");
+    text.append("static uint64_t %s;\n\n".formatted(variable));
+    machineSetUp.add(
+        "%s = kernel_symbol(\"%s\") + 0x%x;".formatted(variable, place.symbol(), place.offset()));
+  }
+
   private String start(Step.Invoke invoke, String function) {
     if (!options.threaded()) {
       return function + "();";
     }
-    return invoke.call().properties().async()
+    CallProperties properties = invoke.call().properties();
+    return properties.async() || properties.preemption() != null
         ? "run_async(" + function + ");"
         : "run_threaded(" + function + ", " + invoke.patienceMillis() + ");";
   }
@@ -122,22 +145,21 @@ public final class CReproducer {
     if (!effects.isEmpty()) {
       fields.add("effects = " + effects.stream().map(e -> "EFFECT_" + e).collect(joining(" | ")));
     }
-    List<String> machine = new ArrayList<>();
     if (program.calls().stream().anyMatch(call -> call.properties().failNth() > 0)) {
-      machine.add("fault_set_up();");
+      machineSetUp.add("fault_set_up();");
     }
     if (needsEnvironment(effects)) {
       bundle.require("environment/environment.h");
       function(
           "static void ignore_feature(const char *feature, const char *missing)",
           List.of("(void)feature;", "(void)missing;"));
-      machine.add("environment_set_up_machine(ignore_feature);");
+      machineSetUp.add("environment_set_up_machine(ignore_feature);");
       fields.add("set_up_network = environment_set_up_network");
       fields.add("set_up_directory = environment_set_up_directory");
       fields.add("reset = environment_reset");
     }
-    if (!machine.isEmpty()) {
-      function("static void set_up_machine(void)", machine);
+    if (!machineSetUp.isEmpty()) {
+      function("static void set_up_machine(void)", machineSetUp);
       fields.add("set_up_machine = set_up_machine");
     }
     List<String> main = new ArrayList<>();

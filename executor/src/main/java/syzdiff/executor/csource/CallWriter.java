@@ -136,6 +136,9 @@ final class CallWriter {
     if (pseudo && !results.isEmpty()) {
       lines.add("volatile long result = -1;");
     }
+    if (properties.preemption() != null) {
+      lines.add(statement("preempt_arm", preemptionVariable(callIndex)));
+    }
     if (properties.failNth() > 0) {
       bundle.require("runtime/fault.h");
       lines.add(statement("fault_arm", faultFd, properties.failNth()));
@@ -147,6 +150,9 @@ final class CallWriter {
     if (properties.failNth() > 0) {
       lines.add(statement("fault_disarm", faultFd));
     }
+    if (properties.preemption() != null) {
+      lines.add(statement("preempt_disarm"));
+    }
     if (!results.isEmpty()) {
       lines.add("if (result != -1) {");
       results.forEach(line -> lines.add("\t" + line));
@@ -157,6 +163,11 @@ final class CallWriter {
       lines.add("\t" + (pseudo ? statement("GUARDED", expression) : expression + ";"));
     }
     return lines;
+  }
+
+  /** Holds the address in the kernel at which a call is stopped. */
+  static String preemptionVariable(int callIndex) {
+    return "stop_" + callIndex;
   }
 
   private List<String> results(Step.Invoke invoke) {

@@ -1,5 +1,9 @@
 package syzdiff.executor.encoding;
 
+import java.util.function.Function;
+import java.util.OptionalLong;
+import syzdiff.prog.program.Preemption;
+import syzdiff.prog.api.Internal;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
@@ -22,6 +26,7 @@ public final class Bytecode {
   private static final int OP_PSEUDO_CALL = 6;
   private static final int OP_CAPTURE = 7;
   private static final int OP_POISON = 8;
+  private static final int OP_PREEMPT = 9;
 
   private ByteBuffer out = ByteBuffer.allocate(2048).order(ByteOrder.LITTLE_ENDIAN);
 
@@ -31,15 +36,27 @@ public final class Bytecode {
     return encode(steps, RunOptions.PLAIN);
   }
 
-  @SuppressWarnings("ByteBufferBackingArray")
   public static byte[] encode(List<Step> steps, RunOptions options) {
+    return encode(steps, options, place -> OptionalLong.empty());
+  }
+
+  /** A call runs to its end if {@code addresses} does not know its place in the guest's kernel. */
+  @Internal
+  @SuppressWarnings("ByteBufferBackingArray")
+  public static byte[] encode(List<Step> steps, RunOptions options, Function<Preemption, OptionalLong> addresses) {
     var code = new Bytecode();
     if (options.poison() != 0) {
       code.words(OP_POISON, options.poison());
     }
     for (Step step : steps) {
-      if (options.data() && step instanceof Step.Invoke invoke) {
-        code.capture(invoke.call());
+      if (step instanceof Step.Invoke invoke) {
+        if (options.data()) {
+          code.capture(invoke.call());
+        }
+        Preemption place = invoke.call().properties().preemption();
+        if (place != null) {
+          addresses.apply(place).ifPresent(address -> code.words(OP_PREEMPT, address));
+        }
       }
       code.step(step);
     }

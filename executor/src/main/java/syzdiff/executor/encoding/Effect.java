@@ -141,6 +141,7 @@ public enum Effect {
       case DIRECTORY -> name.startsWith("ioctl$FS_IOC_");
       case ADDRESS_SPACE ->
           configuresAddressSpace(invoke)
+              || invoke.call().properties().preemption() != null
               || (MAPPINGS.callNames.contains(call.callName()) && !staysInDataArea(invoke))
               || opens(invoke, "/proc/self")
               || opens(invoke, "/proc/thread-self");

@@ -26,6 +26,12 @@ public final class Agent {
     return required("recorder");
   }
 
+  /** The first process of a guest that runs the kernel's own tests, likewise. */
+  @Internal
+  public static byte[] tester() {
+    return required("tester");
+  }
+
   /** A digest of the agent's sources. */
   public static String version() {
     return new String(required("version"), UTF_8).strip();

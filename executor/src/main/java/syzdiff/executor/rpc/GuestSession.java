@@ -1,5 +1,8 @@
 package syzdiff.executor.rpc;
 
+import java.util.function.Function;
+import java.util.OptionalLong;
+import syzdiff.prog.program.Preemption;
 import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
 import io.grpc.stub.StreamObserver;
@@ -57,6 +60,7 @@ public final class GuestSession {
   private volatile Instant lastHeard = Instant.now();
   private volatile Environment environment = Environment.DEFAULT;
   private volatile Duration patience = PATIENCE;
+  private volatile Function<Preemption, OptionalLong> addresses = place -> OptionalLong.empty();
   private volatile boolean agentFailed;
 
   GuestSession(Hello hello, StreamObserver<Command> commands) {
@@ -94,7 +98,7 @@ public final class GuestSession {
    * program too large for the agent is answered at once, with none of its calls run.
    */
   public void submit(Request request) {
-    Execute execute = Messages.execute(request, environment);
+    Execute execute = Messages.execute(request, environment, addresses);
     if (execute.getCalls() > MAX_CALLS || execute.getCode().size() > MAX_CODE_BYTES) {
       List<CallResult> calls = Collections.nCopies(execute.getCalls(), CallResult.NOT_RUN);
       request.complete(new Result(Outcome.EXITED, calls, CallResult.NOT_RUN, Duration.ZERO));
@@ -104,6 +108,12 @@ public final class GuestSession {
     if (!pipeline.send(command, new Run(request))) {
       request.complete(Result.unanswered(Outcome.LOST));
     }
+  }
+
+  /** Sets what finds the place of a preemption in the running kernel. Until then none is made. */
+  @Internal
+  public void locateWith(Function<Preemption, OptionalLong> value) {
+    addresses = value;
   }
 
   /** How many commands are unanswered. */

@@ -1,5 +1,8 @@
 package syzdiff.executor.rpc;
 
+import java.util.function.Function;
+import java.util.OptionalLong;
+import syzdiff.prog.program.Preemption;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.protobuf.UnsafeByteOperations;
@@ -65,7 +68,7 @@ final class Messages {
         missing, printable(ready.getKernelVersion().strip()), ready.getKaslrOffset());
   }
 
-  static Execute execute(Request request, Environment environment) {
+  static Execute execute(Request request, Environment environment, Function<Preemption, OptionalLong> addresses) {
     Program program = request.program();
     List<Step> steps = Lowering.lower(program, environment);
     return Execute.newBuilder()
@@ -77,7 +80,7 @@ final class Messages {
             TimeLimits.programMillis(program, environment)
                 + (request.options().poison() == 0 ? 0 : POISON_MILLIS))
         .setCalls(program.size())
-        .setCode(UnsafeByteOperations.unsafeWrap(Bytecode.encode(steps, request.options())))
+        .setCode(UnsafeByteOperations.unsafeWrap(Bytecode.encode(steps, request.options(), addresses)))
         .build();
   }
 

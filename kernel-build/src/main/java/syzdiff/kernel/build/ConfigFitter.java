@@ -26,6 +26,7 @@ import syzdiff.patchfocus.source.Condition;
 import syzdiff.patchfocus.source.DriverSources;
 import syzdiff.patchfocus.source.FileKind;
 import syzdiff.patchfocus.source.Kconfig;
+import syzdiff.patchfocus.source.KunitSuites;
 import syzdiff.patchfocus.source.SourceTree;
 
 /** Extends a config until it builds the files that some patches change, and the ways to them. */
@@ -64,7 +65,7 @@ final class ConfigFitter {
     if (rulesOfBase == null) {
       rulesOfBase = KconfigRules.of(tree);
     }
-    return waysIn(tree, rulesOfBase, built).isEmpty();
+    return waysIn(tree, oldLines.asMap(), rulesOfBase, built).isEmpty();
   }
 
   FittedConfig fit(Kbuild kbuild) throws IOException, InterruptedException {
@@ -92,7 +93,7 @@ final class ConfigFitter {
                       .formatted(file)));
     }
     // These only help, so one that cannot be had is passed over.
-    config.enableEach(waysIn(kbuild.tree(), config.rules, config.resolved));
+    config.enableEach(waysIn(kbuild.tree(), newLines, config.rules, config.resolved));
     List<String> enabled =
         config.added.keySet().stream()
             .filter(config.resolved::isBuiltIn)
@@ -101,8 +102,8 @@ final class ConfigFitter {
     return new FittedConfig(start.with(config.added), enabled, failures);
   }
 
-  /** The options that are off, and that would lead to the changed files. */
-  private List<String> waysIn(Path tree, KconfigRules rules, KernelConfiguration current)
+  /** The options that are off, and that would lead to the changed files or test them. */
+  private List<String> waysIn(Path tree, Map<String, Collection<Integer>> lines, KconfigRules rules, KernelConfiguration current)
       throws IOException {
     SourceTree source = new SourceTree(tree);
     ReachOptions reach = new ReachOptions(source, rules, start);
@@ -112,9 +113,12 @@ final class ConfigFitter {
             .filter(ConfigFitter::isCode)
             .distinct()
             .toList();
+    Stream<String> driversAndTests =
+        Stream.concat(
+            new DriverSources(source).of(files).stream(),
+            KunitSuites.of(source, lines).stream().map(KunitSuites.SuiteFile::path));
     return Stream.concat(
-            new DriverSources(source)
-                .of(files).stream().flatMap(driver -> reach.ofDriver(driver, current).stream()),
+            driversAndTests.flatMap(file -> reach.toBuild(file, current).stream()),
             files.stream().flatMap(file -> reach.of(file, current).stream()))
         .distinct()
         .toList();

@@ -95,8 +95,8 @@ final class ReachOptions {
     return options;
   }
 
-  /** The options that are off, and that build the file which registers a driver. */
-  List<String> ofDriver(String file, KernelConfiguration current) {
+  /** The options that are off, and that build a file. */
+  List<String> toBuild(String file, KernelConfiguration current) {
     return ownOptions(file).stream().filter(option -> canTurnOn(option, current)).toList();
   }
 

@@ -40,7 +40,7 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
     return bundled("lean.config");
   }
 
-  /** The lean config with UBSAN, lockdep, atomic-sleep and list checks, and preemption. */
+  /** The lean config with UBSAN, lockdep, atomic-sleep and list checks, and KUnit. */
   public static KernelConfiguration review() {
     return lean().with(bundled("review.config").options());
   }
@@ -67,6 +67,11 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
     if (options.keySet().stream()
         .noneMatch(o -> o.startsWith("DEBUG_INFO_DWARF") && isBuiltIn(o))) {
       missing.put("DEBUG_INFO_DWARF_TOOLCHAIN_DEFAULT", "y");
+    }
+    if (fragment && options.keySet().stream().noneMatch(option -> option.startsWith("PREEMPT"))) {
+      // Else tinyconfig would choose, and races cannot be forced without preemption.
+      missing.put("PREEMPT_NONE", "n");
+      missing.put("PREEMPT", "y");
     }
     return missing;
   }

@@ -1,5 +1,6 @@
 package syzdiff.kernel.config;
 
+import syzdiff.prog.api.Internal;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import java.nio.file.Path;
@@ -69,6 +70,12 @@ public sealed interface VmConfig {
           disk,
           firmware,
           Acceleration.AUTO);
+    }
+
+    /** One such machine with the same kernel, for a guest whose files are all in its initramfs. */
+    @Internal
+    public Qemu diskless() {
+      return new Qemu(1, cpus, memoryMib, binary, arguments, kernel, Optional.empty(), commandLine, Optional.empty(), firmware, acceleration);
     }
 
     Qemu with(Acceleration other) {

@@ -1,5 +1,9 @@
 package syzdiff.kernel.context;
 
+import syzdiff.patchfocus.binary.PreemptionPoints;
+import syzdiff.patchfocus.binary.KernelBinary;
+import java.util.OptionalLong;
+import syzdiff.prog.program.Preemption;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -109,6 +113,13 @@ final class Guest {
     joined.waitWithoutLimit();
     watchdog.attach(joined);
     info = supervise(() -> joined.setUp(wiring.environment()), () -> watchdog.checkStart(limit));
+    joined.locateWith(this::locate);
+  }
+
+  private OptionalLong locate(Preemption place) {
+    return PreemptionPoints.locate(KernelBinary.open(wiring.vmlinux()), place).stream()
+        .map(address -> address + info().kaslrOffset())
+        .findFirst();
   }
 
   GuestInfo info() {

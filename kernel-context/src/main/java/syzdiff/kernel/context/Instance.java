@@ -1,5 +1,6 @@
 package syzdiff.kernel.context;
 
+import java.nio.file.Path;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -57,6 +58,10 @@ final class Instance {
     this.name = name;
     this.vm = vm;
     this.wiring = wiring;
+  }
+
+  Path vmlinux() {
+    return wiring.vmlinux();
   }
 
   String name() {

@@ -332,6 +332,7 @@ public final class KernelContext implements MachinePool, AutoCloseable {
             asked.coverEdges(),
             asked.remoteCover(),
             backend.slowdown()),
+        config.vmlinux(),
         new Crashes(config.crashFilters(), config.vmlinux()),
         stamp,
         patience,

@@ -1,5 +1,6 @@
 package syzdiff.kernel.context;
 
+import java.nio.file.Path;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -76,6 +77,12 @@ public interface Machine extends AutoCloseable {
   @Internal
   default <T> Optional<T> inspect(PhysicalMemory.Inspection<T> inspection)
       throws IOException, InterruptedException {
+    return Optional.empty();
+  }
+
+  /** The file of the kernel that it runs, if that is known. */
+  @Internal
+  default Optional<Path> vmlinux() {
     return Optional.empty();
   }
 

@@ -1,5 +1,6 @@
 package syzdiff.kernel.context;
 
+import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Preconditions;
@@ -147,6 +148,11 @@ final class ReservedMachine implements Machine {
   public <T> Optional<T> inspect(PhysicalMemory.Inspection<T> inspection)
       throws IOException, InterruptedException {
     return instance.inspect(inspection);
+  }
+
+  @Override
+  public Optional<Path> vmlinux() {
+    return Optional.of(instance.vmlinux());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package syzdiff.kernel.context;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,6 +21,7 @@ import syzdiff.kernel.rpc.RpcServer;
 record Wiring(
     RpcServer rpc,
     Environment environment,
+    Path vmlinux,
     Crashes crashes,
     KernelStamp stamp,
     Patience patience,

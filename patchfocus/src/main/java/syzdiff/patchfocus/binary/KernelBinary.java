@@ -155,6 +155,11 @@ public final class KernelBinary {
     return new FunctionScanner(this, conventions.get(), function).scan();
   }
 
+  /** Whether this is a function that the compiler calls of its own accord, such as KASAN's. */
+  boolean isPlumbing(long function) {
+    return conventions.get().isPlumbing(function);
+  }
+
   /** Has no units if the kernel was built without debug information. */
   public DebugInfo debugInfo() {
     return debugInfo.get();

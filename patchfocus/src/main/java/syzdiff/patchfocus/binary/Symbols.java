@@ -85,6 +85,12 @@ public final class Symbols {
     return Optional.ofNullable(byName.get(name));
   }
 
+  /** The functions and variables of this name. Each file may have a static one. */
+  @Internal
+  public List<Symbol> allNamed(String name) {
+    return sorted.stream().filter(symbol -> symbol.name().equals(name)).toList();
+  }
+
   /** In address order, without the cold parts. */
   public List<Symbol> functions() {
     return sorted.stream().filter(s -> s.function() && !hotParts.containsKey(s.address())).toList();

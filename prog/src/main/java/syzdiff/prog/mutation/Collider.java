@@ -79,10 +79,7 @@ public final class Collider {
     return new Program(calls);
   }
 
-  /** The copy defines nothing, so that later calls keep using the original's resources. */
   private static Call copy(Call call, CallProperties properties) {
-    return Site.rewrite(
-        call.withResult(Call.NONE).withProperties(properties),
-        site -> site.arg() instanceof ResourceArg arg ? arg.defining(Call.NONE) : site.arg());
+    return call.withoutDefinitions().withProperties(properties);
   }
 }

@@ -1,5 +1,6 @@
 package syzdiff.prog.program;
 
+import syzdiff.prog.api.Internal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -39,6 +40,14 @@ public record Call(Syscall syscall, List<Arg> args, int result, CallProperties p
 
   public Call withProperties(CallProperties newProperties) {
     return new Call(syscall, args, result, newProperties);
+  }
+
+  /** A copy that can stand beside the call, whose resources later calls keep using. */
+  @Internal
+  public Call withoutDefinitions() {
+    return Site.rewrite(
+        withResult(NONE),
+        site -> site.arg() instanceof ResourceArg arg ? arg.defining(NONE) : site.arg());
   }
 
   /** Visits every argument at any depth, each before its children. */

@@ -1,5 +1,6 @@
 package syzdiff.prog.text;
 
+import syzdiff.prog.program.Preemption;
 import java.util.ArrayList;
 import java.util.List;
 import syzdiff.prog.linux.Neutralizer;
@@ -83,6 +84,7 @@ final class ProgramReader {
       switch (name) {
         case "fail_nth" -> properties = properties.withFailNth(count(in));
         case "rerun" -> properties = properties.withRerun(count(in));
+        case "preempt_at" -> properties = properties.withPreemption(preemption(in));
         case "async" -> properties = properties.withAsync(true);
         default -> {
           in.mismatch("unknown property " + name);
@@ -94,6 +96,12 @@ final class ProgramReader {
       }
     }
     return properties;
+  }
+
+  private static Preemption preemption(Cursor in) {
+    in.expect(':');
+    return Preemption.parse(in.peek() == '"' ? in.quoted() : "")
+        .orElseThrow(() -> in.error("preempt_at takes \"FUNCTION FILE:LINE SYMBOL+0xOFFSET\""));
   }
 
   private static int count(Cursor in) {

@@ -1,5 +1,6 @@
 package syzdiff.prog.text;
 
+import syzdiff.prog.program.Preemption;
 import java.util.ArrayList;
 import java.util.List;
 import syzdiff.prog.program.Arg;
@@ -52,6 +53,10 @@ final class ProgramWriter {
     }
     if (properties.rerun() != 0) {
       parts.add("rerun: " + properties.rerun());
+    }
+    Preemption preemption = properties.preemption();
+    if (preemption != null) {
+      parts.add("preempt_at: \"" + preemption.text() + "\"");
     }
     if (!parts.isEmpty()) {
       out.append(" (").append(String.join(", ", parts)).append(')');

@@ -24,7 +24,9 @@ public enum FindingKind {
   /** Only base supports some calls. */
   SUPPORT_CHANGE,
   BUILD_FAILURE,
-  BOOT_FAILURE;
+  BOOT_FAILURE,
+  /** A KUnit suite or a selftest of the tree. */
+  TEST_FAILURE;
 
   public static FindingKind of(CrashKind crash) {
     return switch (crash) {

@@ -1,5 +1,6 @@
 package syzdiff.repro.lab;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -176,6 +177,12 @@ public final class Bench implements AutoCloseable {
     if (boot() == 0) {
       reboot();
     }
+  }
+
+  /** As {@link Machine#vmlinux}. */
+  @Internal
+  public Optional<Path> vmlinux() throws InterruptedException {
+    return machine().vmlinux();
   }
 
   /** Identifies the boot that the last trial ran in. */

@@ -1,5 +1,7 @@
 package syzdiff.repro.lab;
 
+import com.google.common.collect.Sets;
+import syzdiff.prog.api.Internal;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
@@ -33,6 +35,12 @@ public record PatchFacts(
       Map<String, String> renames,
       BiPredicate<Program, Result> reachedBy) {
     this(changedFunctions, renames, reachedBy, call -> CallReach.NONE);
+  }
+
+  /** The changed functions under their names in either kernel. */
+  @Internal
+  public Set<String> changedOnBase() {
+    return Sets.union(changedFunctions, Set.copyOf(renames.values()));
   }
 
   /** Whether changed code is on a stack of a symbolised report from the patched kernel. */

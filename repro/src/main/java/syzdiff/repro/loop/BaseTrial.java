@@ -1,5 +1,6 @@
 package syzdiff.repro.loop;
 
+import java.util.stream.Stream;
 import static syzdiff.repro.loop.Outcome.Kind.BASE_CRASHED;
 import static syzdiff.repro.loop.Outcome.Kind.BASE_CRASHED_OTHERWISE;
 import static syzdiff.repro.loop.Outcome.Kind.BASE_SURVIVED;
@@ -117,7 +118,7 @@ final class BaseTrial {
     } else if (onBase.variants().equivalent() && !alike.isEmpty()) {
       same = alike.getFirst();
       bystanders = List.of();
-      outcome = Outcome.of(BASE_CRASHED, "base crashed with threads or another fault number");
+      outcome = Outcome.of(BASE_CRASHED, "base crashed with threads, another fault number or another schedule");
     } else if (direct != null) {
       bystanders = List.of(direct);
       outcome =
@@ -126,6 +127,14 @@ final class BaseTrial {
               "%s, and gave another crash on base (%s)",
               onPatched,
               direct.report().title());
+    } else if (onBase.variants().equivalent()) {
+      bystanders = unrelated;
+      outcome =
+          Outcome.of(
+              BASE_CRASHED_OTHERWISE,
+              "%s, and the same calls gave another crash on base (%s)",
+              onPatched,
+              unrelated.getFirst().report().title());
     } else if (reliability.baseRuns().isEmpty()) {
       outcome = Outcome.of(UNRELIABLE, "%s, too few to compare", onPatched);
     } else {
@@ -137,13 +146,14 @@ final class BaseTrial {
       outcome =
           Outcome.of(
               BASE_SURVIVED,
-              "%s, and base in 0 of %d runs over %s%s",
+              "%s, and base in 0 of %d runs over %s%s%s",
               onPatched,
               base.runs(),
               base.boots() == 1
                   ? "one boot, as its VM cannot be rebooted"
                   : base.boots() + " boots",
-              aside);
+              aside,
+              raceNote(reliability.recipe()));
     }
     return new Conclusion(
         outcome,
@@ -154,6 +164,17 @@ final class BaseTrial {
         reliability.seen(),
         same,
         bystanders);
+  }
+
+  private static String raceNote(Recipe recipe) {
+    return recipe.programs().stream()
+        .flatMap(program -> program.calls().stream())
+        .flatMap(call -> Stream.ofNullable(call.properties().preemption()))
+        .findFirst()
+        .map(place ->
+            "; it is a race, forced in %s, and base survived being stopped at each step of the same code"
+                .formatted(place.place()))
+        .orElse("");
   }
 
   /** Reports that name no bug cannot be told from any other crash of the same program. */

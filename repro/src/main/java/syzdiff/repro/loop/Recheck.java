@@ -1,5 +1,8 @@
 package syzdiff.repro.loop;
 
+import syzdiff.repro.finding.StackFrame;
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,6 +70,12 @@ public final class Recheck {
       Optional<Crash> crash = check.crash();
       if (crash.isPresent()) {
         return sameBug.test(crash.get().report()) ? Answer.SHOWS : Answer.UNKNOWN;
+      }
+      Set<String> changed =
+          finding.frames().stream().filter(StackFrame::touched).map(StackFrame::function).collect(toSet());
+      List<Crash> races = Variants.sweepPreemptions(bench, recipe, changed, sameBug);
+      if (!races.isEmpty()) {
+        return races.stream().anyMatch(race -> sameBug.test(race.report())) ? Answer.SHOWS : Answer.UNKNOWN;
       }
       return Variants.sweepFaults(bench, recipe, sameBug).isPresent()
           ? Answer.SHOWS

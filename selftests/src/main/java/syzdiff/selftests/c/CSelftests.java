@@ -1,5 +1,10 @@
 package syzdiff.selftests.c;
 
+import syzdiff.kernel.cache.Caches;
+import syzdiff.patchfocus.source.SourceTree;
+import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.LinkedHashMap;
 import com.google.common.base.Stopwatch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,41 +39,90 @@ public final class CSelftests {
   private CSelftests() {}
 
   /**
+   * The first few, ready to be recorded.
+   *
    * @param notice hears of each test that does not build
    */
   public static List<ChosenTest> prepare(
       PatchClues clues, Set<Syscall> enabled, Path cache, Consumer<String> notice)
       throws IOException, InterruptedException {
-    List<String> ranked = TestRanking.of(clues).stream().limit(MAX_TRIED).toList();
+    CapturePlan plan = new CapturePlan(enabled);
+    return build(clues, path -> false, cache, notice).entrySet().stream()
+        .map(test ->
+            new ChosenTest(
+                test.getKey(),
+                new RecorderJob(plan, Map.of("test", test.getValue()), List.of(List.of("./test"))),
+                RUN_TIME,
+                calls -> RecordedPrograms.best(calls, enabled, clues.calls())))
+        .toList();
+  }
+
+  /** The executables by name: of all that the series changes, and of the nearest few. */
+  public static Map<String, byte[]> build(PatchClues clues, Consumer<String> notice)
+      throws IOException, InterruptedException {
+    clues.added().keySet().stream()
+        .filter(path -> path.endsWith(".c") && TestRanking.isUnfit(path))
+        .forEach(path ->
+            notice.accept(
+                "The selftest %s is not used, as it needs a build of its own, a hypervisor or another machine."
+                    .formatted(nameOf(path))));
+    return build(clues, clues.added()::containsKey, cache(), notice);
+  }
+
+  /** One executable, if the tree has that test and it builds. */
+  public static Optional<byte[]> build(Path source, String name)
+      throws IOException, InterruptedException {
+    return compiler(new SourceTree(source), cache()).compile(PatchClues.SELFTESTS + name)
+            instanceof TestCompiler.Built(byte[] executable)
+        ? Optional.of(executable)
+        : Optional.empty();
+  }
+
+  public static Path cache() {
+    return Caches.root().resolve("selftests");
+  }
+
+  /**
+   * @param required the tests to build even beyond the limits
+   */
+  private static Map<String, byte[]> build(
+      PatchClues clues, Predicate<String> required, Path cache, Consumer<String> notice)
+      throws IOException, InterruptedException {
+    Map<String, byte[]> built = new LinkedHashMap<>();
+    List<String> ranked = TestRanking.of(clues);
     if (ranked.isEmpty()) {
-      return List.of();
+      return built;
     }
     if (Executables.find("gcc").isEmpty()) {
       notice.accept("The selftests near the patch are not used, because gcc is not installed.");
-      return List.of();
+      return built;
     }
-    TestCompiler compiler =
-        new TestCompiler(clues.tree(), ConfinedTools.probe(), cache.resolve("built"));
-    CapturePlan plan = new CapturePlan(enabled);
-    List<ChosenTest> tests = new ArrayList<>();
+    TestCompiler compiler = compiler(clues.tree(), cache);
     Stopwatch spent = Stopwatch.createStarted();
+    int tried = 0;
     for (String path : ranked) {
-      if (tests.size() == MAX_BUILT || spent.elapsed().compareTo(BUILD_TIME) > 0) {
+      if (!required.test(path)
+          && (tried >= MAX_TRIED
+              || built.size() >= MAX_BUILT
+              || spent.elapsed().compareTo(BUILD_TIME) > 0)) {
         break;
       }
-      String name = path.substring(PatchClues.SELFTESTS.length());
+      tried++;
       switch (compiler.compile(path)) {
         case TestCompiler.NotBuilt(String reason) ->
-            notice.accept("The selftest %s does not build here: %s".formatted(name, reason));
-        case TestCompiler.Built(byte[] executable) ->
-            tests.add(
-                new ChosenTest(
-                    name,
-                    new RecorderJob(plan, Map.of("test", executable), List.of(List.of("./test"))),
-                    RUN_TIME,
-                    calls -> RecordedPrograms.best(calls, enabled, clues.calls())));
+            notice.accept("The selftest %s does not build here: %s".formatted(nameOf(path), reason));
+        case TestCompiler.Built(byte[] executable) -> built.put(nameOf(path), executable);
       }
     }
-    return tests;
+    return built;
+  }
+
+  private static TestCompiler compiler(SourceTree tree, Path cache)
+      throws IOException, InterruptedException {
+    return new TestCompiler(tree, ConfinedTools.probe(), cache.resolve("built"));
+  }
+
+  private static String nameOf(String path) {
+    return path.substring(PatchClues.SELFTESTS.length());
   }
 }

@@ -62,6 +62,10 @@ final class TestRanking {
 
   private TestRanking() {}
 
+  static boolean isUnfit(String path) {
+    return UNFIT.matcher(path).matches();
+  }
+
   static boolean isProgram(String text) {
     return (text.contains("main") || text.contains("MAIN")) && MAIN.matcher(text).find();
   }
@@ -82,7 +86,7 @@ final class TestRanking {
     clues.words().stream().filter(CONSTANT.asMatchPredicate()).forEach(wanted::add);
     List<Features> tests = new ArrayList<>();
     for (String path : clues.filesUnder(PatchClues.SELFTESTS, ".c")) {
-      boolean fit = PLAIN_PATH.matcher(path).matches() && !UNFIT.matcher(path).matches();
+      boolean fit = PLAIN_PATH.matcher(path).matches() && !isUnfit(path);
       String text = fit ? clues.tree().text(path) : "";
       if (isProgram(text)) {
         Set<String> own = parts(path.substring(PatchClues.SELFTESTS.length()));

@@ -1,5 +1,6 @@
 package syzdiff.app.campaign;
 
+import com.google.common.base.Stopwatch;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -65,6 +66,7 @@ final class Fuzzing implements AutoCloseable {
   private final Mirror mirror;
   private final Seeding seeding;
   private final SelftestSeeding selftests;
+  private final TreeTesting tests;
   private final Inferred inferred;
   private final ProbeTally probes;
   private final LongAdder crashes = new LongAdder();
@@ -147,6 +149,7 @@ final class Fuzzing implements AutoCloseable {
             recorder::notice,
             dice.fork());
     this.selftests = new SelftestSeeding(kernels, fuzzer, judges.loop(), focus, recorder);
+    this.tests = new TreeTesting(kernels, focus, reach, findings, recorder, judges.loop()::busy);
     this.mirror =
         new Mirror(
             reach,
@@ -240,6 +243,7 @@ final class Fuzzing implements AutoCloseable {
             request ->
                 request.whenDone(result -> {
                   judges.leaks().observe(request.program(), result);
+                  judges.races().observe(request.program(), result);
                   probes.observe(request.program(), result);
                 }));
     return Sources.mapped(
@@ -261,15 +265,20 @@ final class Fuzzing implements AutoCloseable {
     seeding.feedInferred(fuzzer, inferred);
     Thread.ofVirtual().name("seeding").start(() -> seeding.feed(fuzzer, learning));
     selftests.start();
+    tests.start();
+    judges.startFuzzing();
     serve();
   }
 
   /** Ends the fuzzing, and gives what it has found the grace period to be decided. */
   void finish(Duration grace) throws InterruptedException {
     stop();
+    tests.hurry();
     kernels.awaitRunningPrograms(Side.PATCHED, grace);
     scanForLeaks();
+    Stopwatch waited = Stopwatch.createStarted();
     judges.finish(grace);
+    tests.finish(grace.minus(waited.elapsed()));
   }
 
   /** Ends the fuzzing, and waits only for the investigation that is under way. */
@@ -290,6 +299,7 @@ final class Fuzzing implements AutoCloseable {
 
   private void stop() {
     selftests.close();
+    judges.races().close();
     if (stoppedAt == null) {
       stoppedAt = kernels.seconds();
     }
@@ -343,6 +353,8 @@ final class Fuzzing implements AutoCloseable {
         .with(Check.RETURN_VALUES, exercise.compared())
         .with(Check.RETURNED_DATA, judges.data().programs())
         .with(Check.OBJECT_COUNTS, judges.leaks().programs())
+        .with(Check.FORCED_RACES, judges.races().programs())
+        .with(Check.TREE_TESTS, tests.cases())
         .with(Check.KMEMLEAK, leakScan == LeakScan.DONE ? exercise.programs() : 0);
   }
 
@@ -363,6 +375,7 @@ final class Fuzzing implements AutoCloseable {
   @Override
   public void close() {
     selftests.close();
+    tests.close();
     fuzzer.close();
     judges.close();
   }

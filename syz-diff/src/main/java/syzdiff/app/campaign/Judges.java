@@ -1,5 +1,7 @@
 package syzdiff.app.campaign;
 
+import syzdiff.patchfocus.series.Series;
+import syzdiff.repro.race.RaceChecker;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
@@ -45,7 +47,7 @@ import syzdiff.repro.loop.ReproLoop;
 import syzdiff.repro.output.ReadBack;
 
 /**
- * The repro loop and the checkers of behaviour and leaks, with their own lanes into the fuzzing
+ * The repro loop and the checkers of behaviour, leaks and races, with their own lanes into the fuzzing
  * VMs.
  */
 final class Judges implements AutoCloseable {
@@ -55,6 +57,8 @@ final class Judges implements AutoCloseable {
   private final BehaviourChecker behaviour;
   private final DataChecker data;
   private final LeakChecker leaks;
+  private final RaceChecker races;
+  private final boolean preemptible;
 
   Judges(
       KernelPair kernels,
@@ -103,6 +107,20 @@ final class Judges implements AutoCloseable {
                 loop::busy,
                 onCrash,
                 notices));
+    boolean locking = RaceSetup.touchesLocking(focus.series().map(Series::changes).orElse(List.of()));
+    LongSet targets = new LongOpenHashSet(points);
+    targets.addAll(focus.aim().targets());
+    this.races =
+        new RaceChecker(
+            lab,
+            new RaceChecker.Setup(focus.binary(), focus.changedPoints(), targets, locking, loop::busy, notices));
+    this.preemptible =
+        RaceSetup.isPreemptible(patched) && RaceSetup.isPreemptible(kernels.config(Side.BASE));
+    if (locking && !preemptible) {
+      notices.accept(
+          "The patch touches locking or lifetimes, but races cannot be forced: that needs"
+              + " CONFIG_PREEMPT, or CONFIG_PREEMPT_DYNAMIC with preempt=full on the command line.");
+    }
   }
 
   private static boolean isChanged(PatchFocus focus, Frame frame) {
@@ -147,6 +165,17 @@ final class Judges implements AutoCloseable {
     return leaks;
   }
 
+  RaceChecker races() {
+    return races;
+  }
+
+  /** Starts the checks that make programs of their own. */
+  void startFuzzing() {
+    if (preemptible) {
+      races.start();
+    }
+  }
+
   /** Waits for the verdicts that are under way, up to the grace period in all. */
   void finish(Duration grace) throws InterruptedException {
     Stopwatch waited = Stopwatch.createStarted();
@@ -158,6 +187,7 @@ final class Judges implements AutoCloseable {
 
   @Override
   public void close() {
+    races.close();
     loop.close();
     behaviour.close();
     data.close();

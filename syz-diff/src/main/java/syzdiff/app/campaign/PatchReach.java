@@ -1,5 +1,11 @@
 package syzdiff.app.campaign;
 
+import syzdiff.patchfocus.binary.Symbols;
+import syzdiff.patchfocus.binary.Symbol;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.LongStream;
+import java.util.function.LongFunction;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
@@ -28,6 +34,9 @@ import syzdiff.repro.lab.CallReach;
 
 /** What ran of the patch on the patched kernel, by which programs and how often. */
 final class PatchReach {
+  /** Stands for a program, in the lines that only a test has run. */
+  private static final String TESTS = "tests";
+
   private final PatchFocus focus;
 
   private final LongSet targets;
@@ -36,6 +45,7 @@ final class PatchReach {
 
   private final Witnesses witnesses;
   private final LongSet everHit = LongSets.synchronize(new LongOpenHashSet());
+  private final LongSet hitByTests = LongSets.synchronize(new LongOpenHashSet());
   private final Multiset<String> entries = ConcurrentHashMultiset.create();
 
   private volatile @Nullable Double firstReachSeconds;
@@ -166,6 +176,20 @@ final class PatchReach {
     return Maps.filterValues(focus.functionPoints(), points -> intersect(hit, points)).keySet();
   }
 
+  /** The functions that hold the points which the coverage of the patch asks about. */
+  Set<Symbol> code() {
+    Symbols symbols = focus.binary().symbols();
+    return LongStream.concat(Arrays.stream(focus.evidencePoints()), ownPoints.longStream())
+        .boxed()
+        .flatMap(point -> Stream.ofNullable(symbols.at(point)))
+        .collect(Collectors.toSet());
+  }
+
+  /** Takes addresses that ran in a boot with the tree's own tests. */
+  void ranInTests(LongSet executed) {
+    hitByTests.addAll(executed);
+  }
+
   void countEntries(Result result) {
     entries.addAll(entered(Witnesses.hitBy(result)));
   }
@@ -195,7 +219,15 @@ final class PatchReach {
   CoverageSummary coverage(
       List<Finding> findings, boolean booted, Map<String, String> otherPrograms) {
     Map<String, String> texts = new HashMap<>();
-    PatchCoverage traced = focus.coverage(witnesses.ids(texts), booted);
+    texts.put(TESTS, "# It ran in the boot with the tree's own tests.\n");
+    LongFunction<@Nullable String> ids = witnesses.ids(texts);
+    PatchCoverage traced =
+        focus.coverage(
+            point -> {
+              String program = ids.apply(point);
+              return program == null && hitByTests.contains(point) ? TESTS : program;
+            },
+            booted);
     PatchCoverage coverage = focus.explained(new StackEvidence(findings).addTo(traced, texts));
     Map<String, String> programs = new TreeMap<>(otherPrograms);
     coverage.files().stream()

@@ -14,7 +14,10 @@ public enum Check {
   RETURN_VALUES("return values", BugKind.WRONG_RETURN_VALUE),
   RETURNED_DATA("returned data", BugKind.WRONG_DATA, BugKind.INFORMATION_LEAK),
   OBJECT_COUNTS("object counts", BugKind.OBJECT_LEAK),
-  KMEMLEAK("kmemleak", BugKind.OBJECT_LEAK);
+  KMEMLEAK("kmemleak", BugKind.OBJECT_LEAK),
+  FORCED_RACES("forced races", BugKind.NARROW_RACE),
+  /** It counts test cases, and not programs. */
+  TREE_TESTS("cases of the tree's tests", BugKind.FAILING_TEST);
 
   private final String phrase;
   private final ImmutableSet<BugKind> sees;

@@ -1,5 +1,6 @@
 package syzdiff.app.review;
 
+import syzdiff.kernel.config.KernelConfig;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,13 +57,15 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
     Target target = Descriptions.load(campaign.descriptions());
     ContextOptions options = new ContextOptions(plan.options().debug(), plan.options().cold());
     boolean failsToBoot = finding.kind() == FindingKind.BOOT_FAILURE;
+    KernelConfig config = kernels.config(name, kernel.get(), 1);
     try (KernelContext context =
         KernelContext.start(
-            name, kernels.config(name, kernel.get(), 1), target, options, crash -> {})) {
+            name, config, target, options, crash -> {})) {
       ThirdKernel third =
           new ThirdKernel(
               context,
-              kernel.get().obj().resolve("vmlinux"),
+              config,
+              kernels.build(kernels.steps()).src(),
               context.awaitReady(),
               findings,
               target,

@@ -92,7 +92,7 @@ final class Retester {
               machine.missingDetectors());
       ThirdKernel kernel =
           new ThirdKernel(
-              context, config.vmlinux(), machine, earlier.ledger(), earlier.target(), renames);
+              context, config, config.kernelSrc(), machine, earlier.ledger(), earlier.target(), renames);
       for (Finding finding : open) {
         Retest retest = retest(finding, kernel);
         if (retest.outcome() == Retest.Outcome.FIXED && handicap.isPresent()) {
@@ -119,7 +119,7 @@ final class Retester {
           answer(
               finding,
               Retest.Outcome.NOT_DECIDED,
-              finding.reproducer() == null
+              finding.reproducer() == null && finding.kind() != FindingKind.TEST_FAILURE
                   ? "it has no reproducer"
                   : "its reproducer did something else on the new kernel, or the VM failed");
       // Only a decided finding has a reproducer whose silence means something.
@@ -136,6 +136,7 @@ final class Retester {
   private static String proof(Finding finding) {
     return switch (finding.kind()) {
       case BOOT_FAILURE -> "the kernel boots";
+      case TEST_FAILURE -> "the test passes";
       case CRASH, HANG, LOST_MACHINE ->
           "the new kernel survived its reproducer %d times"
               .formatted(Math.max(Certainty.MIN_BASE_RUNS, finding.base().reproducer().runs()));

@@ -1,5 +1,7 @@
 package syzdiff.app.review;
 
+import syzdiff.app.campaign.TestFindings;
+import syzdiff.kernel.config.KernelConfig;
 import java.nio.file.Path;
 import java.util.Map;
 import syzdiff.kernel.context.KernelContext;
@@ -16,13 +18,15 @@ import syzdiff.repro.loop.Recheck;
  * A booted kernel that is neither of the two that a finding came from: one with a part of the
  * series, or with its next version.
  *
+ * @param testSource the tree to take selftests from
  * @param findings the ledger that holds the findings and their files
  * @param target the descriptions that their reproducers are written in
  * @param renames from a function's name in the patched kernel to its name in base
  */
 record ThirdKernel(
     KernelContext context,
-    Path vmlinux,
+    KernelConfig config,
+    Path testSource,
     MachineReport machine,
     Findings findings,
     Target target,
@@ -35,8 +39,11 @@ record ThirdKernel(
     if (finding.kind() == FindingKind.SUPPORT_CHANGE) {
       return lacksCalls(finding) ? Recheck.Answer.SHOWS : Recheck.Answer.SURVIVES;
     }
+    if (finding.kind() == FindingKind.TEST_FAILURE) {
+      return TestFindings.recheck(finding, findings, config, testSource);
+    }
     if (LeakRecheck.fits(finding)) {
-      return LeakRecheck.of(finding, target, context, vmlinux);
+      return LeakRecheck.of(finding, target, context, config.vmlinux());
     }
     return finding.kind().isOtherAnswer()
         ? ChangeRecheck.of(finding, findings, target, context)

@@ -68,7 +68,7 @@ final class FindingReasons {
     findings.forEach(
         finding -> kindOf(finding).ifPresent(kind -> titles.put(kind, finding.title())));
     return titles.keySet().stream()
-        .map(kind -> reason(kind, Wording.quoted(titles.get(kind)), onlyLeaks(kind, findings)))
+        .map(kind -> reason(kind, Wording.quoted(titles.get(kind)), noun(kind, findings)))
         .toList();
   }
 
@@ -89,13 +89,21 @@ final class FindingReasons {
     };
   }
 
-  private static boolean onlyLeaks(Reason.Kind kind, List<Finding> findings) {
-    return findings.stream()
-        .filter(finding -> kindOf(finding).equals(Optional.of(kind)))
-        .allMatch(finding -> finding.kind() == FindingKind.LEAK);
+  private static String noun(Reason.Kind kind, List<Finding> findings) {
+    List<FindingKind> kinds =
+        findings.stream()
+            .filter(finding -> kindOf(finding).equals(Optional.of(kind)))
+            .map(Finding::kind)
+            .distinct()
+            .toList();
+    return switch (kinds.size() == 1 ? kinds.getFirst() : FindingKind.CRASH) {
+      case LEAK -> "a possible leak";
+      case TEST_FAILURE -> "a failing test";
+      default -> "a crash";
+    };
   }
 
-  private static Reason reason(Reason.Kind kind, String titles, boolean leaks) {
+  private static Reason reason(Reason.Kind kind, String titles, String noun) {
     return switch (kind) {
       case PATCHED_ONLY -> new Reason(kind, "only the patched kernel has " + titles, "");
       case BEHAVIOUR_CHANGE ->
@@ -111,7 +119,7 @@ final class FindingReasons {
       default ->
           new Reason(
               kind,
-              (leaks ? "a possible leak" : "a crash")
+              noun
                   + " on the patched kernel is not explained: "
                   + titles,
               "Read its report, or run the same command again to carry on with it.");

@@ -33,20 +33,7 @@ public final class InteractiveVm {
           "debug boots the kernel in QEMU, and %s has type %s."
               .formatted(config.file(), config.vm().type()));
     }
-    VmConfig.Qemu diskless =
-        new VmConfig.Qemu(
-            1,
-            vm.cpus(),
-            vm.memoryMib(),
-            vm.binary(),
-            vm.arguments(),
-            vm.kernel(),
-            Optional.empty(),
-            vm.commandLine(),
-            Optional.empty(),
-            vm.firmware(),
-            vm.acceleration());
-    return new InteractiveVm(QemuBackend.open(name, config, diskless, cache, false).command());
+    return new InteractiveVm(QemuBackend.open(name, config, vm.diskless(), cache, false).command());
   }
 
   /**

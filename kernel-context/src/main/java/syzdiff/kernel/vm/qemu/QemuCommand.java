@@ -48,6 +48,8 @@ record QemuCommand(
           "oops=panic panic=5",
           // Each line says where it is from, so that no program can pass for the kernel.
           "console_msg_format=syslog",
+          // A suite may warn on purpose. Those of the patch get a boot of their own.
+          "kunit.enable=0",
           // Hangs are reported before the host gives up on a silent guest.
           "sysctl.kernel.hung_task_timeout_secs=45 sysctl.kernel.hung_task_check_interval_secs=5",
           "sysctl.kernel.hung_task_panic=1 rcupdate.rcu_cpu_stall_timeout=60 watchdog_thresh=30");
@@ -87,6 +89,14 @@ record QemuCommand(
     console.add("socket,id=gdb,server=on,wait=off,path=" + gdbSocket);
     return machine(
         ownArguments(0, spareTcpPort), console, kernelOptions(DEBUGGING_OPTIONS) + " " + init);
+  }
+
+  /** A guest that prints all of its log, outlives the kernel's reports, and ends when it resets. */
+  List<String> forTests(int spareTcpPort, Path initramfs, String lastOptions) {
+    return machine(
+        ownArguments(0, spareTcpPort),
+        List.of("-serial", "stdio", "-initrd", initramfs.toString()),
+        kernelOptions(List.of("loglevel=7 panic=-1 kasan_multi_shot")) + " " + lastOptions);
   }
 
   private List<String> machine(List<String> own, List<String> console, String kernelOptions) {

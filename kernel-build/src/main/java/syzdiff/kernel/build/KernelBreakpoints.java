@@ -1,0 +1,39 @@
+package syzdiff.kernel.build;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Lets every kernel that is built here take the breakpoints with which races are forced. */
+final class KernelBreakpoints {
+  private static final String FILE = ".syz-diff-breakpoints.h";
+
+  /** The compiler runs in the object folder. */
+  static final String MAKE_ARGUMENT = "CFLAGS_hw_breakpoint.o=-include " + FILE;
+
+  private KernelBreakpoints() {}
+
+  static String header() {
+    try {
+      return Resources.toString(
+          Resources.getResource(KernelBreakpoints.class, "breakpoints.h"), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Puts the header into an object folder, and says whether its objects were built without it. */
+  static boolean install(Path obj) throws IOException {
+    Path file = obj.resolve(FILE);
+    if (Files.isRegularFile(file) && Files.readString(file).equals(header())) {
+      return false;
+    }
+    Files.deleteIfExists(file);
+    Files.writeString(file, header());
+    return true;
+  }
+}

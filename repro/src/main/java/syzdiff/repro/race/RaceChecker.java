@@ -1,0 +1,211 @@
+package syzdiff.repro.race;
+
+import com.google.common.primitives.Longs;
+import com.google.common.util.concurrent.Uninterruptibles;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import syzdiff.executor.request.CallResult;
+import syzdiff.executor.request.Collect;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.PreemptionPoints;
+import syzdiff.prog.api.Internal;
+import syzdiff.prog.program.Program;
+import syzdiff.repro.lab.Lab;
+import syzdiff.repro.race.Schedules.Schedule;
+
+/** Hears of every run on the patched kernel, and has one worker force races beside the fuzzing. */
+@Internal
+public final class RaceChecker implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(RaceChecker.class);
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
+  private static final RunOptions COVERED = RunOptions.PLAIN.withCollect(Collect.COVERAGE);
+
+  /** Of one VM's time, for a patch that touches locks, RCU, reference counts or frees. */
+  private static final double SHARE = 0.2;
+
+  /** Any patch may add a race, as by a call from outside a lock. */
+  private static final double LOW_SHARE = 0.1;
+
+  /** Most plain bugs crash sooner. The time is saved up meanwhile. */
+  private static final Duration HEAD_START = Duration.ofSeconds(10);
+
+  private static final double MAX_SAVED_SECONDS = 10;
+  private static final double CRASH_SECONDS = 3;
+  private static final int SCHEDULES_PER_NEW_PAIR = 5;
+
+  /** A call does not always take the same path, but nearly always. */
+  private static final int MAX_MISSES = 25;
+
+  /**
+   * @param targets the points of the changed functions, and of the readers of what they write
+   * @param touchesLocking whether the patch touches locks, RCU, reference counts or frees
+   * @param investigating whether a crash is being investigated, which the check must not delay
+   */
+  @Internal
+  public record Setup(
+      KernelBinary binary,
+      LongSet changedPoints,
+      LongSet targets,
+      boolean touchesLocking,
+      BooleanSupplier investigating,
+      Consumer<String> notices) {}
+
+  private final Lab lab;
+  private final Setup setup;
+  private final RaceCandidates candidates;
+  private final Conflicts conflicts;
+  private final Schedules schedules = new Schedules();
+  private final Map<Long, PreemptionPoints.Point> points = new HashMap<>();
+  private final LongAdder stopped = new LongAdder();
+  private final Thread worker =
+      Thread.ofPlatform().name("race checker").daemon().unstarted(this::work);
+
+  // These belong to the worker.
+  private double savingSince;
+  private int misses;
+
+  public RaceChecker(Lab lab, Setup setup) {
+    this.lab = lab;
+    this.setup = setup;
+    candidates =
+        new RaceCandidates(setup.changedPoints(), setup.targets(), lab.target().syscall("close"));
+    conflicts = new Conflicts(setup.binary(), setup.changedPoints());
+  }
+
+  public void start() {
+    worker.start();
+  }
+
+  /** Takes a run on the patched kernel. Never blocks for long. */
+  public void observe(Program program, Result result) {
+    if (worker.isAlive()) {
+      candidates.offer(program, result);
+    }
+  }
+
+  /** In how many programs a call was stopped, with another in its midst. */
+  public long programs() {
+    return stopped.sum();
+  }
+
+  private double share() {
+    return setup.touchesLocking() ? SHARE : LOW_SHARE;
+  }
+
+  private void work() {
+    try {
+      savingSince = lab.clock().seconds();
+      lab.clock().sleep(HEAD_START);
+      for (long turn = 0; stopped.sum() > 0 || misses < MAX_MISSES; turn++) {
+        double now = lab.clock().seconds();
+        savingSince = Math.max(savingSince, now - MAX_SAVED_SECONDS / share());
+        if (now < savingSince || setup.investigating().getAsBoolean() || !step(turn)) {
+          Thread.sleep(POLL);
+        }
+      }
+      setup
+          .notices()
+          .accept(
+              "Races were not forced, since no call could be stopped. That needs the sandbox none,"
+                  + " and a kernel that review built or that has CONFIG_KPROBES.");
+    } catch (InterruptedException e) {
+      log.debug("the race checker has stopped");
+    } catch (RuntimeException e) {
+      log.debug("the race checker failed", e);
+      setup.notices().accept("The race check failed, and did not go on: " + e);
+    }
+  }
+
+  /** Returns whether there was anything to do. */
+  private boolean step(long turn) throws InterruptedException {
+    Optional<Schedule> schedule =
+        turn % (SCHEDULES_PER_NEW_PAIR + 1) == 0 ? Optional.empty() : schedules.take();
+    if (schedule.isPresent()) {
+      force(schedule.get());
+      return true;
+    }
+    Optional<CallPair> pair = candidates.take();
+    if (pair.isPresent()) {
+      plan(pair.get());
+    }
+    return pair.isPresent();
+  }
+
+  private void force(Schedule schedule) throws InterruptedException {
+    CallPair pair = schedule.pair();
+    Result result = run(pair.program(schedule.place()), RunOptions.PLAIN);
+    boolean hit = result.answered() && result.calls().get(pair.victimIndex()).blocked();
+    log.debug(
+        "{} of rank {} at {} against {}: {} in {} ms, stopped: {}",
+        pair.victim().syscall(),
+        schedule.rank(),
+        schedule.place().text(),
+        pair.rival().syscall(),
+        result.outcome(),
+        result.elapsed().toMillis(),
+        hit);
+    if (result.outcome() == Result.Outcome.CRASHED) {
+      stopped.increment();
+      schedules.crashed(schedule);
+    } else if (hit) {
+      stopped.increment();
+    } else {
+      misses++;
+    }
+  }
+
+  /** Runs the two calls in either order, since each may leave the other nothing to do. */
+  private void plan(CallPair pair) throws InterruptedException {
+    boolean itself = pair.victim().equals(pair.rival());
+    Result forwards = run(pair.program(), COVERED);
+    Result backwards = itself ? forwards : run(pair.swapped().program(), COVERED);
+    if (!forwards.answered() || !backwards.answered()) {
+      return;
+    }
+    CallResult own = forwards.calls().get(pair.victimIndex());
+    CallResult other = backwards.calls().get(pair.victimIndex());
+    Conflicts.Ranks ranks =
+        conflicts.rank(Longs.concat(own.coverage(), own.watched()), other.coverage());
+    add(pair, ranks.own());
+    if (!itself) {
+      add(pair.swapped(), ranks.other());
+    }
+  }
+
+  private void add(CallPair pair, Map<Long, Integer> ranks) {
+    points.putAll(
+        PreemptionPoints.at(
+            setup.binary(), ranks.keySet().stream().filter(at -> !points.containsKey(at)).toList()));
+    List<Schedule> planned = new ArrayList<>();
+    ranks.forEach((address, rank) ->
+        Optional.ofNullable(points.get(address))
+            .ifPresent(point -> planned.add(new Schedule(pair, point.preemption(), rank))));
+    schedules.addAll(planned);
+  }
+
+  private Result run(Program program, RunOptions options) throws InterruptedException {
+    Result result = lab.patched().executor().run(program, options);
+    double seconds = result.answered() ? result.elapsed().toMillis() / 1000.0 : CRASH_SECONDS;
+    savingSince += seconds / share();
+    return result;
+  }
+
+  @Override
+  public void close() {
+    worker.interrupt();
+    Uninterruptibles.joinUninterruptibly(worker, STOP_LIMIT);
+  }
+}
