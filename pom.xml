@@ -35,8 +35,8 @@
     <maven.compiler.release>21</maven.compiler.release>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
-    <!-- Tests with these tags boot real VMs. The profiles kernel-tests, fault-tests and driver-tests run them. -->
-    <excludedGroups>kernel,faults,drivers</excludedGroups>
+    <!-- Tests with these tags boot real VMs. The profiles kernel-tests, fault-tests, driver-tests and slow-tests run them. -->
+    <excludedGroups>kernel,faults,drivers,slow</excludedGroups>
     <!-- Signal and coverage are primitive arrays inside records, for speed. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated.* -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF -Xep:StringSplitter:OFF</errorprone>
   </properties>
@@ -262,7 +262,7 @@
     <profile>
       <id>kernel-tests</id>
       <properties>
-        <excludedGroups>faults,drivers</excludedGroups>
+        <excludedGroups>faults,drivers,slow</excludedGroups>
       </properties>
     </profile>
 
@@ -279,6 +279,13 @@
       <properties>
         <excludedGroups/>
         <groups>drivers</groups>
+      </properties>
+    </profile>
+    <profile>
+      <id>slow-tests</id>
+      <properties>
+        <excludedGroups/>
+        <groups>slow</groups>
       </properties>
     </profile>
   </profiles>

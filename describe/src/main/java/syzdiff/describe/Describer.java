@@ -58,12 +58,12 @@ public final class Describer {
                     series.changedLines().keySet()))
             .orElse(List.of());
     Inferred inferred = infer(patched, focus, given, families(drivers, given));
-    return new Inferred(inferred.files(), inferred.seeds(), inferred.notices(), drivers);
+    return new Inferred(inferred.files(), inferred.seeds(), inferred.notices(), inferred.target(), drivers);
   }
 
   static Inferred infer(
       KernelFiles patched, PatchFocus focus, DescriptionSet given, List<Family> families) {
-    PatchedKernel kernel = new PatchedKernel(patched, focus, Descriptions.load(given, w -> {}));
+    PatchedKernel kernel = new PatchedKernel(patched, focus, Descriptions.load(given));
     Map<String, Description> found = new LinkedHashMap<>();
     List<String> notices = new ArrayList<>();
     for (Family family : families) {
@@ -94,7 +94,7 @@ public final class Describer {
       }
       found = kept;
     }
-    return new Inferred(files(found), seeds(found, target, notices), notices);
+    return new Inferred(files(found), seeds(found, target, notices), notices, target, List.of());
   }
 
   /** A file that a person has edited and passed back takes the place of the inferred one. */

@@ -1,5 +1,6 @@
 package syzdiff.describe;
 
+import syzdiff.prog.types.Target;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -13,15 +14,12 @@ import syzdiff.prog.api.Internal;
  * @param files from a file name to syzlang that compiles on top of the given descriptions
  * @param seeds program texts addressed to the changed code, the most promising first
  * @param notices what could not be described, and why
+ * @param target the given descriptions with those files
  * @param drivers the changed hardware drivers, for which devices are described
  */
 @Internal
 public record Inferred(
-    Map<String, String> files, List<String> seeds, List<String> notices, List<Driver> drivers) {
-  public Inferred(Map<String, String> files, List<String> seeds, List<String> notices) {
-    this(files, seeds, notices, List.of());
-  }
-
+    Map<String, String> files, List<String> seeds, List<String> notices, Target target, List<Driver> drivers) {
   public Inferred {
     drivers = List.copyOf(drivers);
     files = Collections.unmodifiableMap(new TreeMap<>(files));

@@ -1,5 +1,6 @@
 package syzdiff.cluster.index;
 
+import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -62,10 +63,6 @@ final class IndexPage {
   }
 
   private static String resource(String name) {
-    try {
-      return Resources.toString(Resources.getResource(IndexPage.class, name), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return BundledText.of(IndexPage.class, name);
   }
 }

@@ -1,5 +1,6 @@
 package syzdiff.describe.drivers;
 
+import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -13,11 +14,7 @@ final class DriverResources {
   private DriverResources() {}
 
   static String text(String name) {
-    try {
-      return Resources.toString(Resources.getResource(DriverResources.class, name), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return BundledText.of(DriverResources.class, name);
   }
 
   /** The fields of each line that is no comment. */

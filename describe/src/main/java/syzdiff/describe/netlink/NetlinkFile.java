@@ -1,5 +1,6 @@
 package syzdiff.describe.netlink;
 
+import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
@@ -118,10 +119,6 @@ final class NetlinkFile {
   }
 
   private static String resource(String name) {
-    try {
-      return Resources.toString(Resources.getResource(NetlinkFile.class, name), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return BundledText.of(NetlinkFile.class, name);
   }
 }

@@ -1,5 +1,6 @@
 package syzdiff.describe.starting;
 
+import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
@@ -39,10 +40,6 @@ final class ProgramLibrary {
   }
 
   static String resource(String name) {
-    try {
-      return Resources.toString(Resources.getResource(ProgramLibrary.class, name), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return BundledText.of(ProgramLibrary.class, name);
   }
 }

@@ -32,6 +32,18 @@ class CReproducerTest {
   }
 
   @Test
+  void aPreemptionIsFoundByItsSymbolAndNamesItsLine() throws Exception {
+    Program program =
+        Programs.parse("r0 = eventfd(0x1)\nclose(r0) (preempt_at: \"f fs/a.c:7 g+0x1c\")\nclose(r0)");
+    String source = source(program, FULL);
+
+    assertThat(source)
+        .contains("stopped in f (fs/a.c:7)", "stop_1 = kernel_symbol(\"g\") + 0x1c;")
+        .contains("preempt_expect();\n\trun_async(call_1);\n\tpreempt_await();");
+    assertThat(CReproducer.compile(source)).startsWith(ELF);
+  }
+
+  @Test
   void aSimpleProgramGetsOnlyWhatItNeeds() throws Exception {
     String source = source(Programs.parse("r0 = eventfd(0x1)\nclose(r0)"), SIMPLE);
 

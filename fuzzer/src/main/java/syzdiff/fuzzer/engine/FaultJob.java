@@ -20,12 +20,13 @@ import syzdiff.prog.program.Program;
  * alike, so the later ones are sampled, and bisected wherever two samples differ.
  */
 final class FaultJob {
-  private static final int EACH_UP_TO = 24;
+  private static final int EACH_UP_TO = 60;
 
   /** Beyond those, a sample is this part of the way further on than the one before. */
   private static final int STRIDE_DIVISOR = 6;
 
-  private static final int MAX_RUNS = 120;
+  private static final int MAX_SAMPLES = 90;
+  private static final int MAX_RUNS = 160;
 
   /** What a fault did, as far as the watched points show. */
   private record Effect(boolean injected, int errno, long path) {
@@ -55,7 +56,7 @@ final class FaultJob {
   }
 
   void run() throws InterruptedException {
-    for (int nth = 1; effects.size() < MAX_RUNS / 2 && inject(nth).injected(); ) {
+    for (int nth = 1; effects.size() < MAX_SAMPLES && inject(nth).injected(); ) {
       nth += nth < EACH_UP_TO ? 1 : nth / STRIDE_DIVISOR;
     }
     Deque<Gap> gaps = new ArrayDeque<>();

@@ -1,5 +1,7 @@
 package syzdiff.fuzzer.engine;
 
+import syzdiff.prog.program.DataArg;
+import syzdiff.prog.hints.Blobs;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
@@ -38,9 +40,12 @@ final class HintsJob {
   /** Hints for one comparison; more means that its operand is a common value such as zero. */
   private static final int MUTANTS_PER_COMPARISON = 6;
 
+  /** So many of those are taken in order: the operand and its two neighbours. */
+  private static final int MOST_PROMISING = 3;
+
   private static final RunOptions COMPARING = RunOptions.FUZZ.withCollect(Collect.COMPARISONS);
 
-  private record Site(Syscall call, long point, long wanted) {}
+  private record Site(Syscall call, long point, long wanted, boolean marked) {}
 
   private final Multiset<Site> tried = ConcurrentHashMultiset.create();
 
@@ -55,27 +60,48 @@ final class HintsJob {
       LongFunction<OptionalInt> rank,
       int budget)
       throws InterruptedException {
+    int left = budget - solve(dice, executor, program, call, rank, budget, false);
+    Program marked = Blobs.marked(program, call);
+    if (left > 0 && !marked.equals(program)) {
+      solve(dice, executor, marked, call, rank, left, true);
+    }
+  }
+
+  /** Returns how many programs it ran. */
+  private int solve(
+      Dice dice,
+      ProgramExecutor executor,
+      Program program,
+      int call,
+      LongFunction<OptionalInt> rank,
+      int budget,
+      boolean marked)
+      throws InterruptedException {
     Result result = executor.run(program, COMPARING);
     if (!result.answered()) {
-      return;
+      return budget;
     }
     Syscall syscall = program.calls().get(call).syscall();
     Set<Program> done = new HashSet<>();
     Supplier<StoredInputs> stored = Suppliers.memoize(() -> new StoredInputs(program, call));
     for (Comparison comparison : ranked(dice, result.calls().get(call).comparisons(), rank)) {
       Site site =
-          new Site(syscall, comparison.point(), comparison.constant() ? comparison.first() : 0);
-      if (tried.count(site) >= MAX_TRIES) {
+          new Site(syscall, comparison.point(), comparison.constant() ? comparison.first() : 0, marked);
+      boolean near = rank.apply(comparison.point()).orElseThrow() <= Aim.CALL_DISTANCE;
+      if (tried.count(site) >= MAX_TRIES || (marked && !near)) {
         continue;
       }
-      boolean near = rank.apply(comparison.point()).orElseThrow() <= Aim.CALL_DISTANCE;
       List<Operands> operands = operands(comparison, near || dice.oneIn(3));
       List<Program> own = new ArrayList<>(Hints.mutants(program, call, operands));
       List<Program> mutants = new ArrayList<>();
       while (mutants.size() < MUTANTS_PER_COMPARISON && !own.isEmpty()) {
-        mutants.add(own.remove(dice.below(own.size())));
+        mutants.add(own.remove(mutants.size() < MOST_PROMISING ? 0 : dice.below(own.size())));
       }
-      if (near) {
+      if (marked) {
+        // The others have had their turn, with the buffer as it was.
+        mutants.removeIf(mutant -> mutant.call(call).find(DataArg.class).equals(program.call(call).find(DataArg.class)));
+      } else if (near) {
+        Blobs.resized(program, call, operands).stream().limit(MOST_PROMISING).forEach(mutants::add);
         mutants.addAll(stored.get().mutants(dice, operands, MUTANTS_PER_COMPARISON));
       }
       tried.add(site, mutants.isEmpty() ? 0 : 1);
@@ -85,9 +111,10 @@ final class HintsJob {
         }
       }
       if (done.size() >= budget) {
-        return;
+        break;
       }
     }
+    return done.size();
   }
 
   private static List<Comparison> ranked(

@@ -1,5 +1,6 @@
 package syzdiff.fuzzer.engine;
 
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -50,13 +51,18 @@ class FaultJobTest {
   }
 
   @Test
+  void aLonePointAmongTheFirstSixtyIsNeverSkipped() throws InterruptedException {
+    assertThat(tried(900, nth -> 0)).containsAll(IntStream.rangeClosed(1, 60).boxed().toList());
+  }
+
+  @Test
   void eachPointOfAShortCallIsFailed() throws InterruptedException {
     assertThat(tried(5, nth -> 0)).containsExactly(1, 2, 3, 4, 5, 6);
   }
 
   @Test
   void aSinglePointBetweenTwoLongRunsIsFound() throws InterruptedException {
-    assertThat(tried(900, nth -> Integer.compare(nth, 777))).contains(777).hasSizeLessThan(80);
+    assertThat(tried(900, nth -> Integer.compare(nth, 777))).contains(777).hasSizeLessThan(110);
   }
 
   @Test

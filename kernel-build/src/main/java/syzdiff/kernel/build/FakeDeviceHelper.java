@@ -1,5 +1,6 @@
 package syzdiff.kernel.build;
 
+import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -40,11 +41,6 @@ public final class FakeDeviceHelper {
   }
 
   private static String resource(String name) {
-    try {
-      return Resources.toString(
-          Resources.getResource(FakeDeviceHelper.class, "helper/" + name), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return BundledText.of(FakeDeviceHelper.class, "helper/" + name);
   }
 }

@@ -1,5 +1,6 @@
 package syzdiff.kernel.build;
 
+import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
@@ -18,12 +19,7 @@ final class KernelBreakpoints {
   private KernelBreakpoints() {}
 
   static String header() {
-    try {
-      return Resources.toString(
-          Resources.getResource(KernelBreakpoints.class, "breakpoints.h"), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return BundledText.of(KernelBreakpoints.class, "breakpoints.h");
   }
 
   /** Puts the header into an object folder, and says whether its objects were built without it. */

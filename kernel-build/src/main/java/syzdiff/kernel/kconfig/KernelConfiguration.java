@@ -1,5 +1,6 @@
 package syzdiff.kernel.kconfig;
 
+import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
@@ -104,12 +105,8 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
   }
 
   private static KernelConfiguration bundled(String name) {
-    try {
-      return parse(
-          name, Resources.toString(Resources.getResource(KernelConfiguration.class, name), UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return parse(
+          name, BundledText.of(KernelConfiguration.class, name));
   }
 
   /** An option's value; "n" if it is absent. */

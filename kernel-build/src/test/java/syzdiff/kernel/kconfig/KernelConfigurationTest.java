@@ -8,6 +8,16 @@ import syzdiff.prog.error.UserException;
 
 class KernelConfigurationTest {
   @Test
+  void onlyAFragmentThatChoosesNoPreemptionModelGetsOne() {
+    assertThat(KernelConfiguration.parse("c", "CONFIG_SMP=y").missingForFuzzing())
+        .containsEntry("PREEMPT", "y");
+    assertThat(KernelConfiguration.parse("c", "CONFIG_PREEMPT_NONE=y").missingForFuzzing())
+        .doesNotContainKey("PREEMPT");
+    assertThat(KernelConfiguration.parse("c", "CONFIG_X86=y").missingForFuzzing())
+        .doesNotContainKey("PREEMPT");
+  }
+
+  @Test
   void commentsAndOverriddenValuesLeaveNoTrace() {
     KernelConfiguration config =
         KernelConfiguration.parse(

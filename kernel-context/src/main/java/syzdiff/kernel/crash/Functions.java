@@ -52,7 +52,7 @@ final class Functions {
           "(flush|cancel)_(delayed_)?work.*|start_flush_work|touch_w(q|ork)_lockdep_map",
           "(del_timer|timer_delete)(_sync)?|pcpu_alloc|alloc_percpu.*|percpu_(counter|ref)_init.*",
           // The fake device helper stands between a driver and the function that it calls.
-          "wrap_.*|wait_briefly",
+          "(?<=__)wrap_.*|wait_briefly",
           "rust_helper_.*|" + RUST_CORE + ".*");
 
   /** Ways to wait, which say nothing of what is waited for. */

@@ -1,5 +1,10 @@
 package syzdiff.patchfocus.binary;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.Map;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,9 +32,14 @@ public final class Image {
   private final Path path;
   private final List<Section> sections;
   private final Section[] loaded;
+  private final Map<String, Long> offsets;
+  private final FileTime modified;
+  private final Map<String, ByteBuffer> inflated = new ConcurrentHashMap<>();
 
-  private Image(Path path, List<Section> sections) {
+  private Image(Path path, List<Section> sections, Map<String, Long> offsets) throws IOException {
     this.path = path;
+    this.offsets = offsets;
+    modified = Files.getLastModifiedTime(path);
     this.sections = List.copyOf(sections);
     // Per-CPU variables are linked at zero, where they would pass for small numbers.
     loaded =
@@ -48,6 +58,7 @@ public final class Image {
       ByteBuffer table = map(file, header.getLong(40), (long) HEADER_SIZE * header.getChar(60));
       ByteBuffer names = contents(file, table, HEADER_SIZE * header.getChar(62));
       List<Section> sections = new ArrayList<>();
+      Map<String, Long> offsets = new HashMap<>();
       for (int at = 0; at < table.limit(); at += HEADER_SIZE) {
         sections.add(
             new Section(
@@ -56,8 +67,9 @@ public final class Image {
                 table.getLong(at + 32),
                 table.getLong(at + 8),
                 contents(file, table, at)));
+        offsets.putIfAbsent(sections.getLast().name(), table.getLong(at + 24));
       }
-      return new Image(path, sections);
+      return new Image(path, sections, offsets);
     }
   }
 
@@ -69,11 +81,28 @@ public final class Image {
     return sections.stream().filter(section -> section.name().equals(name)).findFirst();
   }
 
-  /** A section's bytes, inflated if need be; empty if there is no such section. */
+  /**
+   * A section's bytes, inflated if need be; empty if there is no such section. They have a mapping
+   * of their own, whose pages leave the process when they are collected.
+   */
   ByteBuffer bytesOf(String name) {
     return section(name)
-        .map(section -> section.isCompressed() ? inflate(section.bytes()) : section.bytes())
+        .map(section ->
+            section.isCompressed()
+                ? inflated.computeIfAbsent(name, unused -> inflate(section.bytes()))
+                : mapAgain(section))
         .orElse(ByteBuffer.allocate(0));
+  }
+
+  /** The first mapping serves if the file has been replaced, or this thread is interrupted. */
+  private ByteBuffer mapAgain(Section section) {
+    try (FileChannel file = FileChannel.open(path)) {
+      return Files.getLastModifiedTime(path).equals(modified)
+          ? map(file, offsets.getOrDefault(section.name(), 0L), section.bytes().limit())
+          : section.bytes();
+    } catch (IOException e) {
+      return section.bytes();
+    }
   }
 
   public @Nullable Section sectionAt(long address) {

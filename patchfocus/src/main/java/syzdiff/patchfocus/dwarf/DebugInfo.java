@@ -1,5 +1,6 @@
 package syzdiff.patchfocus.dwarf;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
@@ -29,16 +30,23 @@ import syzdiff.prog.api.Internal;
 public final class DebugInfo {
   private record Owner(Range range, Unit unit) {}
 
-  private final Sections sections;
+  /** A page that is read stays resident for as long as its mapping is in use. */
+  private static final int USES_PER_MAPPING = 128;
+
+  private final Function<String, ByteBuffer> sectionByName;
+  private final AtomicInteger uses = new AtomicInteger();
+  private volatile Sections mapped;
   private final SourcePaths paths;
   private final List<Unit> units = new ArrayList<>();
   private final TreeMap<Long, Owner> owners = new TreeMap<>();
 
-  /** {@code sectionByName} gives little-endian buffers, empty for a section that is absent. */
+  /** {@code sectionByName} gives little-endian buffers, empty for a section that is absent. It is
+   * asked again now and then, so that it can let go of the pages that have been read. */
   public DebugInfo(Function<String, ByteBuffer> sectionByName) {
-    sections = Sections.of(sectionByName);
-    for (int offset = 0; offset < sections.info().limit(); ) {
-      UnitReader reader = new UnitReader(sections, offset);
+    this.sectionByName = sectionByName;
+    mapped = Sections.of(sectionByName);
+    for (int offset = 0; offset < mapped.info().limit(); ) {
+      UnitReader reader = new UnitReader(sections(), offset);
       Entry root = reader.root();
       if (root.has(Entry.STMT_LIST)) {
         units.add(
@@ -69,6 +77,13 @@ public final class DebugInfo {
     }
   }
 
+  private Sections sections() {
+    if (uses.incrementAndGet() % USES_PER_MAPPING == 0) {
+      mapped = Sections.of(sectionByName);
+    }
+    return mapped;
+  }
+
   /** Where the source was when it was compiled, if that shows. */
   @Internal
   public Optional<Path> sourceRoot() {
@@ -82,12 +97,12 @@ public final class DebugInfo {
   /** Reads the function types of one unit, anew each time. */
   @Internal
   public Prototypes prototypes(Unit unit) {
-    return new Prototypes(unit, new UnitReader(sections, unit.infoOffset()));
+    return new Prototypes(unit, new UnitReader(sections(), unit.infoOffset()));
   }
 
   /** Decodes the types of one unit, anew each time. {@link DebugTypes} keeps them. */
   UnitTypes types(Unit unit) {
-    return new UnitTypes(unit, new UnitReader(sections, unit.infoOffset()));
+    return new UnitTypes(unit, new UnitReader(sections(), unit.infoOffset()));
   }
 
   /** The files that have code or a declaration in any unit. */
@@ -96,7 +111,7 @@ public final class DebugInfo {
     Set<String> seen = new HashSet<>();
     Set<String> files = new LinkedHashSet<>();
     for (Unit unit : units) {
-      LineProgram program = new LineProgram(sections, unit.lineOffset());
+      LineProgram program = new LineProgram(sections(), unit.lineOffset());
       for (int file = 0; file < program.fileCount(); file++) {
         String path = program.filePath(file);
         if (seen.add(path)) {
@@ -122,7 +137,7 @@ public final class DebugInfo {
     Arrays.stream(sorted).forEach(address -> unitAt(address).ifPresent(concerned::add));
     Long2ObjectMap<SourceLine> lines = new Long2ObjectOpenHashMap<>();
     for (Unit unit : concerned) {
-      LineProgram program = new LineProgram(sections, unit.lineOffset());
+      LineProgram program = new LineProgram(sections(), unit.lineOffset());
       program.run((start, end, file, line, statement) -> {
         int i = start == end ? sorted.length : Arrays.binarySearch(sorted, start);
         for (i = i < 0 ? -i - 1 : i; i < sorted.length && sorted[i] < end; i++) {
@@ -142,7 +157,7 @@ public final class DebugInfo {
         .collect(Collectors.groupingBy(this::unitAt))
         .forEach((unit, own) ->
             unit.ifPresent(
-                found -> chains.putAll(new InlineChains(sections, paths, found).at(own))));
+                found -> chains.putAll(new InlineChains(sections(), paths, found).at(own))));
     return chains;
   }
 
@@ -171,7 +186,7 @@ public final class DebugInfo {
       Map<String, IntPredicate> wanted,
       Set<String> baseNames,
       Map<String, List<Span>> spans) {
-    LineProgram program = new LineProgram(sections, unit.lineOffset());
+    LineProgram program = new LineProgram(sections(), unit.lineOffset());
     Int2ObjectMap<Sink> sinks = new Int2ObjectOpenHashMap<>();
     for (int file = 0; file < program.fileCount(); file++) {
       if (baseNames.contains(baseName(program.fileName(file)))) {
@@ -191,7 +206,7 @@ public final class DebugInfo {
         sink.spans().add(new Span(line, start, end, statement));
       }
     });
-    UnitReader reader = new UnitReader(sections, unit.infoOffset());
+    UnitReader reader = new UnitReader(sections(), unit.infoOffset());
     reader.forEach(
         Entry.TAG_INLINED_SUBROUTINE,
         call -> {

@@ -14,6 +14,22 @@ import syzdiff.prog.testing.Fixtures;
 
 class HintsTest {
   @Test
+  void theZerosOfABufferGetBytesThatTellTheirOffsets() {
+    assertThat(Blobs.marked(Fixtures.parse("syz_t_write(&(0x7f0000000000)=\"4e0000\", 0x3)"), 0))
+        .isEqualTo(Fixtures.parse("syz_t_write(&(0x7f0000000000)=\"4e2223\", 0x3)"));
+  }
+
+  @Test
+  void aBufferGrowsToTheSizeThatTheKernelWants() {
+    assertThat(
+            Blobs.resized(
+                Fixtures.parse("syz_t_write(&(0x7f0000000000)=\"4e\", 0x1)"),
+                0,
+                List.of(new Operands(1, 3, 4), new Operands(2, 9, 4), new Operands(1, 1 << 20, 4))))
+        .containsExactly(Fixtures.parse("syz_t_write(&(0x7f0000000000)=\"4e0000\", 0x3)"));
+  }
+
+  @Test
   void aComparedIntegerIsReplaced() {
     assertThat(
             mutants(

@@ -79,6 +79,7 @@ class ProgramTextTest {
           syz_never() | disabled
           syz_make() x | expected the end of the line
           syz_make() (fail_nth: 1, rerun: 1) | cannot be combined
+          syz_make() (preempt_at: "f:7") | preempt_at takes
           syz_take(0x10000000000000000, 0x0) | not a 64-bit integer
           syz_send(&(0x1000)="00", 0x1) | outside the data area
           syz_send(&(0x7f0000ffffff)="0000", 0x2) | outside the data area

@@ -1,5 +1,6 @@
 package syzdiff.repro.output;
 
+import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -100,13 +101,9 @@ final class Structures {
   }
 
   private static String text() {
-    try {
-      return Resources.toString(Resources.getResource(Structures.class, "structures.txt"), UTF_8)
+    return BundledText.of(Structures.class, "structures.txt")
           .lines()
           .filter(line -> !line.startsWith("#"))
           .collect(Collectors.joining(" "));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

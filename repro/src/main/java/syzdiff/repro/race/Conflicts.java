@@ -1,5 +1,7 @@
 package syzdiff.repro.race;
 
+import java.util.Objects;
+import java.util.regex.Pattern;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
@@ -29,18 +31,35 @@ final class Conflicts {
   private static final int MAX_DEPTH = 2;
 
   /** So that the conflicts of every depth come first. */
-  private static final int NO_CONFLICT = MAX_DEPTH + 3;
+  private static final int NO_CONFLICT = MAX_DEPTH + 8;
 
   /** Below this offset, most objects have a field. */
   private static final int COMMON_OFFSETS = 0x20;
+
+  /** Of any step of a call whose rival frees something. */
+  private static final int AGAINST_FREE = 5;
+
+  private static final Pattern FREES =
+      Pattern.compile("kv?free(_sensitive|_call_rcu)?|vfree|kmem_cache_free|call_rcu");
+
+  /** After these, a call may no longer use what it has found. */
+  private static final Pattern LETS_GO = Pattern.compile(".*(unlock|put|release).*|up_(read|write)");
 
   /**
    * From addresses to their ranks; the lowest are the likeliest.
    *
    * @param own in the call that runs changed code
    * @param other in its rival, whose objects that call may now free or change too soon
+   * @param paths the same for pairs of calls that ran the same code
    */
-  record Ranks(Map<Long, Integer> own, Map<Long, Integer> other) {}
+  record Ranks(Map<Long, Integer> own, Map<Long, Integer> other, int paths) {}
+
+  /**
+   * What a call does that can harm another.
+   *
+   * @param fields each with whether it is written
+   */
+  private record Footprint(Map<Long, Boolean> fields, boolean frees) {}
 
   private final KernelBinary binary;
   private final LongSet changedPoints;
@@ -56,30 +75,30 @@ final class Conflicts {
     Map<Symbol, Integer> depths = depths(own, ownCode);
     ownCode.keySet().retainAll(depths.keySet());
     Set<String> folders = depths.keySet().stream().map(this::folderOf).collect(toSet());
-    Map<Symbol, List<Access>> otherCode =
-        Maps.filterKeys(
-            SharedAccesses.covered(binary, other),
-            function -> folders.contains(folderOf(function)));
-    Map<Long, Boolean> ownFields = fields(ownCode);
-    Map<Long, Boolean> otherFields = fields(otherCode);
-    Ranks ranks = new Ranks(new LinkedHashMap<>(), new LinkedHashMap<>());
+    Set<String> files =
+        Maps.filterValues(depths, depth -> depth < MAX_DEPTH).keySet().stream()
+            .map(this::fileOf)
+            .collect(toSet());
+    Map<Symbol, List<Access>> otherCode = SharedAccesses.covered(binary, other);
+    otherCode.keySet().removeIf(function -> !folders.contains(folderOf(function)));
+    Footprint ownFootprint = footprint(ownCode, files);
+    Footprint otherFootprint = footprint(otherCode, files);
+    Map<Long, Integer> ownRanks = new LinkedHashMap<>();
     ownCode.forEach((function, accesses) -> {
       int depth = depths.getOrDefault(function, MAX_DEPTH);
-      for (Access access : accesses) {
-        ranks.own().put(access.next(), depth + rank(access, otherFields));
-      }
+      accesses.forEach(access -> ownRanks.put(access.next(), depth + rank(access, otherFootprint)));
     });
-    Set<String> files = depths.keySet().stream().map(this::fileOf).collect(toSet());
+    Map<Long, Integer> otherRanks = new LinkedHashMap<>();
     otherCode.forEach((function, accesses) -> {
       boolean sameFile = files.contains(fileOf(function));
       for (Access access : accesses) {
-        int rank = rank(access, ownFields);
-        if (sameFile || rank < NO_CONFLICT) {
-          ranks.other().put(access.next(), rank + (sameFile ? 0 : MAX_DEPTH + 1));
+        int rank = rank(access, ownFootprint);
+        if (sameFile || rank < AGAINST_FREE) {
+          otherRanks.put(access.next(), rank + (sameFile ? 1 : AGAINST_FREE));
         }
       }
     });
-    return ranks;
+    return new Ranks(ownRanks, otherRanks, Objects.hash(ownRanks, otherRanks));
   }
 
   /** The functions that ran changed code, and those that ran in their calls. */
@@ -104,28 +123,38 @@ final class Conflicts {
     return depths;
   }
 
-  /** From each field to whether it is written. */
-  private static Map<Long, Boolean> fields(Map<Symbol, List<Access>> code) {
+  /** Nearly every call frees something of its own, so only frees in these files count. */
+  private Footprint footprint(Map<Symbol, List<Access>> code, Set<String> files) {
     Map<Long, Boolean> fields = new HashMap<>();
-    code.values().stream()
-        .flatMap(List::stream)
-        .forEach(access -> {
-          if (access instanceof Memory memory) {
-            fields.merge(memory.field(), memory.writes(), Boolean::logicalOr);
-          }
-        });
-    return fields;
+    boolean frees = false;
+    for (Map.Entry<Symbol, List<Access>> function : code.entrySet()) {
+      for (Access access : function.getValue()) {
+        if (access instanceof Memory memory) {
+          fields.merge(memory.field(), memory.writes(), Boolean::logicalOr);
+        }
+        frees |= calls(access, FREES) && files.contains(fileOf(function.getKey()));
+      }
+    }
+    return new Footprint(fields, frees);
   }
 
   /** The likeliest harm is done to a call that has just read what the other will change. */
-  private static int rank(Access access, Map<Long, Boolean> others) {
-    if (!(access instanceof Memory memory)
-        || !others.containsKey(memory.field())
-        || !(memory.writes() || others.getOrDefault(memory.field(), false))) {
-      return NO_CONFLICT;
+  private int rank(Access access, Footprint rival) {
+    if (access instanceof Memory memory
+        && rival.fields().containsKey(memory.field())
+        && (memory.writes() || rival.fields().getOrDefault(memory.field(), false))) {
+      boolean common = memory.field() >= 0 && memory.field() < COMMON_OFFSETS;
+      return (memory.writes() ? 2 : 0) + (common ? 3 : 0);
     }
-    boolean common = memory.field() >= 0 && memory.field() < COMMON_OFFSETS;
-    return (memory.writes() ? 2 : 0) + (common ? 2 : 0);
+    if (calls(access, LETS_GO)) {
+      return rival.frees() ? 0 : AGAINST_FREE;
+    }
+    return rival.frees() ? AGAINST_FREE : NO_CONFLICT;
+  }
+
+  private boolean calls(Access access, Pattern names) {
+    return access instanceof SharedAccesses.Call call
+        && binary.functionAt(call.callee()).filter(names.asMatchPredicate()).isPresent();
   }
 
   private String fileOf(Symbol function) {

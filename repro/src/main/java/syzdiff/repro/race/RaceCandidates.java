@@ -65,6 +65,9 @@ final class RaceCandidates {
   private final Multiset<Kind> kinds = HashMultiset.create();
 
   @GuardedBy("this")
+  private final Multiset<String> rivalCalls = HashMultiset.create();
+
+  @GuardedBy("this")
   private final MinMaxPriorityQueue<Waiting> waiting =
       MinMaxPriorityQueue.orderedBy(
               Comparator.comparingInt(Waiting::rank)
@@ -83,7 +86,7 @@ final class RaceCandidates {
 
   synchronized void offer(Program program, Result result) {
     if (result.outcome() != Result.Outcome.COMPLETED
-        || seen.size() > MAX_SEEN
+        || seen.elementSet().size() > MAX_SEEN
         || !program.calls().stream().allMatch(c -> c.properties().equals(CallProperties.NONE))) {
       return;
     }
@@ -104,7 +107,7 @@ final class RaceCandidates {
     if (isNew(new Key(new Kind(call.syscall(), call.syscall()), path(own), 0))) {
       // The second time, there is something to replace.
       add(new CallPair(program.calls().subList(0, victim + 1), call, call), Kinship.ITSELF, own);
-      add(new CallPair(before, call, call), Kinship.ITSELF, own);
+      add(new CallPair(before, call, call), Kinship.AT_PATCH, own);
       closes(before).forEach(rival -> add(new CallPair(before, call, rival), Kinship.CLOSE, own));
     }
     Dependencies dependencies = null;
@@ -113,8 +116,7 @@ final class RaceCandidates {
       Call rival = program.call(other);
       if (other == victim
           || !theirs.succeeded()
-          // It would only make another object.
-          || (rival.usedVariables().isEmpty() && theirs.watched().length == 0)
+          || (rival.usedVariables().isEmpty() && (theirs.watched().length == 0 || onlyCreates(rival)))
           || !isNew(new Key(new Kind(call.syscall(), rival.syscall()), path(own), path(theirs)))) {
         continue;
       }
@@ -135,17 +137,23 @@ final class RaceCandidates {
     }
   }
 
-  @GuardedBy("this")
-  private boolean isNew(Key key) {
-    return seen.count(key) < PROGRAMS_PER_PAIR && seen.add(key, 1) >= 0;
+  private static boolean onlyCreates(Call call) {
+    return call.syscall().result() != null && !call.syscall().takesFileName();
   }
 
-  /** A call that fails has seldom got as far as a shared object. */
+  @GuardedBy("this")
+  private boolean isNew(Key key) {
+    return seen.add(key, 1) < PROGRAMS_PER_PAIR;
+  }
+
+  /** A call that fails has seldom got as far as a shared object. Other rivals get their turn. */
   @GuardedBy("this")
   private void add(CallPair pair, Kinship kinship, CallResult victim) {
     int rank = kinship.ordinal() + (victim.succeeded() ? 0 : Kinship.values().length);
     Kind kind = new Kind(pair.victim().syscall(), pair.rival().syscall());
-    waiting.add(new Waiting(pair, rank + kinds.add(kind, victim.succeeded() ? 1 : 0) / 2));
+    int count = victim.succeeded() ? 1 : 0;
+    int alike = kinds.add(kind, count) + rivalCalls.add(kind.rival().callName(), count) / 8;
+    waiting.add(new Waiting(pair, rank + alike / 2));
   }
 
   /** Of the descriptors that these calls return, the latest. */

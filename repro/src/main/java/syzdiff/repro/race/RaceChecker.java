@@ -1,5 +1,7 @@
 package syzdiff.repro.race;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import it.unimi.dsi.fastutil.longs.LongSet;
@@ -44,7 +46,12 @@ public final class RaceChecker implements AutoCloseable {
 
   private static final double MAX_SAVED_SECONDS = 10;
   private static final double CRASH_SECONDS = 3;
-  private static final int SCHEDULES_PER_NEW_PAIR = 5;
+
+  /** Each takes two short runs, and most turn out to be like an earlier one. */
+  private static final int PAIRS_PER_SCHEDULE = 2;
+
+  /** Calls that run the same code may yet have other objects. */
+  private static final int PAIRS_PER_PATH = 2;
 
   /** A call does not always take the same path, but nearly always. */
   private static final int MAX_MISSES = 25;
@@ -69,6 +76,7 @@ public final class RaceChecker implements AutoCloseable {
   private final Conflicts conflicts;
   private final Schedules schedules = new Schedules();
   private final Map<Long, PreemptionPoints.Point> points = new HashMap<>();
+  private final Multiset<Integer> paths = HashMultiset.create();
   private final LongAdder stopped = new LongAdder();
   private final Thread worker =
       Thread.ofPlatform().name("race checker").daemon().unstarted(this::work);
@@ -109,10 +117,10 @@ public final class RaceChecker implements AutoCloseable {
     try {
       savingSince = lab.clock().seconds();
       lab.clock().sleep(HEAD_START);
-      for (long turn = 0; stopped.sum() > 0 || misses < MAX_MISSES; turn++) {
+      while (stopped.sum() > 0 || misses < MAX_MISSES) {
         double now = lab.clock().seconds();
         savingSince = Math.max(savingSince, now - MAX_SAVED_SECONDS / share());
-        if (now < savingSince || setup.investigating().getAsBoolean() || !step(turn)) {
+        if (now < savingSince || setup.investigating().getAsBoolean() || !step()) {
           Thread.sleep(POLL);
         }
       }
@@ -130,18 +138,20 @@ public final class RaceChecker implements AutoCloseable {
   }
 
   /** Returns whether there was anything to do. */
-  private boolean step(long turn) throws InterruptedException {
-    Optional<Schedule> schedule =
-        turn % (SCHEDULES_PER_NEW_PAIR + 1) == 0 ? Optional.empty() : schedules.take();
+  private boolean step() throws InterruptedException {
+    boolean worked = false;
+    for (int i = 0; i < PAIRS_PER_SCHEDULE; i++) {
+      Optional<CallPair> pair = candidates.take();
+      if (pair.isPresent()) {
+        plan(pair.get());
+        worked = true;
+      }
+    }
+    Optional<Schedule> schedule = schedules.take();
     if (schedule.isPresent()) {
       force(schedule.get());
-      return true;
     }
-    Optional<CallPair> pair = candidates.take();
-    if (pair.isPresent()) {
-      plan(pair.get());
-    }
-    return pair.isPresent();
+    return worked || schedule.isPresent();
   }
 
   private void force(Schedule schedule) throws InterruptedException {
@@ -179,6 +189,9 @@ public final class RaceChecker implements AutoCloseable {
     CallResult other = backwards.calls().get(pair.victimIndex());
     Conflicts.Ranks ranks =
         conflicts.rank(Longs.concat(own.coverage(), own.watched()), other.coverage());
+    if (paths.add(ranks.paths(), 1) >= PAIRS_PER_PATH) {
+      return;
+    }
     add(pair, ranks.own());
     if (!itself) {
       add(pair.swapped(), ranks.other());
@@ -192,7 +205,7 @@ public final class RaceChecker implements AutoCloseable {
     List<Schedule> planned = new ArrayList<>();
     ranks.forEach((address, rank) ->
         Optional.ofNullable(points.get(address))
-            .ifPresent(point -> planned.add(new Schedule(pair, point.preemption(), rank))));
+            .ifPresent(point -> planned.add(new Schedule(rank, point.preemption(), pair))));
     schedules.addAll(planned);
   }
 

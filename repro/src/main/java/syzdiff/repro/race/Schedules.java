@@ -1,5 +1,7 @@
 package syzdiff.repro.race;
 
+import java.util.HashSet;
+import java.util.Set;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import java.util.ArrayList;
@@ -14,16 +16,10 @@ import syzdiff.prog.types.Syscall;
 final class Schedules {
   private static final int MAX_WAITING = 4000;
 
-  /** For one place and one kind of rival. Each try has another set-up or other arguments. */
-  private static final int MAX_TRIES = 4;
-
-  /** What a try adds to the rank of the same place and rival. With another rival it adds 1. */
-  private static final int TRIED = 3;
-
-  /** The rank of all of a pair's schedules rises by one after so many, so that pairs take turns. */
+  /** The rank of a pair's schedules rises by one after so many, so that pairs take turns. */
   private static final int TURN = 12;
 
-  record Schedule(CallPair pair, Preemption place, int rank) {}
+  record Schedule(int rank, Preemption place, CallPair pair) {}
 
   private record Meeting(Preemption place, Syscall rival) {
     static Meeting of(Schedule schedule) {
@@ -31,18 +27,26 @@ final class Schedules {
     }
   }
 
+  /** The same rival in the same function would only show the same crash. */
+  private record Race(String function, String rival) {
+    static Race of(Schedule schedule) {
+      return new Race(schedule.place().function(), schedule.pair().rival().syscall().callName());
+    }
+  }
+
   private final List<Schedule> waiting = new ArrayList<>();
   private final Multiset<Meeting> tries = HashMultiset.create();
   private final Multiset<Preemption> stops = HashMultiset.create();
+  private final Set<Race> crashed = new HashSet<>();
   private final Comparator<Schedule> order =
-      Comparator.comparingInt(each -> each.rank() + TRIED * tries.count(Meeting.of(each)) + stops.count(each.place()));
+      Comparator.comparingInt(each -> each.rank() + tries.count(Meeting.of(each)) + stops.count(each.place()));
 
   /** Takes those of one pair. */
   void addAll(List<Schedule> schedules) {
     List<Schedule> sorted = schedules.stream().sorted(order).toList();
     for (int i = 0; i < sorted.size(); i++) {
       Schedule each = sorted.get(i);
-      waiting.add(new Schedule(each.pair(), each.place(), each.rank() + i / TURN));
+      waiting.add(new Schedule(each.rank() + i / TURN, each.place(), each.pair()));
     }
     if (waiting.size() > MAX_WAITING) {
       waiting.sort(order);
@@ -51,26 +55,18 @@ final class Schedules {
   }
 
   Optional<Schedule> take() {
-    waiting.removeIf(each -> tries.count(Meeting.of(each)) >= MAX_TRIES);
+    waiting.removeIf(each -> crashed.contains(Race.of(each)));
     if (waiting.isEmpty()) {
       return Optional.empty();
     }
     Schedule next = Collections.min(waiting, order);
-    waiting.removeIf(each -> each == next);
+    waiting.remove(next);
     tries.add(Meeting.of(next));
     stops.add(next.place());
     return Optional.of(next);
   }
 
-  /** The same rival in the same function would only show that crash again. */
   void crashed(Schedule schedule) {
-    Meeting fatal = Meeting.of(schedule);
-    tries.setCount(fatal, MAX_TRIES);
-    waiting.stream()
-        .map(Meeting::of)
-        .filter(each ->
-            each.rival().equals(fatal.rival())
-                && each.place().function().equals(fatal.place().function()))
-        .forEach(each -> tries.setCount(each, MAX_TRIES));
+    crashed.add(Race.of(schedule));
   }
 }

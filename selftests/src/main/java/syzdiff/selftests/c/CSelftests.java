@@ -1,5 +1,6 @@
 package syzdiff.selftests.c;
 
+import static java.util.stream.Collectors.partitioningBy;
 import syzdiff.kernel.cache.Caches;
 import syzdiff.patchfocus.source.SourceTree;
 import java.util.function.Predicate;
@@ -47,7 +48,7 @@ public final class CSelftests {
       PatchClues clues, Set<Syscall> enabled, Path cache, Consumer<String> notice)
       throws IOException, InterruptedException {
     CapturePlan plan = new CapturePlan(enabled);
-    return build(clues, path -> false, cache, notice).entrySet().stream()
+    return build(clues, TestRanking.of(clues), path -> false, cache, notice).entrySet().stream()
         .map(test ->
             new ChosenTest(
                 test.getKey(),
@@ -66,7 +67,25 @@ public final class CSelftests {
             notice.accept(
                 "The selftest %s is not used, as it needs a build of its own, a hypervisor or another machine."
                     .formatted(nameOf(path))));
-    return build(clues, clues.added()::containsKey, cache(), notice);
+    Map<Boolean, List<String>> helpers =
+        TestRanking.of(clues).stream().collect(partitioningBy(path -> isHelper(clues.tree(), path)));
+    helpers.getOrDefault(true, List.of()).stream()
+        .filter(clues.added()::containsKey)
+        .forEach(path ->
+            notice.accept(
+                "The selftest %s was not judged, since a script has to run it.".formatted(nameOf(path))));
+    return build(
+        clues, helpers.getOrDefault(false, List.of()), clues.added()::containsKey, cache(), notice);
+  }
+
+  private static boolean isHelper(SourceTree tree, String path) {
+    int cut = path.lastIndexOf('/') + 1;
+    String program = path.substring(cut, path.length() - ".c".length());
+    return tree.text(path.substring(0, cut) + "Makefile")
+        .replace("\\\n", " ")
+        .lines()
+        .filter(line -> line.startsWith("TEST_GEN_FILES") || line.startsWith("TEST_GEN_PROGS_EXTENDED"))
+        .anyMatch(line -> List.of(line.split("[\\s=]+")).contains(program));
   }
 
   /** One executable, if the tree has that test and it builds. */
@@ -86,10 +105,9 @@ public final class CSelftests {
    * @param required the tests to build even beyond the limits
    */
   private static Map<String, byte[]> build(
-      PatchClues clues, Predicate<String> required, Path cache, Consumer<String> notice)
+      PatchClues clues, List<String> ranked, Predicate<String> required, Path cache, Consumer<String> notice)
       throws IOException, InterruptedException {
     Map<String, byte[]> built = new LinkedHashMap<>();
-    List<String> ranked = TestRanking.of(clues);
     if (ranked.isEmpty()) {
       return built;
     }

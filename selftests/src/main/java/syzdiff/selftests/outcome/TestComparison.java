@@ -11,11 +11,10 @@ import syzdiff.prog.api.Internal;
 /** Runs tests on the patched kernel, and those that fail there on both kernels again and again. */
 @Internal
 public record TestComparison(TestKernel patched, TestKernel base, Listener listener) {
-  /** Each is a boot of each kernel. */
-  private static final int ROUNDS = 2;
-
-  /** Of a selftest, in each of those boots. */
-  private static final int RUNS = 4;
+  /**
+   * How often a selftest runs in each further boot of each kernel. Most that fail do so on base too.
+   */
+  private static final List<Integer> RUNS = List.of(1, 5);
 
   /**
    * Cases that have failed in every run on the patched kernel.
@@ -43,13 +42,13 @@ public record TestComparison(TestKernel patched, TestKernel base, Listener liste
 
   public void run(List<TreeTest> tests) throws IOException, InterruptedException {
     List<Failure> open = firstRuns(tests);
-    for (int round = 0; round < ROUNDS && !open.isEmpty(); round++) {
-      ListMultimap<TreeTest, TestResult> onBase = base.run(testsOf(open), RUNS);
+    for (int round = 0; round < RUNS.size() && !open.isEmpty(); round++) {
+      ListMultimap<TreeTest, TestResult> onBase = base.run(testsOf(open), RUNS.get(round));
       List<Failure> passing = new ArrayList<>();
       open.forEach(failure -> weighBase(failure, onBase.get(failure.test()), passing));
       open = new ArrayList<>();
       if (!passing.isEmpty()) {
-        ListMultimap<TreeTest, TestResult> again = patched.run(testsOf(passing), RUNS);
+        ListMultimap<TreeTest, TestResult> again = patched.run(testsOf(passing), RUNS.get(round));
         for (Failure failure : passing) {
           weighPatched(failure, again.get(failure.test()), open);
         }

@@ -275,6 +275,7 @@ final class Fuzzing implements AutoCloseable {
     stop();
     tests.hurry();
     kernels.awaitRunningPrograms(Side.PATCHED, grace);
+    judges.awaitLastCrashes();
     scanForLeaks();
     Stopwatch waited = Stopwatch.createStarted();
     judges.finish(grace);

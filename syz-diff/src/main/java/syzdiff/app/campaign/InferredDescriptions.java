@@ -27,7 +27,7 @@ import syzdiff.repro.finding.Findings;
  *
  * @param all the given set with the workdir's folder of inferred files
  */
-record InferredDescriptions(DescriptionSet all, Target target, Inferred inferred) {
+record InferredDescriptions(DescriptionSet all, Inferred inferred) {
   private static final String FOLDER = "inferred";
 
   /** Infers, and replaces the files of any earlier run in the workdir. */
@@ -35,7 +35,7 @@ record InferredDescriptions(DescriptionSet all, Target target, Inferred inferred
     DescriptionSet given = plan.descriptions();
     Inferred inferred =
         plan.options().noAim()
-            ? new Inferred(Map.of(), List.of(), List.of())
+            ? new Inferred(Map.of(), List.of(), List.of(), Descriptions.load(given), List.of())
             : Describer.infer(patched, focus, given);
     Path folder = plan.workdir().resolve(FOLDER);
     try {
@@ -53,7 +53,11 @@ record InferredDescriptions(DescriptionSet all, Target target, Inferred inferred
       folders.add(folder);
     }
     DescriptionSet all = new DescriptionSet(given.syzkaller(), given.mode(), folders);
-    return new InferredDescriptions(all, Descriptions.load(all), inferred);
+    return new InferredDescriptions(all, inferred);
+  }
+
+  Target target() {
+    return inferred.target();
   }
 
   /** The watched points, and those of the changed drivers, whose probes need hints. */

@@ -1,5 +1,11 @@
 package syzdiff.app.campaign;
 
+import syzdiff.executor.request.RunOptions;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.repro.race.RaceChecker;
 import static java.util.Objects.requireNonNull;
@@ -51,6 +57,8 @@ import syzdiff.repro.output.ReadBack;
  * VMs.
  */
 final class Judges implements AutoCloseable {
+  private static final Duration LAST_PROGRAMS = Duration.ofSeconds(10);
+
   private final Map<Side, PlainQueue> lanes =
       Map.of(Side.PATCHED, new PlainQueue(), Side.BASE, new PlainQueue());
   private final ReproLoop loop;
@@ -173,6 +181,22 @@ final class Judges implements AutoCloseable {
   void startFuzzing() {
     if (preemptible) {
       races.start();
+    }
+  }
+
+  /**
+   * A VM reports its crash before it takes more work. So once one answers again, the programs that
+   * were still queued in it have had their say.
+   */
+  void awaitLastCrashes() throws InterruptedException {
+    Stopwatch waited = Stopwatch.createStarted();
+    BlockingQueue<Result> answers = new LinkedBlockingQueue<>();
+    for (Result answer = Result.unanswered(Result.Outcome.LOST);
+        answer != null && !answer.answered() && !loop.busy() && waited.elapsed().compareTo(LAST_PROGRAMS) < 0;
+        answer = answers.poll(LAST_PROGRAMS.minus(waited.elapsed()).toMillis(), TimeUnit.MILLISECONDS)) {
+      Request probe = new Request(Program.EMPTY, RunOptions.PLAIN);
+      probe.whenDone(answers::add);
+      lane(Side.PATCHED).submit(probe);
     }
   }
 

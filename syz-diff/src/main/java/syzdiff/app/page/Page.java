@@ -1,5 +1,6 @@
 package syzdiff.app.page;
 
+import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -130,10 +131,6 @@ public final class Page {
   }
 
   private static String resource(String name) {
-    try {
-      return Resources.toString(Resources.getResource(Page.class, name), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return BundledText.of(Page.class, name);
   }
 }

@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import syzdiff.prog.api.Internal;
 
-/** QEMU's device models that a review adds for a driver. They are known to work with snapshots. */
+/** QEMU's device models that a review adds for a driver. */
 @Internal
 public final class QemuDevices {
   private static final String MARK = ",id=syz-diff-driver";
