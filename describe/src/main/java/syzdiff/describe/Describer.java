@@ -58,7 +58,8 @@ public final class Describer {
                     series.changedLines().keySet()))
             .orElse(List.of());
     Inferred inferred = infer(patched, focus, given, families(drivers, given));
-    return new Inferred(inferred.files(), inferred.seeds(), inferred.notices(), inferred.target(), drivers);
+    return new Inferred(
+        inferred.files(), inferred.seeds(), inferred.notices(), inferred.target(), drivers);
   }
 
   static Inferred infer(

@@ -1,12 +1,12 @@
 package syzdiff.describe;
 
-import syzdiff.prog.types.Target;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import syzdiff.describe.drivers.Driver;
 import syzdiff.prog.api.Internal;
+import syzdiff.prog.types.Target;
 
 /**
  * What the patched kernel tells about the ways to the changed code.
@@ -19,7 +19,11 @@ import syzdiff.prog.api.Internal;
  */
 @Internal
 public record Inferred(
-    Map<String, String> files, List<String> seeds, List<String> notices, Target target, List<Driver> drivers) {
+    Map<String, String> files,
+    List<String> seeds,
+    List<String> notices,
+    Target target,
+    List<Driver> drivers) {
   public Inferred {
     drivers = List.copyOf(drivers);
     files = Collections.unmodifiableMap(new TreeMap<>(files));

@@ -14,7 +14,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import syzdiff.kernel.cache.Caches;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.MachinePool;
 import syzdiff.prog.api.Internal;
@@ -77,8 +76,7 @@ public final class TestSeeds {
       throws IOException, InterruptedException {
     List<ChosenTest> tests = new ArrayList<>();
     TcTesting.prepare(clues, enabled, run::notice).ifPresent(tests::add);
-    tests.addAll(
-        CSelftests.prepare(clues, enabled, CSelftests.cache(), run::notice));
+    tests.addAll(CSelftests.prepare(clues, enabled, CSelftests.cache(), run::notice));
     return tests;
   }
 

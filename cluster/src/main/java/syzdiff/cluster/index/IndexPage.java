@@ -1,13 +1,8 @@
 package syzdiff.cluster.index;
 
-import syzdiff.prog.encoding.BundledText;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.html.HtmlEscapers;
-import com.google.common.io.Resources;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -18,6 +13,7 @@ import syzdiff.app.text.PlainText;
 import syzdiff.cluster.job.Archive;
 import syzdiff.cluster.job.Entry;
 import syzdiff.cluster.job.Job;
+import syzdiff.prog.encoding.BundledText;
 
 /** The list as a page with no script. Every value is escaped on its way into a template. */
 final class IndexPage {

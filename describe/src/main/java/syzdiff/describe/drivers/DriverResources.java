@@ -1,13 +1,8 @@
 package syzdiff.describe.drivers;
 
-import syzdiff.prog.encoding.BundledText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Splitter;
-import com.google.common.io.Resources;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
+import syzdiff.prog.encoding.BundledText;
 
 /** Reads this package's resource files. */
 final class DriverResources {

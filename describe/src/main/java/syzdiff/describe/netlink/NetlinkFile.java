@@ -1,11 +1,5 @@
 package syzdiff.describe.netlink;
 
-import syzdiff.prog.encoding.BundledText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.Resources;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Locale;
@@ -17,6 +11,7 @@ import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.netlink.message.HandlerReading;
 import syzdiff.describe.netlink.message.MessageTypes;
 import syzdiff.patchfocus.dwarf.UnitTypes;
+import syzdiff.prog.encoding.BundledText;
 
 /** The file of descriptions that is being written. */
 final class NetlinkFile {

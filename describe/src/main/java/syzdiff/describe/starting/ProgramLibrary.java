@@ -1,13 +1,8 @@
 package syzdiff.describe.starting;
 
-import syzdiff.prog.encoding.BundledText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.Resources;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import syzdiff.prog.encoding.BundledText;
 
 /**
  * The starting programs among this package's resources. A file has paragraphs: one that starts with

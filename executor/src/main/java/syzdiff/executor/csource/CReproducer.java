@@ -1,7 +1,5 @@
 package syzdiff.executor.csource;
 
-import syzdiff.prog.program.CallProperties;
-import syzdiff.prog.program.Preemption;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
@@ -20,7 +18,9 @@ import syzdiff.executor.encoding.Step;
 import syzdiff.executor.encoding.TimeLimits;
 import syzdiff.executor.guest.Environment;
 import syzdiff.executor.request.ReproOptions;
+import syzdiff.prog.program.CallProperties;
 import syzdiff.prog.program.DataArg;
+import syzdiff.prog.program.Preemption;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.text.ProgramText;
 
@@ -117,7 +117,8 @@ public final class CReproducer {
   private void declare(Preemption place, String variable) {
     bundle.require("runtime/preempt.h");
     bundle.require("repro/symbols.h");
-    text.append("// The next call is stopped in %s while the others go on.\n".formatted(place.place()));
+    text.append(
+        "// The next call is stopped in %s while the others go on.\n".formatted(place.place()));
     text.append("// In another build, set_up_machine needs the offset of that line.\n");
     text.append("static uint64_t %s;\n\n".formatted(variable));
     machineSetUp.add(

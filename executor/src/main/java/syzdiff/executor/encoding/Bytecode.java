@@ -1,18 +1,18 @@
 package syzdiff.executor.encoding;
 
-import java.util.function.Function;
-import java.util.OptionalLong;
-import syzdiff.prog.program.Preemption;
-import syzdiff.prog.api.Internal;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import syzdiff.executor.request.RunOptions;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.CallProperties;
+import syzdiff.prog.program.Preemption;
 import syzdiff.prog.types.IntFormat;
 
 /** Packs steps into the 64-bit words that the agent's interpreter.c reads, and describes. */
@@ -43,7 +43,8 @@ public final class Bytecode {
   /** A call runs to its end if {@code addresses} does not know its place in the guest's kernel. */
   @Internal
   @SuppressWarnings("ByteBufferBackingArray")
-  public static byte[] encode(List<Step> steps, RunOptions options, Function<Preemption, OptionalLong> addresses) {
+  public static byte[] encode(
+      List<Step> steps, RunOptions options, Function<Preemption, OptionalLong> addresses) {
     var code = new Bytecode();
     if (options.poison() != 0) {
       code.words(OP_POISON, options.poison());

@@ -1,8 +1,5 @@
 package syzdiff.executor.rpc;
 
-import java.util.function.Function;
-import java.util.OptionalLong;
-import syzdiff.prog.program.Preemption;
 import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
 import io.grpc.stub.StreamObserver;
@@ -11,10 +8,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import syzdiff.executor.guest.Agent;
 import syzdiff.executor.guest.Environment;
 import syzdiff.executor.guest.GuestInfo;
@@ -38,6 +37,7 @@ import syzdiff.executor.wire.SetTunable;
 import syzdiff.executor.wire.Watch;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
+import syzdiff.prog.program.Preemption;
 
 /**
  * One life of one guest. Thread-safe; commands run in the order given. A method that waits throws

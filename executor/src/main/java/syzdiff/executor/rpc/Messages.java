@@ -1,8 +1,5 @@
 package syzdiff.executor.rpc;
 
-import java.util.function.Function;
-import java.util.OptionalLong;
-import syzdiff.prog.program.Preemption;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.protobuf.UnsafeByteOperations;
@@ -15,6 +12,8 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import syzdiff.executor.encoding.Bytecode;
 import syzdiff.executor.encoding.Effect;
@@ -33,6 +32,7 @@ import syzdiff.executor.wire.Execute;
 import syzdiff.executor.wire.Execution;
 import syzdiff.executor.wire.Ready;
 import syzdiff.executor.wire.SetUp;
+import syzdiff.prog.program.Preemption;
 import syzdiff.prog.program.Program;
 
 /** Translates between the gRPC messages and the values that the fuzzer works with. */
@@ -68,7 +68,8 @@ final class Messages {
         missing, printable(ready.getKernelVersion().strip()), ready.getKaslrOffset());
   }
 
-  static Execute execute(Request request, Environment environment, Function<Preemption, OptionalLong> addresses) {
+  static Execute execute(
+      Request request, Environment environment, Function<Preemption, OptionalLong> addresses) {
     Program program = request.program();
     List<Step> steps = Lowering.lower(program, environment);
     return Execute.newBuilder()
@@ -80,7 +81,8 @@ final class Messages {
             TimeLimits.programMillis(program, environment)
                 + (request.options().poison() == 0 ? 0 : POISON_MILLIS))
         .setCalls(program.size())
-        .setCode(UnsafeByteOperations.unsafeWrap(Bytecode.encode(steps, request.options(), addresses)))
+        .setCode(
+            UnsafeByteOperations.unsafeWrap(Bytecode.encode(steps, request.options(), addresses)))
         .build();
   }
 

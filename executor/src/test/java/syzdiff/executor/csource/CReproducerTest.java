@@ -34,7 +34,8 @@ class CReproducerTest {
   @Test
   void aPreemptionIsFoundByItsSymbolAndNamesItsLine() throws Exception {
     Program program =
-        Programs.parse("r0 = eventfd(0x1)\nclose(r0) (preempt_at: \"f fs/a.c:7 g+0x1c\")\nclose(r0)");
+        Programs.parse(
+            "r0 = eventfd(0x1)\nclose(r0) (preempt_at: \"f fs/a.c:7 g+0x1c\")\nclose(r0)");
     String source = source(program, FULL);
 
     assertThat(source)

@@ -1,7 +1,5 @@
 package syzdiff.fuzzer.engine;
 
-import syzdiff.prog.program.DataArg;
-import syzdiff.prog.hints.Blobs;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
@@ -21,9 +19,11 @@ import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.fuzzer.aim.Aim;
+import syzdiff.prog.hints.Blobs;
 import syzdiff.prog.hints.Hints;
 import syzdiff.prog.hints.Operands;
 import syzdiff.prog.hints.StoredInputs;
+import syzdiff.prog.program.DataArg;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
@@ -86,7 +86,8 @@ final class HintsJob {
     Supplier<StoredInputs> stored = Suppliers.memoize(() -> new StoredInputs(program, call));
     for (Comparison comparison : ranked(dice, result.calls().get(call).comparisons(), rank)) {
       Site site =
-          new Site(syscall, comparison.point(), comparison.constant() ? comparison.first() : 0, marked);
+          new Site(
+              syscall, comparison.point(), comparison.constant() ? comparison.first() : 0, marked);
       boolean near = rank.apply(comparison.point()).orElseThrow() <= Aim.CALL_DISTANCE;
       if (tried.count(site) >= MAX_TRIES || (marked && !near)) {
         continue;
@@ -99,7 +100,8 @@ final class HintsJob {
       }
       if (marked) {
         // The others have had their turn, with the buffer as it was.
-        mutants.removeIf(mutant -> mutant.call(call).find(DataArg.class).equals(program.call(call).find(DataArg.class)));
+        mutants.removeIf(mutant ->
+            mutant.call(call).find(DataArg.class).equals(program.call(call).find(DataArg.class)));
       } else if (near) {
         Blobs.resized(program, call, operands).stream().limit(MOST_PROMISING).forEach(mutants::add);
         mutants.addAll(stored.get().mutants(dice, operands, MUTANTS_PER_COMPARISON));

@@ -1,12 +1,12 @@
 package syzdiff.fuzzer.engine;
 
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Result;

@@ -74,6 +74,7 @@ record BuiltKernels(Shelf shelf, String sourceId, String compiler) {
   }
 
   private String key(BuildSpec spec) {
-    return Keys.of(spec.patches(), sourceId, spec.kconfig().text(), compiler, KernelBreakpoints.header());
+    return Keys.of(
+        spec.patches(), sourceId, spec.kconfig().text(), compiler, KernelBreakpoints.header());
   }
 }

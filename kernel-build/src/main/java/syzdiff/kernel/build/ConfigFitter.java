@@ -103,7 +103,11 @@ final class ConfigFitter {
   }
 
   /** The options that are off, and that would lead to the changed files or test them. */
-  private List<String> waysIn(Path tree, Map<String, Collection<Integer>> lines, KconfigRules rules, KernelConfiguration current)
+  private List<String> waysIn(
+      Path tree,
+      Map<String, Collection<Integer>> lines,
+      KconfigRules rules,
+      KernelConfiguration current)
       throws IOException {
     SourceTree source = new SourceTree(tree);
     ReachOptions reach = new ReachOptions(source, rules, start);

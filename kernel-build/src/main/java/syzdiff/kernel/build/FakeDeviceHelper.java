@@ -1,16 +1,13 @@
 package syzdiff.kernel.build;
 
-import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
-import com.google.common.io.Resources;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import syzdiff.patchfocus.series.Patch;
 import syzdiff.patchfocus.series.PatchReader;
 import syzdiff.prog.api.Internal;
+import syzdiff.prog.encoding.BundledText;
 
 /** The kernel code that gives drivers fake devices. It only adds files, so it fits any tree. */
 @Internal

@@ -1,13 +1,9 @@
 package syzdiff.kernel.build;
 
-import syzdiff.prog.encoding.BundledText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.Resources;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import syzdiff.prog.encoding.BundledText;
 
 /** Lets every kernel that is built here take the breakpoints with which races are forced. */
 final class KernelBreakpoints {

@@ -1,13 +1,10 @@
 package syzdiff.kernel.kconfig;
 
-import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.common.io.Resources;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -16,6 +13,7 @@ import java.util.SequencedMap;
 import java.util.function.IntConsumer;
 import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.prog.api.Internal;
+import syzdiff.prog.encoding.BundledText;
 import syzdiff.prog.error.UserException;
 
 /**
@@ -105,8 +103,7 @@ public record KernelConfiguration(Map<String, String> options, boolean fragment)
   }
 
   private static KernelConfiguration bundled(String name) {
-    return parse(
-          name, BundledText.of(KernelConfiguration.class, name));
+    return parse(name, BundledText.of(KernelConfiguration.class, name));
   }
 
   /** An option's value; "n" if it is absent. */

@@ -1,11 +1,11 @@
 package syzdiff.kernel.config;
 
-import syzdiff.prog.api.Internal;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import syzdiff.prog.api.Internal;
 
 /** Where the kernel runs: the config's {@code type} and {@code vm} keys. */
 public sealed interface VmConfig {
@@ -75,7 +75,18 @@ public sealed interface VmConfig {
     /** One such machine with the same kernel, for a guest whose files are all in its initramfs. */
     @Internal
     public Qemu diskless() {
-      return new Qemu(1, cpus, memoryMib, binary, arguments, kernel, Optional.empty(), commandLine, Optional.empty(), firmware, acceleration);
+      return new Qemu(
+          1,
+          cpus,
+          memoryMib,
+          binary,
+          arguments,
+          kernel,
+          Optional.empty(),
+          commandLine,
+          Optional.empty(),
+          firmware,
+          acceleration);
     }
 
     Qemu with(Acceleration other) {

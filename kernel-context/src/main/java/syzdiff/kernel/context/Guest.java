@@ -1,9 +1,5 @@
 package syzdiff.kernel.context;
 
-import syzdiff.patchfocus.binary.PreemptionPoints;
-import syzdiff.patchfocus.binary.KernelBinary;
-import java.util.OptionalLong;
-import syzdiff.prog.program.Preemption;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -15,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
@@ -43,6 +40,9 @@ import syzdiff.executor.runner.Runner;
 import syzdiff.kernel.console.ConsoleMonitor;
 import syzdiff.kernel.crash.Report;
 import syzdiff.kernel.vm.Vm;
+import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.PreemptionPoints;
+import syzdiff.prog.program.Preemption;
 import syzdiff.prog.program.Program;
 
 /**

@@ -19,8 +19,8 @@ import syzdiff.prog.api.Internal;
 
 /**
  * The instructions of a function that another thread can tell the order of: its calls, and its
- * reads and writes of memory that is not its stack, its CPU's own or KASAN's. To stop it after each of
- * them is to stop it everywhere.
+ * reads and writes of memory that is not its stack, its CPU's own or KASAN's. To stop it after each
+ * of them is to stop it everywhere.
  */
 @Internal
 public final class SharedAccesses {

@@ -1,6 +1,5 @@
 package syzdiff.patchfocus.dwarf;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
@@ -40,8 +40,10 @@ public final class DebugInfo {
   private final List<Unit> units = new ArrayList<>();
   private final TreeMap<Long, Owner> owners = new TreeMap<>();
 
-  /** {@code sectionByName} gives little-endian buffers, empty for a section that is absent. It is
-   * asked again now and then, so that it can let go of the pages that have been read. */
+  /**
+   * {@code sectionByName} gives little-endian buffers, empty for a section that is absent. It is
+   * asked again now and then, so that it can let go of the pages that have been read.
+   */
   public DebugInfo(Function<String, ByteBuffer> sectionByName) {
     this.sectionByName = sectionByName;
     mapped = Sections.of(sectionByName);

@@ -69,7 +69,8 @@ public final class KunitSuites {
     }
     Stream<SuiteFile> nearest =
         near.stream()
-            .filter(each -> !each.file().suites().isEmpty() && (each.namesake() || each.calls() > 0))
+            .filter(
+                each -> !each.file().suites().isEmpty() && (each.namesake() || each.calls() > 0))
             .sorted(Comparator.comparing(Near::namesake).thenComparingInt(Near::calls).reversed())
             .limit(MAX_NEAR)
             .map(Near::file);
@@ -96,7 +97,8 @@ public final class KunitSuites {
     for (String parent : folders) {
       for (String child : TEST_FOLDERS) {
         Path folder = tree.root().resolve(parent + child);
-        for (Path file : Files.isDirectory(folder) ? MoreFiles.listFiles(folder) : List.<Path>of()) {
+        for (Path file :
+            Files.isDirectory(folder) ? MoreFiles.listFiles(folder) : List.<Path>of()) {
           String name = file.getFileName().toString();
           if (child.isEmpty() ? TEST_FILE.matcher(name).matches() : name.endsWith(".c")) {
             files.add(parent + child + name);

@@ -32,7 +32,8 @@ class KunitSuitesTest {
 
     assertThat(
             KunitSuites.of(
-                new SourceTree(root), Map.of("lib/lamp.c", List.of(3), "net/new-test.c", List.of(1))))
+                new SourceTree(root),
+                Map.of("lib/lamp.c", List.of(3), "net/new-test.c", List.of(1))))
         .flatExtracting(KunitSuites.SuiteFile::suites)
         .containsExactly("new", "lamp", "room");
   }

@@ -29,8 +29,8 @@ public final class Blobs {
   private Blobs() {}
 
   /**
-   * The program with the zeros in a call's buffers replaced by bytes that tell their offsets. A zero
-   * in a comparison could have come from anywhere.
+   * The program with the zeros in a call's buffers replaced by bytes that tell their offsets. A
+   * zero in a comparison could have come from anywhere.
    */
   public static Program marked(Program program, int call) {
     Call marked =
@@ -49,8 +49,8 @@ public final class Blobs {
   }
 
   /**
-   * Where the kernel compared the size of a buffer, variants in which that has the wanted size. With
-   * only its length changed, the bytes that the kernel goes on to read would be no argument.
+   * Where the kernel compared the size of a buffer, variants in which that has the wanted size.
+   * With only its length changed, the bytes that the kernel goes on to read would be no argument.
    */
   public static List<Program> resized(Program program, int call, List<Operands> comparisons) {
     List<Program> variants = new ArrayList<>();

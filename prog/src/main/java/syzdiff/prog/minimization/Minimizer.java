@@ -34,7 +34,11 @@ public final class Minimizer {
             .toList();
     search.tryProgram(new Program(plain));
     List<UnaryOperator<CallProperties>> drops =
-        List.of(old -> old.withRerun(0), old -> old.withAsync(false), old -> old.withFailNth(0), old -> old.withPreemption(null));
+        List.of(
+            old -> old.withRerun(0),
+            old -> old.withAsync(false),
+            old -> old.withFailNth(0),
+            old -> old.withPreemption(null));
     for (int i = 0; i < search.program().size(); i++) {
       for (UnaryOperator<CallProperties> drop : drops) {
         Call call = search.program().call(i);

@@ -7,8 +7,6 @@ import syzdiff.prog.program.Call;
 import syzdiff.prog.program.CallProperties;
 import syzdiff.prog.program.Dependencies;
 import syzdiff.prog.program.Program;
-import syzdiff.prog.program.ResourceArg;
-import syzdiff.prog.program.Site;
 import syzdiff.prog.random.Dice;
 
 /** Makes the calls of a program overlap in time, to provoke races. */

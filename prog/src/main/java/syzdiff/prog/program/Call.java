@@ -1,10 +1,10 @@
 package syzdiff.prog.program;
 
-import syzdiff.prog.api.Internal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.types.Syscall;
 
 /**

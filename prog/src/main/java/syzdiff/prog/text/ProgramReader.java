@@ -1,11 +1,11 @@
 package syzdiff.prog.text;
 
-import syzdiff.prog.program.Preemption;
 import java.util.ArrayList;
 import java.util.List;
 import syzdiff.prog.linux.Neutralizer;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.CallProperties;
+import syzdiff.prog.program.Preemption;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.program.Validation;
 import syzdiff.prog.types.CallAttributes;

@@ -1,6 +1,5 @@
 package syzdiff.prog.text;
 
-import syzdiff.prog.program.Preemption;
 import java.util.ArrayList;
 import java.util.List;
 import syzdiff.prog.program.Arg;
@@ -12,6 +11,7 @@ import syzdiff.prog.program.DataArg;
 import syzdiff.prog.program.Defaults;
 import syzdiff.prog.program.NumberArg;
 import syzdiff.prog.program.PointerArg;
+import syzdiff.prog.program.Preemption;
 import syzdiff.prog.program.ResourceArg;
 import syzdiff.prog.program.StructArg;
 import syzdiff.prog.program.UnionArg;

@@ -27,7 +27,8 @@ record PreemptionSweep(List<Preemption> places, boolean known) {
    * @param coverage of the call on that kernel
    * @param changed the functions that the racing code may have moved from
    */
-  static PreemptionSweep of(Path vmlinux, Preemption original, long[] coverage, Set<String> changed) {
+  static PreemptionSweep of(
+      Path vmlinux, Preemption original, long[] coverage, Set<String> changed) {
     KernelBinary binary = KernelBinary.open(vmlinux);
     Collection<Point> ran =
         named(

@@ -1,25 +1,25 @@
 package syzdiff.repro.check;
 
-import syzdiff.repro.lab.AbandonedException;
-import syzdiff.executor.request.Collect;
-import syzdiff.prog.program.Call;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
-import java.util.Set;
-import syzdiff.prog.api.Internal;
-import syzdiff.prog.program.Preemption;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import syzdiff.executor.request.Collect;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.Trial;
 import syzdiff.kernel.crash.Report;
+import syzdiff.prog.api.Internal;
+import syzdiff.prog.program.Call;
+import syzdiff.prog.program.Preemption;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
+import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Faults;
 import syzdiff.repro.lab.Lab;
@@ -80,7 +80,9 @@ public final class Variants {
     this.sameBug = sameBug;
   }
 
-  /** Tries other fault numbers, schedules, threading and mutations, until one shows the same bug. */
+  /**
+   * Tries other fault numbers, schedules, threading and mutations, until one shows the same bug.
+   */
   public static Tried run(Lab lab, Bench base, Recipe recipe, Dice dice, Predicate<Report> sameBug)
       throws InterruptedException {
     Variants variants = new Variants(base, recipe, sameBug);
@@ -162,7 +164,8 @@ public final class Variants {
     Call old = program.call(call);
     return recipe
         .withProgram(
-            index, program.withCall(call, old.withProperties(old.properties().withPreemption(place))))
+            index,
+            program.withCall(call, old.withProperties(old.properties().withPreemption(place))))
         .withLinger(Duration.ZERO);
   }
 
@@ -180,7 +183,9 @@ public final class Variants {
     bench.restore();
     int own = last;
     for (int number = 1;
-        !found && number <= last + SWEEP_MARGIN && number <= Math.max(MAX_SWEEP, own + MAX_SWEEP / 2);
+        !found
+            && number <= last + SWEEP_MARGIN
+            && number <= Math.max(MAX_SWEEP, own + MAX_SWEEP / 2);
         number = number == MAX_SWEEP ? Math.max(number + 1, own - MAX_SWEEP / 2) : number + 1) {
       Recipe variant = recipe.withProgram(index, Faults.withNumber(program, call, number));
       if (!(run(variant.withLinger(Duration.ZERO), 1) instanceof Trial.Survived survived)

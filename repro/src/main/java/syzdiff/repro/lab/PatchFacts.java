@@ -1,7 +1,6 @@
 package syzdiff.repro.lab;
 
 import com.google.common.collect.Sets;
-import syzdiff.prog.api.Internal;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
@@ -11,6 +10,7 @@ import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Result;
 import syzdiff.kernel.crash.BugMatcher;
 import syzdiff.kernel.crash.Report;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Program;
 
 /**

@@ -1,6 +1,5 @@
 package syzdiff.repro.loop;
 
-import java.util.stream.Stream;
 import static syzdiff.repro.loop.Outcome.Kind.BASE_CRASHED;
 import static syzdiff.repro.loop.Outcome.Kind.BASE_CRASHED_OTHERWISE;
 import static syzdiff.repro.loop.Outcome.Kind.BASE_SURVIVED;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.crash.Report;
 import syzdiff.prog.random.Dice;
@@ -118,7 +118,9 @@ final class BaseTrial {
     } else if (onBase.variants().equivalent() && !alike.isEmpty()) {
       same = alike.getFirst();
       bystanders = List.of();
-      outcome = Outcome.of(BASE_CRASHED, "base crashed with threads, another fault number or another schedule");
+      outcome =
+          Outcome.of(
+              BASE_CRASHED, "base crashed with threads, another fault number or another schedule");
     } else if (direct != null) {
       bystanders = List.of(direct);
       outcome =

@@ -1,11 +1,11 @@
 package syzdiff.repro.loop;
 
-import syzdiff.repro.finding.StackFrame;
-import java.util.Set;
 import static java.util.stream.Collectors.toSet;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.context.MachinePool;
@@ -18,6 +18,7 @@ import syzdiff.repro.check.Variants;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Findings;
 import syzdiff.repro.finding.Reproducer;
+import syzdiff.repro.finding.StackFrame;
 import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Bench;
 import syzdiff.repro.lab.Recipe;
@@ -72,10 +73,15 @@ public final class Recheck {
         return sameBug.test(crash.get().report()) ? Answer.SHOWS : Answer.UNKNOWN;
       }
       Set<String> changed =
-          finding.frames().stream().filter(StackFrame::touched).map(StackFrame::function).collect(toSet());
+          finding.frames().stream()
+              .filter(StackFrame::touched)
+              .map(StackFrame::function)
+              .collect(toSet());
       List<Crash> races = Variants.sweepPreemptions(bench, recipe, changed, sameBug);
       if (!races.isEmpty()) {
-        return races.stream().anyMatch(race -> sameBug.test(race.report())) ? Answer.SHOWS : Answer.UNKNOWN;
+        return races.stream().anyMatch(race -> sameBug.test(race.report()))
+            ? Answer.SHOWS
+            : Answer.UNKNOWN;
       }
       return Variants.sweepFaults(bench, recipe, sameBug).isPresent()
           ? Answer.SHOWS

@@ -1,17 +1,12 @@
 package syzdiff.repro.output;
 
-import syzdiff.prog.encoding.BundledText;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.io.Resources;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import syzdiff.prog.encoding.BundledText;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.NumberArg;
 
@@ -102,8 +97,8 @@ final class Structures {
 
   private static String text() {
     return BundledText.of(Structures.class, "structures.txt")
-          .lines()
-          .filter(line -> !line.startsWith("#"))
-          .collect(Collectors.joining(" "));
+        .lines()
+        .filter(line -> !line.startsWith("#"))
+        .collect(Collectors.joining(" "));
   }
 }

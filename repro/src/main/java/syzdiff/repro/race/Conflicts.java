@@ -1,7 +1,5 @@
 package syzdiff.repro.race;
 
-import java.util.Objects;
-import java.util.regex.Pattern;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
@@ -13,8 +11,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.SharedAccesses;
 import syzdiff.patchfocus.binary.SharedAccesses.Access;
@@ -43,7 +43,8 @@ final class Conflicts {
       Pattern.compile("kv?free(_sensitive|_call_rcu)?|vfree|kmem_cache_free|call_rcu");
 
   /** After these, a call may no longer use what it has found. */
-  private static final Pattern LETS_GO = Pattern.compile(".*(unlock|put|release).*|up_(read|write)");
+  private static final Pattern LETS_GO =
+      Pattern.compile(".*(unlock|put|release).*|up_(read|write)");
 
   /**
    * From addresses to their ranks; the lowest are the likeliest.
@@ -112,10 +113,13 @@ final class Conflicts {
     for (Deque<Symbol> callers = new ArrayDeque<>(depths.keySet()); !callers.isEmpty(); ) {
       Symbol caller = callers.removeFirst();
       int depth = depths.getOrDefault(caller, MAX_DEPTH) + 1;
-      for (Access access : depth > MAX_DEPTH ? List.<Access>of() : code.getOrDefault(caller, List.of())) {
+      for (Access access :
+          depth > MAX_DEPTH ? List.<Access>of() : code.getOrDefault(caller, List.of())) {
         Symbol callee =
             access instanceof SharedAccesses.Call call ? binary.symbols().at(call.callee()) : null;
-        if (callee != null && code.containsKey(callee) && depths.putIfAbsent(callee, depth) == null) {
+        if (callee != null
+            && code.containsKey(callee)
+            && depths.putIfAbsent(callee, depth) == null) {
           callers.addLast(callee);
         }
       }

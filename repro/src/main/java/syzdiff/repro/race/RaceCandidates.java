@@ -116,7 +116,8 @@ final class RaceCandidates {
       Call rival = program.call(other);
       if (other == victim
           || !theirs.succeeded()
-          || (rival.usedVariables().isEmpty() && (theirs.watched().length == 0 || onlyCreates(rival)))
+          || (rival.usedVariables().isEmpty()
+              && (theirs.watched().length == 0 || onlyCreates(rival)))
           || !isNew(new Key(new Kind(call.syscall(), rival.syscall()), path(own), path(theirs)))) {
         continue;
       }

@@ -201,7 +201,8 @@ public final class RaceChecker implements AutoCloseable {
   private void add(CallPair pair, Map<Long, Integer> ranks) {
     points.putAll(
         PreemptionPoints.at(
-            setup.binary(), ranks.keySet().stream().filter(at -> !points.containsKey(at)).toList()));
+            setup.binary(),
+            ranks.keySet().stream().filter(at -> !points.containsKey(at)).toList()));
     List<Schedule> planned = new ArrayList<>();
     ranks.forEach((address, rank) ->
         Optional.ofNullable(points.get(address))

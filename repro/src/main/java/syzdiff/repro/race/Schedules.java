@@ -1,14 +1,14 @@
 package syzdiff.repro.race;
 
-import java.util.HashSet;
-import java.util.Set;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import syzdiff.prog.program.Preemption;
 import syzdiff.prog.types.Syscall;
 
@@ -39,7 +39,8 @@ final class Schedules {
   private final Multiset<Preemption> stops = HashMultiset.create();
   private final Set<Race> crashed = new HashSet<>();
   private final Comparator<Schedule> order =
-      Comparator.comparingInt(each -> each.rank() + tries.count(Meeting.of(each)) + stops.count(each.place()));
+      Comparator.comparingInt(
+          each -> each.rank() + tries.count(Meeting.of(each)) + stops.count(each.place()));
 
   /** Takes those of one pair. */
   void addAll(List<Schedule> schedules) {

@@ -86,7 +86,8 @@ class RaceCandidatesTest {
   }
 
   private Schedules.Schedule schedule(CallPair pair, String function, int line, int rank) {
-    return new Schedules.Schedule(rank, new Preemption(function, "a.c", line, function, line), pair);
+    return new Schedules.Schedule(
+        rank, new Preemption(function, "a.c", line, function, line), pair);
   }
 
   @Test

@@ -1,22 +1,22 @@
 package syzdiff.selftests.c;
 
 import static java.util.stream.Collectors.partitioningBy;
-import syzdiff.kernel.cache.Caches;
-import syzdiff.patchfocus.source.SourceTree;
-import java.util.function.Predicate;
-import java.util.Optional;
-import java.util.LinkedHashMap;
+
 import com.google.common.base.Stopwatch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import syzdiff.kernel.build.ConfinedTools;
+import syzdiff.kernel.cache.Caches;
 import syzdiff.kernel.vm.Executables;
+import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.types.Syscall;
 import syzdiff.selftests.choice.ChosenTest;
@@ -68,12 +68,14 @@ public final class CSelftests {
                 "The selftest %s is not used, as it needs a build of its own, a hypervisor or another machine."
                     .formatted(nameOf(path))));
     Map<Boolean, List<String>> helpers =
-        TestRanking.of(clues).stream().collect(partitioningBy(path -> isHelper(clues.tree(), path)));
+        TestRanking.of(clues).stream()
+            .collect(partitioningBy(path -> isHelper(clues.tree(), path)));
     helpers.getOrDefault(true, List.of()).stream()
         .filter(clues.added()::containsKey)
         .forEach(path ->
             notice.accept(
-                "The selftest %s was not judged, since a script has to run it.".formatted(nameOf(path))));
+                "The selftest %s was not judged, since a script has to run it."
+                    .formatted(nameOf(path))));
     return build(
         clues, helpers.getOrDefault(false, List.of()), clues.added()::containsKey, cache(), notice);
   }
@@ -84,7 +86,8 @@ public final class CSelftests {
     return tree.text(path.substring(0, cut) + "Makefile")
         .replace("\\\n", " ")
         .lines()
-        .filter(line -> line.startsWith("TEST_GEN_FILES") || line.startsWith("TEST_GEN_PROGS_EXTENDED"))
+        .filter(
+            line -> line.startsWith("TEST_GEN_FILES") || line.startsWith("TEST_GEN_PROGS_EXTENDED"))
         .anyMatch(line -> List.of(line.split("[\\s=]+")).contains(program));
   }
 
@@ -105,7 +108,11 @@ public final class CSelftests {
    * @param required the tests to build even beyond the limits
    */
   private static Map<String, byte[]> build(
-      PatchClues clues, List<String> ranked, Predicate<String> required, Path cache, Consumer<String> notice)
+      PatchClues clues,
+      List<String> ranked,
+      Predicate<String> required,
+      Path cache,
+      Consumer<String> notice)
       throws IOException, InterruptedException {
     Map<String, byte[]> built = new LinkedHashMap<>();
     if (ranked.isEmpty()) {
@@ -128,7 +135,8 @@ public final class CSelftests {
       tried++;
       switch (compiler.compile(path)) {
         case TestCompiler.NotBuilt(String reason) ->
-            notice.accept("The selftest %s does not build here: %s".formatted(nameOf(path), reason));
+            notice.accept(
+                "The selftest %s does not build here: %s".formatted(nameOf(path), reason));
         case TestCompiler.Built(byte[] executable) -> built.put(nameOf(path), executable);
       }
     }

@@ -12,7 +12,8 @@ import syzdiff.prog.api.Internal;
 @Internal
 public record TestComparison(TestKernel patched, TestKernel base, Listener listener) {
   /**
-   * How often a selftest runs in each further boot of each kernel. Most that fail do so on base too.
+   * How often a selftest runs in each further boot of each kernel. Most that fail do so on base
+   * too.
    */
   private static final List<Integer> RUNS = List.of(1, 5);
 

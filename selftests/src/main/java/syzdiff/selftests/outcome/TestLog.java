@@ -65,9 +65,15 @@ final class TestLog {
       end(outcome(result));
     } else if (result.matches() && !result.group(3).isBlank()) {
       // Cases may share a name.
-      cases.merge(result.group(3).strip(), outcome(result), (old, now) -> old == Outcome.FAILED ? old : now);
+      cases.merge(
+          result.group(3).strip(),
+          outcome(result),
+          (old, now) -> old == Outcome.FAILED ? old : now);
     } else if (end.matches()) {
-      end(end.group(1) == null ? Outcome.UNFINISHED : ofExit(Integer.parseInt(end.group(1)), Long.parseLong(end.group(2))));
+      end(
+          end.group(1) == null
+              ? Outcome.UNFINISHED
+              : ofExit(Integer.parseInt(end.group(1)), Long.parseLong(end.group(2))));
     }
   }
 

@@ -31,7 +31,10 @@ class TestLogTest {
 
     assertThat(runs.get("lamp").getFirst().cases())
         .containsExactly(
-            entry("turns_on", PASSED), entry("dims", FAILED), entry("blinks", SKIPPED), entry(WHOLE, FAILED));
+            entry("turns_on", PASSED),
+            entry("dims", FAILED),
+            entry("blinks", SKIPPED),
+            entry(WHOLE, FAILED));
     assertThat(runs.get("plug").getFirst().whole()).isEqualTo(UNFINISHED);
     assertThat(runs.get("plug").getFirst().output()).contains("Kernel panic");
   }

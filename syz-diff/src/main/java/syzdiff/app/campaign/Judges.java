@@ -1,13 +1,5 @@
 package syzdiff.app.campaign;
 
-import syzdiff.executor.request.RunOptions;
-import syzdiff.executor.request.Request;
-import syzdiff.executor.request.Result;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.BlockingQueue;
-import syzdiff.patchfocus.series.Series;
-import syzdiff.repro.race.RaceChecker;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
@@ -18,12 +10,18 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import syzdiff.app.result.Options;
 import syzdiff.executor.guest.Feature;
+import syzdiff.executor.request.Request;
+import syzdiff.executor.request.Result;
+import syzdiff.executor.request.RunOptions;
 import syzdiff.fuzzer.queue.PlainQueue;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.Crash;
@@ -31,6 +29,7 @@ import syzdiff.kernel.context.KernelContext;
 import syzdiff.kernel.crash.Frame;
 import syzdiff.kernel.crash.Symbolizer;
 import syzdiff.patchfocus.focus.PatchFocus;
+import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.generation.CallPriorities;
 import syzdiff.prog.generation.Dictionary;
 import syzdiff.prog.generation.Generator;
@@ -51,10 +50,11 @@ import syzdiff.repro.lab.PatchFacts;
 import syzdiff.repro.leak.LeakChecker;
 import syzdiff.repro.loop.ReproLoop;
 import syzdiff.repro.output.ReadBack;
+import syzdiff.repro.race.RaceChecker;
 
 /**
- * The repro loop and the checkers of behaviour, leaks and races, with their own lanes into the fuzzing
- * VMs.
+ * The repro loop and the checkers of behaviour, leaks and races, with their own lanes into the
+ * fuzzing VMs.
  */
 final class Judges implements AutoCloseable {
   private static final Duration LAST_PROGRAMS = Duration.ofSeconds(10);
@@ -115,13 +115,15 @@ final class Judges implements AutoCloseable {
                 loop::busy,
                 onCrash,
                 notices));
-    boolean locking = RaceSetup.touchesLocking(focus.series().map(Series::changes).orElse(List.of()));
+    boolean locking =
+        RaceSetup.touchesLocking(focus.series().map(Series::changes).orElse(List.of()));
     LongSet targets = new LongOpenHashSet(points);
     targets.addAll(focus.aim().targets());
     this.races =
         new RaceChecker(
             lab,
-            new RaceChecker.Setup(focus.binary(), focus.changedPoints(), targets, locking, loop::busy, notices));
+            new RaceChecker.Setup(
+                focus.binary(), focus.changedPoints(), targets, locking, loop::busy, notices));
     this.preemptible =
         RaceSetup.isPreemptible(patched) && RaceSetup.isPreemptible(kernels.config(Side.BASE));
     if (locking && !preemptible) {
@@ -192,8 +194,12 @@ final class Judges implements AutoCloseable {
     Stopwatch waited = Stopwatch.createStarted();
     BlockingQueue<Result> answers = new LinkedBlockingQueue<>();
     for (Result answer = Result.unanswered(Result.Outcome.LOST);
-        answer != null && !answer.answered() && !loop.busy() && waited.elapsed().compareTo(LAST_PROGRAMS) < 0;
-        answer = answers.poll(LAST_PROGRAMS.minus(waited.elapsed()).toMillis(), TimeUnit.MILLISECONDS)) {
+        answer != null
+            && !answer.answered()
+            && !loop.busy()
+            && waited.elapsed().compareTo(LAST_PROGRAMS) < 0;
+        answer =
+            answers.poll(LAST_PROGRAMS.minus(waited.elapsed()).toMillis(), TimeUnit.MILLISECONDS)) {
       Request probe = new Request(Program.EMPTY, RunOptions.PLAIN);
       probe.whenDone(answers::add);
       lane(Side.PATCHED).submit(probe);

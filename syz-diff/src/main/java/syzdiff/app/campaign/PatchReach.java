@@ -1,11 +1,5 @@
 package syzdiff.app.campaign;
 
-import syzdiff.patchfocus.binary.Symbols;
-import syzdiff.patchfocus.binary.Symbol;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.stream.LongStream;
-import java.util.function.LongFunction;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
@@ -22,10 +16,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.DoubleSupplier;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import syzdiff.app.result.CoverageSummary;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Result;
+import syzdiff.patchfocus.binary.Symbol;
+import syzdiff.patchfocus.binary.Symbols;
 import syzdiff.patchfocus.focus.PatchCoverage;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.program.Program;
@@ -188,6 +188,7 @@ final class PatchReach {
   /** Takes addresses that ran in a boot with the tree's own tests. */
   void ranInTests(LongSet executed) {
     hitByTests.addAll(executed);
+    everHit.addAll(executed);
   }
 
   void countEntries(Result result) {

@@ -65,9 +65,12 @@ public final class TestFindings {
   }
 
   private static String reason(TestComparison.Failure failure, Status status) {
-    List<String> named = failure.cases().stream().filter(name -> !name.equals(TestResult.WHOLE)).toList();
+    List<String> named =
+        failure.cases().stream().filter(name -> !name.equals(TestResult.WHOLE)).toList();
     String what =
-        named.isEmpty() ? "The test" : Ascii.truncate(String.join(", ", named), MAX_CASES_TEXT, "...");
+        named.isEmpty()
+            ? "The test"
+            : Ascii.truncate(String.join(", ", named), MAX_CASES_TEXT, "...");
     if (failure.onBase().isEmpty()) {
       return what + " failed on the patched kernel, and base has no result to compare with.";
     }
@@ -99,7 +102,8 @@ public final class TestFindings {
       if (test.isEmpty() || !(kernel.vm() instanceof VmConfig.Qemu vm)) {
         return Recheck.Answer.UNKNOWN;
       }
-      for (TestResult run : new TestBoots(new TestVm(kernel, vm)).run(List.of(test.get()), 1).values()) {
+      for (TestResult run :
+          new TestBoots(new TestVm(kernel, vm)).run(List.of(test.get()), 1).values()) {
         if (run.passed().containsAll(stored.cases())) {
           return Recheck.Answer.SURVIVES;
         } else if (run.failed().stream().anyMatch(stored.cases()::contains)) {

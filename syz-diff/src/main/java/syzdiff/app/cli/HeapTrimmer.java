@@ -8,11 +8,11 @@ import java.util.function.LongSupplier;
  * lets old garbage grow to the heap's limit, which is a quarter of the host's memory.
  */
 final class HeapTrimmer {
-  private static final long SLACK_BYTES = 128 << 20;
-  private static final Duration PERIOD = Duration.ofSeconds(2);
+  private static final long SLACK_BYTES = 64 << 20;
+  private static final Duration PERIOD = Duration.ofMillis(250);
 
-  /** Short commands, and the start of a long one, are not worth a pause. */
-  private static final Duration DELAY = Duration.ofSeconds(20);
+  /** Short commands are not worth a pause. The analysis of a real kernel makes the most garbage. */
+  private static final Duration DELAY = Duration.ofSeconds(5);
 
   private final LongSupplier usedBytes;
   private final Runnable collect;

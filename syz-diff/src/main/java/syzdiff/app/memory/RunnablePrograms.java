@@ -17,7 +17,8 @@ import syzdiff.prog.types.Target;
  *
  * @param candidates with their disabled calls cut out
  * @param cut the original texts of the programs that had disabled calls
- * @param broken how many do not parse, are too long, or have a fault or a preemption, which is stale
+ * @param broken how many do not parse, are too long, or have a fault or a preemption, which is
+ *     stale
  */
 public record RunnablePrograms(List<Candidate> candidates, List<String> cut, int broken) {
   /** The corpus versions from which programs count as smashed, and as minimised too. */
@@ -59,7 +60,9 @@ public record RunnablePrograms(List<Candidate> candidates, List<String> cut, int
   /** Whether a corpus may hold this program. */
   public static boolean isStorable(Program program) {
     return program.size() <= Program.MAX_CALLS
-        && program.calls().stream().allMatch(call -> call.properties().failNth() == 0 && call.properties().preemption() == null);
+        && program.calls().stream()
+            .allMatch(
+                call -> call.properties().failNth() == 0 && call.properties().preemption() == null);
   }
 
   private static Optional<Program> parse(Target target, String text) {

@@ -1,15 +1,12 @@
 package syzdiff.app.page;
 
-import syzdiff.prog.encoding.BundledText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
-import com.google.common.io.Resources;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -28,6 +25,7 @@ import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
 import syzdiff.app.result.RunSnapshot;
 import syzdiff.app.store.CrashFolders;
+import syzdiff.prog.encoding.BundledText;
 import syzdiff.repro.finding.Finding;
 
 /** Assembles the page as one document: markup, styles, scripts and data. */

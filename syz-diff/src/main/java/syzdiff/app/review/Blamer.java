@@ -1,6 +1,5 @@
 package syzdiff.app.review;
 
-import syzdiff.kernel.config.KernelConfig;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -9,6 +8,7 @@ import syzdiff.app.campaign.Plan;
 import syzdiff.app.result.Blame;
 import syzdiff.kernel.build.BuildException;
 import syzdiff.kernel.build.BuiltKernel;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.BootException;
 import syzdiff.kernel.context.ContextOptions;
 import syzdiff.kernel.context.KernelContext;
@@ -58,9 +58,7 @@ record Blamer(SeriesKernels kernels, Findings findings, Plan plan) {
     ContextOptions options = new ContextOptions(plan.options().debug(), plan.options().cold());
     boolean failsToBoot = finding.kind() == FindingKind.BOOT_FAILURE;
     KernelConfig config = kernels.config(name, kernel.get(), 1);
-    try (KernelContext context =
-        KernelContext.start(
-            name, config, target, options, crash -> {})) {
+    try (KernelContext context = KernelContext.start(name, config, target, options, crash -> {})) {
       ThirdKernel third =
           new ThirdKernel(
               context,

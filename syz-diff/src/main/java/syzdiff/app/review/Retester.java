@@ -92,7 +92,13 @@ final class Retester {
               machine.missingDetectors());
       ThirdKernel kernel =
           new ThirdKernel(
-              context, config, config.kernelSrc(), machine, earlier.ledger(), earlier.target(), renames);
+              context,
+              config,
+              config.kernelSrc(),
+              machine,
+              earlier.ledger(),
+              earlier.target(),
+              renames);
       for (Finding finding : open) {
         Retest retest = retest(finding, kernel);
         if (retest.outcome() == Retest.Outcome.FIXED && handicap.isPresent()) {

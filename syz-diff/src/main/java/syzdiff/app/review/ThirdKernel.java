@@ -1,9 +1,9 @@
 package syzdiff.app.review;
 
-import syzdiff.app.campaign.TestFindings;
-import syzdiff.kernel.config.KernelConfig;
 import java.nio.file.Path;
 import java.util.Map;
+import syzdiff.app.campaign.TestFindings;
+import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.KernelContext;
 import syzdiff.kernel.context.MachineReport;
 import syzdiff.prog.types.Target;

@@ -119,9 +119,7 @@ final class FindingReasons {
       default ->
           new Reason(
               kind,
-              noun
-                  + " on the patched kernel is not explained: "
-                  + titles,
+              noun + " on the patched kernel is not explained: " + titles,
               "Read its report, or run the same command again to carry on with it.");
     };
   }

@@ -27,7 +27,8 @@ class SilentBugsReviewTest {
   private RunResult review(String patch, Object... options) throws IOException {
     List<Object> words =
         new ArrayList<>(
-            List.of("review", "-src", KernelSource.debian().path(), "-workdir", folder, "-cpus", "1"));
+            List.of(
+                "review", "-src", KernelSource.debian().path(), "-workdir", folder, "-cpus", "1"));
     words.addAll(List.of(options));
     words.addAll(List.of("-patch", Invocation.regression(patch)));
     Invocation run = Invocation.of(words.toArray());

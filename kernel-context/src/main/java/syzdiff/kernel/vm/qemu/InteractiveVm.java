@@ -3,7 +3,6 @@ package syzdiff.kernel.vm.qemu;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import syzdiff.kernel.config.KernelConfig;

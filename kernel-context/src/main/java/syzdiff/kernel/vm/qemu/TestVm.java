@@ -62,14 +62,16 @@ public final class TestVm {
    * @param files as for {@link Initramfs#write(Path, Map)}
    * @param options the end of the kernel's command line
    */
-  public Boot run(Map<String, byte[]> files, String options, Collection<Symbol> traced, Duration limit)
+  public Boot run(
+      Map<String, byte[]> files, String options, Collection<Symbol> traced, Duration limit)
       throws IOException, InterruptedException {
     try (Scratch scratch = new Scratch()) {
       Path console = scratch.resolve("console");
       Path trace = Files.createFile(scratch.resolve("trace"));
       Initramfs.write(scratch.resolve("initramfs"), files);
       List<String> line =
-          new ArrayList<>(command.forTests(DiskVm.freePort(), scratch.resolve("initramfs"), options));
+          new ArrayList<>(
+              command.forTests(DiskVm.freePort(), scratch.resolve("initramfs"), options));
       if (!traced.isEmpty()) {
         line.addAll(List.of("-d", "in_asm", "-D", trace.toString(), "-dfilter"));
         line.add(
