@@ -94,13 +94,7 @@ public final class Drivers implements Family {
 
   /** Other descriptions than the bundled ones lack some of the calls, or have other forms. */
   private static Optional<String> complete(Target target, String outline) {
-    String known =
-        outline
-            .lines()
-            .filter(line ->
-                ProgramText.callNames(line).stream()
-                    .allMatch(call -> target.syscall(call).isPresent()))
-            .collect(joining("\n"));
+    String known = ProgramOutline.withKnownCalls(target, outline);
     try {
       return Optional.of(ProgramText.format(ProgramOutline.complete(target, known)));
     } catch (ProgramSyntaxException describedOtherwise) {

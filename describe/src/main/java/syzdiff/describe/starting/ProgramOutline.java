@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
+import java.util.stream.Collectors;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Allocator;
 import syzdiff.prog.program.Arg;
@@ -55,6 +56,14 @@ public final class ProgramOutline {
   private int nextVariable = FIRST_OWN_VARIABLE;
 
   private ProgramOutline() {}
+
+  /** The text without the calls that the descriptions lack. */
+  public static String withKnownCalls(Target target, String text) {
+    return text.lines()
+        .filter(line ->
+            ProgramText.callNames(line).stream().allMatch(call -> target.syscall(call).isPresent()))
+        .collect(Collectors.joining("\n"));
+  }
 
   public static Program complete(Target target, String text) {
     ProgramOutline outline = new ProgramOutline();

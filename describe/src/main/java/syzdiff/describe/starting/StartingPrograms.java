@@ -1,7 +1,5 @@
 package syzdiff.describe.starting;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -91,11 +89,7 @@ public final class StartingPrograms implements Family {
 
   /** An image is worth having under any descriptions that can mount it, even with fewer calls. */
   private static Optional<String> adapted(Program program, Target given) {
-    String known =
-        ProgramText.format(program)
-            .lines()
-            .filter(line -> given.syscall(ProgramText.callNames(line).getFirst()).isPresent())
-            .collect(joining("\n"));
+    String known = ProgramOutline.withKnownCalls(given, ProgramText.format(program));
     return given
         .syscall(program.call(0).syscall().name())
         .flatMap(mount -> parse(known, given, Strictness.LENIENT))

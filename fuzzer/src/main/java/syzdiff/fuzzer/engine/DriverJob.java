@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.base.Throwables;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashSet;
@@ -21,6 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.Result;
@@ -93,10 +95,15 @@ public final class DriverJob {
 
   /** The ids go side by side, since a job that waits for each result gets little of a VM. */
   public void run() throws InterruptedException {
-    List<Callable<Boolean>> tasks =
-        probes.values().stream().<Callable<Boolean>>map(shapes -> () -> find(shapes)).toList();
+    List<Callable<@Nullable Void>> tasks = new ArrayList<>();
+    for (List<Program> shapes : probes.values()) {
+      tasks.add(() -> {
+        find(shapes);
+        return null;
+      });
+    }
     try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-      for (Future<Boolean> task : threads.invokeAll(tasks)) {
+      for (Future<@Nullable Void> task : threads.invokeAll(tasks)) {
         task.get();
       }
     } catch (ExecutionException e) {
@@ -105,7 +112,7 @@ public final class DriverJob {
     }
   }
 
-  private boolean find(List<Program> shapes) throws InterruptedException {
+  private void find(List<Program> shapes) throws InterruptedException {
     Set<Outcome> seen = new HashSet<>();
     Deque<ProbeJob> searches = new ArrayDeque<>();
     int working = 0;
@@ -128,10 +135,12 @@ public final class DriverJob {
         }
       }
     }
-    return working > 0 || search(idOf(shapes.getFirst()), searches);
+    if (working == 0) {
+      search(idOf(shapes.getFirst()), searches);
+    }
   }
 
-  private boolean search(Syscall id, Deque<ProbeJob> searches) throws InterruptedException {
+  private void search(Syscall id, Deque<ProbeJob> searches) throws InterruptedException {
     refused.add(id);
     int turns = Math.max(MIN_TURNS, MAX_TURNS / probes.size());
     for (; turns > 0 && !searches.isEmpty() && refused.contains(id); turns--) {
@@ -143,7 +152,6 @@ public final class DriverJob {
         searches.addLast(job);
       }
     }
-    return !refused.contains(id);
   }
 
   /** Takes any run, since plain mutation may get through a probe where the search did not. */

@@ -38,14 +38,20 @@ final class RaceCandidates {
   /** Other arguments or another set-up may give the same two calls something to race for. */
   private static final int PROGRAMS_PER_PAIR = 3;
 
-  /** The likeliest first. */
+  /** The likeliest have the lowest ranks. */
   private enum Kinship {
-    ITSELF,
+    ITSELF(0),
     /** It runs changed code too, or code that reads what the patch writes. */
-    AT_PATCH,
-    CLOSE,
-    NEAR_PATCH,
-    SAME_OBJECT
+    AT_PATCH(1),
+    CLOSE(2),
+    NEAR_PATCH(3),
+    SAME_OBJECT(4);
+
+    private final int rank;
+
+    Kinship(int rank) {
+      this.rank = rank;
+    }
   }
 
   private record Kind(Syscall victim, Syscall rival) {}
@@ -150,7 +156,7 @@ final class RaceCandidates {
   /** A call that fails has seldom got as far as a shared object. Other rivals get their turn. */
   @GuardedBy("this")
   private void add(CallPair pair, Kinship kinship, CallResult victim) {
-    int rank = kinship.ordinal() + (victim.succeeded() ? 0 : Kinship.values().length);
+    int rank = kinship.rank + (victim.succeeded() ? 0 : Kinship.values().length);
     Kind kind = new Kind(pair.victim().syscall(), pair.rival().syscall());
     int count = victim.succeeded() ? 1 : 0;
     int alike = kinds.add(kind, count) + rivalCalls.add(kind.rival().callName(), count) / 8;

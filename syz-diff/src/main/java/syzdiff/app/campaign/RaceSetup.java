@@ -14,7 +14,7 @@ final class RaceSetup {
   private static final Pattern LOCKING =
       Pattern.compile(
           "(?i)(?:\\b|_)(?:(?:un|try|spin)?lock|mutex|down|up|guard|s?rcu|synchronize|once|smp"
-              + "|atomic\\d*|(?:cmp)?xchg|refcount|kref|[fd]?(?:get|put)|hold|release|(?:k|kv|v)?free"
+              + "|atomic\\d*|(?:cmp)?xchg|refcount|kref|(?:f|d|fd)?(?:get|put)|hold|release|(?:k|kv|v)?free"
               + "|destroy|flush|cancel|sync)(?:_\\w*+)?\\s*+\\(");
 
   private RaceSetup() {}
