@@ -70,6 +70,17 @@ public final class PreemptionPoints {
     return points;
   }
 
+  /** Those that a call with this coverage has passed. */
+  public static Collection<Point> passed(KernelBinary binary, long[] coverage) {
+    return at(
+            binary,
+            SharedAccesses.covered(binary, coverage).values().stream()
+                .flatMap(List::stream)
+                .map(SharedAccesses.Access::next)
+                .toList())
+        .values();
+  }
+
   /** Its address, if the kernel has the symbol. In another build that is some other instruction. */
   public static OptionalLong locate(KernelBinary binary, Preemption preemption) {
     List<Long> addresses =

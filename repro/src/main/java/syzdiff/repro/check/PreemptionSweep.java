@@ -30,12 +30,7 @@ record PreemptionSweep(List<Preemption> places, boolean known) {
   static PreemptionSweep of(
       Path vmlinux, Preemption original, long[] coverage, Set<String> changed) {
     KernelBinary binary = KernelBinary.open(vmlinux);
-    Collection<Point> ran =
-        named(
-            binary,
-            SharedAccesses.covered(binary, coverage).values().stream()
-                .flatMap(List::stream)
-                .toList());
+    Collection<Point> ran = PreemptionPoints.passed(binary, coverage);
     Predicate<Point> corresponds = point -> point.functions().contains(original.function());
     Set<Point> chosen = new HashSet<>();
     ran.stream()

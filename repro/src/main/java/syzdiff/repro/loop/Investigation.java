@@ -128,7 +128,13 @@ final class Investigation implements Bench.Control {
     try (Bench patched = new Bench(lab, Side.PATCHED, this)) {
       Probe probe = new Probe(patched, this::isWanted);
       Optional<Recipe> found =
-          Search.find(probe, crash, assignment.attempt(), assignment.recurred(), journal);
+          Search.find(
+              probe,
+              crash,
+              assignment.attempt(),
+              assignment.recurred(),
+              journal,
+              lab.patch().changedFunctions());
       if (found.isEmpty()) {
         patched.close();
         record(title, withoutReproducer(last, onBase));

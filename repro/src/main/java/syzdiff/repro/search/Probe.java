@@ -25,6 +25,10 @@ public final class Probe {
     this.wanted = wanted;
   }
 
+  Bench bench() {
+    return bench;
+  }
+
   /** Runs on top of whatever earlier trials left behind, which is fast but can mislead. */
   boolean crashes(Recipe recipe) throws InterruptedException {
     boolean clean = bench.isClean();

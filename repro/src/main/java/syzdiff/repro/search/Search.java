@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.crash.CrashKind;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Program;
 import syzdiff.repro.lab.Faults;
 import syzdiff.repro.lab.Journal;
@@ -21,6 +22,9 @@ public final class Search {
 
   /** A crash that comes a moment late is blamed on one of the next few programs. */
   private static final int RECENT_PROGRAMS = 6;
+
+  /** The last program alone, without and with a wait, goes before any forced schedule. */
+  private static final int PLAIN_TRIES = 2;
 
   /** The fault numbers tried, to either side of the one that fuzzing used. */
   private static final int FAULT_SPREAD = 8;
@@ -45,7 +49,29 @@ public final class Search {
   public static Optional<Recipe> find(
       Probe probe, Crash crash, int attempt, boolean recurred, Journal journal)
       throws InterruptedException {
+    return find(probe, crash, attempt, recurred, journal, Set.of());
+  }
+
+  /** The same, knowing where a race is likeliest to be. */
+  @Internal
+  public static Optional<Recipe> find(
+      Probe probe,
+      Crash crash,
+      int attempt,
+      boolean recurred,
+      Journal journal,
+      Set<String> changedFunctions)
+      throws InterruptedException {
+    int tried = 0;
     for (Recipe recipe : ladder(crash, attempt, recurred)) {
+      if (tried++ == PLAIN_TRIES) {
+        Optional<Recipe> forced =
+            new ScheduleSearch(probe, crash, changedFunctions).find(crash.lastPrograms().getLast());
+        if (forced.isPresent()) {
+          journal.note("crashed under a forced schedule: " + forced.get());
+          return forced;
+        }
+      }
       boolean crashed = probe.crashesFromSavedState(recipe);
       journal.note((crashed ? "crashed: " : "no crash: ") + recipe);
       if (crashed) {
