@@ -2,7 +2,10 @@ package syzdiff.repro.loop;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import syzdiff.kernel.context.Crash;
+import syzdiff.kernel.crash.Report;
+import syzdiff.repro.check.Variants;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.lab.AbandonedException;
 import syzdiff.repro.lab.Bench;
@@ -45,14 +48,19 @@ final class SecondLook {
         }
       }
     }
+    Predicate<Report> sameBug = report -> lab.patch().sameBug(List.of(crash.report()), report);
     try (Bench base = new Bench(lab, Side.BASE, control)) {
       for (Recipe recipe : List.of(last, Replays.wholeLog(crash))) {
         base.restore();
-        Optional<Crash> alike =
-            base.crashOf(recipe)
-                .filter(found -> lab.patch().sameBug(List.of(crash.report()), found.report()));
+        Optional<Crash> alike = base.crashOf(recipe).filter(found -> sameBug.test(found.report()));
         if (alike.isPresent()) {
           return new CrashesBase(Conclusion.crashesBase(recipe, alike.get()));
+        }
+      }
+      for (Crash race :
+          Variants.sweepPreemptions(base, last, lab.patch().changedOnBase(), sameBug)) {
+        if (sameBug.test(race.report())) {
+          return new CrashesBase(Conclusion.crashesBase(last, race));
         }
       }
     }
