@@ -21,6 +21,8 @@
 // The victim is switched in only when all else sleeps. Once the holder has spent this long on that,
 // the other calls have ended or wait for the victim, and an RCU grace period has had time to pass.
 #define HOLD_IDLE_NANOS 12000000
+// A longer turn means that the host ran something else.
+#define MAX_TURN_NANOS 400000
 #define HOLD_LIMIT_MICROS 1000000
 #define VICTIM_POLL_MICROS 10000
 
@@ -62,11 +64,13 @@ static void *hold_victim(void *unused)
 	// It stays so after the hold, so that a call which waits for its lock goes first.
 	sched_setscheduler(victim.thread, SCHED_IDLE, &(struct sched_param){0});
 	announce_victim(VICTIM_STOPPED);
-	uint64_t idle_end = clock_nanos(CLOCK_THREAD_CPUTIME_ID) + HOLD_IDLE_NANOS;
-	uint64_t end = now_micros() + HOLD_LIMIT_MICROS;
-	while (victim.state == VICTIM_STOPPED && clock_nanos(CLOCK_THREAD_CPUTIME_ID) < idle_end &&
-	       now_micros() < end)
+	uint64_t end = now_micros() + HOLD_LIMIT_MICROS, used = clock_nanos(CLOCK_THREAD_CPUTIME_ID);
+	for (uint64_t idle = 0; victim.state == VICTIM_STOPPED && idle < HOLD_IDLE_NANOS && now_micros() < end;) {
 		await_event(SWITCHES_FD, 100);
+		uint64_t turn = clock_nanos(CLOCK_THREAD_CPUTIME_ID) - used;
+		used += turn;
+		idle += turn < MAX_TURN_NANOS ? turn : MAX_TURN_NANOS;
+	}
 	ioctl(SWITCHES_FD, PERF_EVENT_IOC_DISABLE, 0);
 	return unused;
 }

@@ -56,7 +56,7 @@ final class RaceCandidates {
 
   private record Kind(Syscall victim, Syscall rival) {}
 
-  private record Key(Kind kind, long path, long rivalPath) {}
+  private record Key(Kind kind, long path, boolean succeeds, long rivalPath) {}
 
   private record Waiting(CallPair pair, int rank) {}
 
@@ -99,7 +99,8 @@ final class RaceCandidates {
     Set<Long> paths = new HashSet<>();
     for (int victim = 0; victim < program.size(); victim++) {
       CallResult own = result.calls().get(victim);
-      if (Arrays.stream(own.watched()).anyMatch(changedPoints::contains) && paths.add(path(own))) {
+      if (Arrays.stream(own.watched()).anyMatch(changedPoints::contains)
+          && paths.add(path(own) + own.errno())) {
         offer(program, result, victim);
       }
     }
@@ -110,7 +111,7 @@ final class RaceCandidates {
     Call call = program.call(victim);
     CallResult own = result.calls().get(victim);
     List<Call> before = program.calls().subList(0, victim);
-    if (isNew(new Key(new Kind(call.syscall(), call.syscall()), path(own), 0))) {
+    if (isNew(new Key(new Kind(call.syscall(), call.syscall()), path(own), own.succeeded(), 0))) {
       // The second time, there is something to replace.
       add(new CallPair(program.calls().subList(0, victim + 1), call, call), Kinship.ITSELF, own);
       add(new CallPair(before, call, call), Kinship.AT_PATCH, own);
@@ -124,7 +125,12 @@ final class RaceCandidates {
           || !theirs.succeeded()
           || (rival.usedVariables().isEmpty()
               && (theirs.watched().length == 0 || onlyCreates(rival)))
-          || !isNew(new Key(new Kind(call.syscall(), rival.syscall()), path(own), path(theirs)))) {
+          || !isNew(
+              new Key(
+                  new Kind(call.syscall(), rival.syscall()),
+                  path(own),
+                  own.succeeded(),
+                  path(theirs)))) {
         continue;
       }
       dependencies = dependencies == null ? new Dependencies(program.calls()) : dependencies;
@@ -145,7 +151,8 @@ final class RaceCandidates {
   }
 
   private static boolean onlyCreates(Call call) {
-    return call.syscall().result() != null && !call.syscall().takesFileName();
+    return (call.syscall().result() != null || !call.definedVariables().isEmpty())
+        && !call.syscall().takesFileName();
   }
 
   @GuardedBy("this")

@@ -48,7 +48,7 @@ public final class RaceChecker implements AutoCloseable {
   private static final double CRASH_SECONDS = 3;
 
   /** Each takes two short runs, and most turn out to be like an earlier one. */
-  private static final int PAIRS_PER_SCHEDULE = 2;
+  private static final int PAIRS_PER_STEP = 3;
 
   /** Calls that run the same code may yet have other objects. */
   private static final int PAIRS_PER_PATH = 2;
@@ -74,7 +74,13 @@ public final class RaceChecker implements AutoCloseable {
   private final Setup setup;
   private final RaceCandidates candidates;
   private final Conflicts conflicts;
-  private final Schedules schedules = new Schedules();
+
+  /**
+   * Those that stop the changed call. Each rival brings new places, which must not crowd it out.
+   */
+  private final Schedules ofChanged = new Schedules();
+
+  private final Schedules ofRivals = new Schedules();
   private final Map<Long, PreemptionPoints.Point> points = new HashMap<>();
   private final Multiset<Integer> paths = HashMultiset.create();
   private final LongAdder stopped = new LongAdder();
@@ -140,18 +146,21 @@ public final class RaceChecker implements AutoCloseable {
   /** Returns whether there was anything to do. */
   private boolean step() throws InterruptedException {
     boolean worked = false;
-    for (int i = 0; i < PAIRS_PER_SCHEDULE; i++) {
+    for (int i = 0; i < PAIRS_PER_STEP; i++) {
       Optional<CallPair> pair = candidates.take();
       if (pair.isPresent()) {
         plan(pair.get());
         worked = true;
       }
     }
-    Optional<Schedule> schedule = schedules.take();
-    if (schedule.isPresent()) {
-      force(schedule.get());
+    for (Schedules schedules : List.of(ofChanged, ofRivals)) {
+      Optional<Schedule> schedule = schedules.take();
+      if (schedule.isPresent()) {
+        force(schedule.get());
+        worked = true;
+      }
     }
-    return worked || schedule.isPresent();
+    return worked;
   }
 
   private void force(Schedule schedule) throws InterruptedException {
@@ -169,7 +178,8 @@ public final class RaceChecker implements AutoCloseable {
         hit);
     if (result.outcome() == Result.Outcome.CRASHED) {
       stopped.increment();
-      schedules.crashed(schedule);
+      ofChanged.crashed(schedule);
+      ofRivals.crashed(schedule);
     } else if (hit) {
       stopped.increment();
     } else {
@@ -192,13 +202,13 @@ public final class RaceChecker implements AutoCloseable {
     if (paths.add(ranks.paths(), 1) >= PAIRS_PER_PATH) {
       return;
     }
-    add(pair, ranks.own());
+    ofChanged.addAll(schedules(pair, ranks.own()));
     if (!itself) {
-      add(pair.swapped(), ranks.other());
+      ofRivals.addAll(schedules(pair.swapped(), ranks.other()));
     }
   }
 
-  private void add(CallPair pair, Map<Long, Integer> ranks) {
+  private List<Schedule> schedules(CallPair pair, Map<Long, Integer> ranks) {
     points.putAll(
         PreemptionPoints.at(
             setup.binary(),
@@ -207,7 +217,7 @@ public final class RaceChecker implements AutoCloseable {
     ranks.forEach((address, rank) ->
         Optional.ofNullable(points.get(address))
             .ifPresent(point -> planned.add(new Schedule(rank, point.preemption(), pair))));
-    schedules.addAll(planned);
+    return planned;
   }
 
   private Result run(Program program, RunOptions options) throws InterruptedException {

@@ -29,6 +29,10 @@ class RaceCandidatesTest {
 
   /** Only fsync runs changed code. */
   private void offer(String... calls) {
+    offer(0, calls);
+  }
+
+  private void offer(int errno, String... calls) {
     Program program = parse(calls);
     List<CallResult> results =
         program.syscalls().stream()
@@ -37,7 +41,7 @@ class RaceCandidatesTest {
                     CallResult.State.FINISHED,
                     false,
                     false,
-                    0,
+                    errno,
                     0,
                     new int[0],
                     new long[0],
@@ -65,6 +69,17 @@ class RaceCandidatesTest {
             parse("r0 = eventfd(0x1)", "fsync(r0)", "fsync(r0)"),
             parse("r0 = eventfd(0x1)", "fsync(r0)", "close(r0)"),
             parse("r0 = eventfd(0x1)", "fsync(r0)", "fdatasync(r0)"));
+  }
+
+  @Test
+  void callsThatFailDoNotUseUpTheTurnOfOneThatSucceeds() {
+    for (int i = 0; i < 10; i++) {
+      offer(22, "r0 = eventfd(0x1)", "fsync(r0)");
+    }
+    offer("r0 = eventfd(0x2)", "fsync(r0)");
+
+    assertThat(takeAll().getFirst().program().call(0))
+        .isEqualTo(parse("r0 = eventfd(0x2)", "fsync(r0)").call(0));
   }
 
   @Test
