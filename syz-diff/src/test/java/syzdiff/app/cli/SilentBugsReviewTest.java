@@ -62,6 +62,8 @@ class SilentBugsReviewTest {
     RunResult result =
         review(
             "filter-rename.patch",
+            "-kconfig",
+            Invocation.regression("kernel.config"),
             "-base-patch",
             Invocation.regression("filter-race.patch"),
             "-time",
