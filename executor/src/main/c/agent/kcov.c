@@ -16,6 +16,9 @@
 #define LATER_TRACE_SIZE (32 << 10)
 #define REMOTE_TRACE_SIZE (64 << 10)
 
+// A kernel that syz-diff builds traces its work items as those of this USB bus; see workers.h.
+#define WORKER_INSTANCE 0xffff
+
 enum trace_mode kcov_mode(enum collect collect)
 {
 	if (collect == COLLECT_NOTHING)
@@ -95,11 +98,16 @@ bool kcov_switch(const struct trace *trace, enum trace_mode from, enum trace_mod
 
 bool kcov_open_remote(struct trace *trace)
 {
-	struct kcov_remote_arg remote = {
-		.trace_mode = KCOV_TRACE_PC,
-		.area_size = REMOTE_TRACE_SIZE,
-		.common_handle = kcov_remote_handle(KCOV_SUBSYSTEM_COMMON, getpid()),
-	};
+	union {
+		struct kcov_remote_arg arg;
+		char room[sizeof(struct kcov_remote_arg) + sizeof(uint64_t)];
+	} remote = {.arg = {
+			    .trace_mode = KCOV_TRACE_PC,
+			    .area_size = REMOTE_TRACE_SIZE,
+			    .num_handles = 1,
+			    .common_handle = kcov_remote_handle(KCOV_SUBSYSTEM_COMMON, getpid()),
+		    }};
+	remote.arg.handles[0] = kcov_remote_handle(KCOV_SUBSYSTEM_USB, WORKER_INSTANCE);
 	return open_trace(trace, REMOTE_TRACE_SIZE) && ioctl(trace->fd, KCOV_REMOTE_ENABLE, &remote) == 0;
 }
 

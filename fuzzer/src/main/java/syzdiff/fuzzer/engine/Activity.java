@@ -9,9 +9,9 @@ public enum Activity {
   /** Each enabled call once, to see where it leads. */
   PROBE(60, 20),
   /** Triage and minimisation near the aim. */
-  TRIAGE(30, 1),
-  /** Smashing, hints and fault injection near the aim. */
-  FOLLOW_UP(30, 1),
+  TRIAGE(22, 1),
+  /** Smashing, hints, extreme values and fault injection near the aim. */
+  FOLLOW_UP(38, 1),
   /** Generation and mutation. */
   EXPLORE(40, 45),
   /** All jobs for the rest of the kernel. */

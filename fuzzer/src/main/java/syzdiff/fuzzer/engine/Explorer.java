@@ -27,6 +27,8 @@ final class Explorer {
   /** A state that base refuses to enter is the likeliest to do harm, and may show no new path. */
   private static final double DIVERGENT_SHARE = 0.25;
 
+  private static final double CROSSOVER_SHARE = 0.3;
+
   /** By the call graph, a probe that fails may be as near the change as one that works. */
   private static final double DEVICE_USE_SHARE = 0.5;
 
@@ -35,6 +37,7 @@ final class Explorer {
 
   private final Steering steering;
   private final Corpus corpus;
+  private final Crossover crossover;
   private final AimedChooser chooser;
   private final Generator generator;
   private final Mutator mutator;
@@ -49,11 +52,13 @@ final class Explorer {
       FuzzerSetup setup,
       Steering steering,
       Corpus corpus,
+      Crossover crossover,
       CallPriorities priorities,
       WorkingCreators creators,
       double approachShare) {
     this.steering = steering;
     this.corpus = corpus;
+    this.crossover = crossover;
     this.approachShare = approachShare;
     this.chooser = steering.chooser(priorities);
     this.generator = new Generator(setup.target(), creators.filter(chooser), steering.dictionary());
@@ -74,6 +79,11 @@ final class Explorer {
   Program next(Dice dice) {
     if (!steering.aimed() || dice.chance(ELSEWHERE_SHARE)) {
       return anywhere(dice);
+    }
+    Optional<Program> crossed =
+        dice.chance(CROSSOVER_SHARE) ? crossover.next(dice, generator) : Optional.empty();
+    if (crossed.isPresent()) {
+      return crossed.get();
     }
     Optional<Program> divergent = steering.divergent(dice);
     if (divergent.isPresent() && dice.chance(DIVERGENT_SHARE)) {

@@ -14,6 +14,7 @@ import syzdiff.prog.program.Program;
 /** Queues fault injection, and what follows a fault that takes a changed error path. */
 final class FaultFollowUps {
   private final Steering steering;
+  private final Crossover crossover;
   private final ProgramExecutor executor;
   private final JobPool pool;
   private final Consumer<Program> sequels;
@@ -23,8 +24,9 @@ final class FaultFollowUps {
    * @param sequels tries what can follow a program's last call
    */
   FaultFollowUps(
-      Steering steering, ProgramExecutor executor, JobPool pool, Consumer<Program> sequels) {
+      Steering steering, Crossover crossover, ProgramExecutor executor, JobPool pool, Consumer<Program> sequels) {
     this.steering = steering;
+    this.crossover = crossover;
     this.executor = executor;
     this.pool = pool;
     this.sequels = sequels;
@@ -44,6 +46,7 @@ final class FaultFollowUps {
         || !retried.add(new Route(faulty.call(call).syscall(), landscape.path(own.watched())))) {
       return;
     }
+    crossover.addDonor(faulty, call, Crossover.Reason.ERROR_PATH);
     Program failing = faulty.retainIndices(index -> index <= call);
     pool.submit(
         rank,

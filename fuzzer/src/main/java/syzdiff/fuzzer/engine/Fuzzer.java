@@ -82,12 +82,13 @@ public final class Fuzzer implements Source, AutoCloseable {
     this.corpus = new Corpus(setup.aim().areas());
     this.steering = new Steering(setup.aim(), setup.routes(), setup.calls());
     this.creators = new WorkingCreators(setup.target());
-    this.tuner = new Tuner(setup, steering, corpus, knownSignal, creators, listener, dice.fork());
+    Crossover crossover = new Crossover();
+    this.tuner = new Tuner(setup, steering, corpus, crossover, knownSignal, creators, listener, dice.fork());
     this.probe = new Probe(setup.calls(), tuner.explorer().chooser(), dice);
     this.schedule =
         Sources.shared(Arrays.stream(Activity.values()).map(this::share).toArray(Share[]::new));
     this.jobs =
-        new Jobs(setup, steering, corpus, listener, this::executor, tuner::explorer, dice.fork());
+        new Jobs(setup, steering, corpus, crossover, listener, this::executor, tuner::explorer, dice.fork());
   }
 
   private Share share(Activity activity) {
@@ -169,7 +170,7 @@ public final class Fuzzer implements Source, AutoCloseable {
       if (ours.state() != theirs.state() || ours.blocked() || theirs.blocked()) {
         return;
       } else if (ours.errno() != theirs.errno()) {
-        jobs.diverged(program, call, ours.errno(), theirs.errno());
+        jobs.divergences().diverged(program, call, ours.errno(), theirs.errno());
         return;
       }
     }
@@ -177,8 +178,14 @@ public final class Fuzzer implements Source, AutoCloseable {
 
   /** Takes a program whose last call the two kernels are proven to answer differently. */
   public void pursue(Program program) {
+    pursue(program, program.size() - 1);
+  }
+
+  /** Takes a program of which base treats this call apart. The calls after it stay. */
+  @Internal
+  public void pursue(Program program, int call) {
     steering.addDivergent(program);
-    jobs.trySequels(program);
+    jobs.divergences().follow(program, call);
   }
 
   /**

@@ -39,8 +39,6 @@ final class Jobs implements AutoCloseable {
   private static final int SHORT_BACKGROUND_PROGRAM = 8;
 
   private static final int SMASHES = 25;
-  private static final int SEQUELS = 40;
-  private static final int HOSTS = 16;
 
   /** They are slower than minimised seeds, which they must not crowd out. */
   private static final int MAX_WHOLE_SEEDS = 48;
@@ -62,8 +60,6 @@ final class Jobs implements AutoCloseable {
   /** The ranks of one kind of progress. */
   private static final int TIER = 1000;
 
-  private record Divergence(Syscall call, int errno, int otherErrno) {}
-
   private final AtomicInteger wholeSeeds = new AtomicInteger();
   private final AtomicInteger workingProbes = new AtomicInteger();
   private final FuzzerSetup setup;
@@ -75,18 +71,21 @@ final class Jobs implements AutoCloseable {
   private final HintsJob hints = new HintsJob();
   private final HintsJob otherHints = new HintsJob();
   private final Set<Route> faulted = ConcurrentHashMap.newKeySet();
-  private final Multiset<Divergence> divergences = ConcurrentHashMultiset.create();
   private final Multiset<Syscall> raced = ConcurrentHashMultiset.create();
   private final JobPool triages;
   private final JobPool followUps;
   private final JobPool background;
   private final JobPool intake;
+  private final Crossover crossover;
+  private final DivergenceFollowUps divergences;
   private final FaultFollowUps faults;
+  private final ExtremesJob extremes;
 
   Jobs(
       FuzzerSetup setup,
       Steering steering,
       Corpus corpus,
+      Crossover crossover,
       FuzzerListener listener,
       Function<Activity, ProgramExecutor> lanes,
       Supplier<Explorer> explorer,
@@ -102,8 +101,11 @@ final class Jobs implements AutoCloseable {
     this.followUps = new JobPool("follow-up", workers, dice);
     this.background = new JobPool("background", workers, dice);
     this.intake = new JobPool("intake", INTAKE_WORKERS_PER_VM * setup.vms(), dice);
-    this.faults =
-        new FaultFollowUps(steering, lanes.apply(Activity.FOLLOW_UP), followUps, this::trySequels);
+    this.crossover = crossover;
+    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
+    this.divergences = new DivergenceFollowUps(steering, crossover, explorer, executor, followUps);
+    this.faults = new FaultFollowUps(steering, crossover, executor, followUps, divergences::trySequels);
+    this.extremes = new ExtremesJob(executor);
   }
 
   /** Whether more candidates can run without the triage of earlier ones being dropped. */
@@ -147,29 +149,8 @@ final class Jobs implements AutoCloseable {
     }
   }
 
-  /** Tries what can follow a call that two kernels answered differently; ever less for a repeat. */
-  void diverged(Program program, int call, int errno, int otherErrno) {
-    int seen =
-        1 + divergences.add(new Divergence(program.call(call).syscall(), errno, otherErrno), 1);
-    if (Integer.bitCount(seen) == 1) {
-      transplant(program.call(call));
-      trySequels(program.retainIndices(index -> index <= call));
-    }
-  }
-
-  private void transplant(Call donor) {
-    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
-    followUps.submit(
-        0,
-        dice -> {
-          for (Program host :
-              steering.reachingPrograms(
-                  dice, each -> each.syscalls().contains(donor.syscall()), HOSTS)) {
-            for (Program variant : Transplants.into(dice, host, donor)) {
-              executor.run(variant, RunOptions.FUZZ);
-            }
-          }
-        });
+  DivergenceFollowUps divergences() {
+    return divergences;
   }
 
   /** As a job of hints, but with the comparisons that another kernel makes. */
@@ -179,18 +160,6 @@ final class Jobs implements AutoCloseable {
         (each, options) ->
             (options.collect() == Collect.COMPARISONS ? other : here).run(each, options);
     followUps.submit(0, dice -> otherHints.run(dice, executor, program, call, rank, HINTS));
-  }
-
-  /** Tries what can follow the program's last call. */
-  void trySequels(Program program) {
-    ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
-    followUps.submit(
-        0,
-        dice -> {
-          for (int i = 0; i < SEQUELS; i++) {
-            executor.run(explorer.get().extend(dice, program, program.size() - 1), RunOptions.FUZZ);
-          }
-        });
   }
 
   /** By kind, with new watched points before mere new edges, and then by distance. */
@@ -220,7 +189,13 @@ final class Jobs implements AutoCloseable {
     }
     Triage.Triaged triaged = confirmed.get();
     admit(triaged);
-    followUp(steering.adopt(triaged.program(), triaged.call(), triaged.result()), triaged, rank);
+    int unreached = steering.unreached().size();
+    Seed seed = steering.adopt(triaged.program(), triaged.call(), triaged.result());
+    if (steering.unreached().size() < unreached) {
+      crossover.addDonor(seed.program(), seed.anchor(), Crossover.Reason.NEW_TARGET);
+    }
+    followUp(seed, triaged, rank);
+    sweepExtremes(triaged.program(), entering(triaged.result()), rank);
   }
 
   /**
@@ -229,6 +204,9 @@ final class Jobs implements AutoCloseable {
    */
   void keepWhole(Dice dice, Program program, Result result) {
     Landscape landscape = steering.landscape();
+    if (result.answered()) {
+      crossover.addHost(program, entering(result));
+    }
     List<Integer> reaching =
         IntStream.range(0, result.answered() ? program.size() : 0)
             .filter(call -> landscape.hitsTarget(result.calls().get(call).watched()))
@@ -241,8 +219,24 @@ final class Jobs implements AutoCloseable {
     }
     int anchor = dice.pick(reaching);
     Seed seed = steering.adopt(program, anchor, result);
+    sweepExtremes(program, reaching, 0);
     if (reaching.stream().anyMatch(call -> !faulted.contains(route(program, call, result)))) {
       followUp(seed, new Triage.Triaged(program, anchor, result), 0);
+    }
+  }
+
+  /** The calls of a run that entered a changed function. */
+  private List<Integer> entering(Result result) {
+    return IntStream.range(0, result.calls().size())
+        .filter(call -> steering.landscape().entersChangedFunction(result.calls().get(call).watched()))
+        .boxed()
+        .toList();
+  }
+
+  private void sweepExtremes(Program program, List<Integer> entering, int rank) {
+    if (!entering.isEmpty()) {
+      followUps.submit(rank - 1, dice -> extremes.named(program, explorer.get().generator().mentions()));
+      followUps.submit(rank + 1, dice -> extremes.others(program, entering::contains));
     }
   }
 

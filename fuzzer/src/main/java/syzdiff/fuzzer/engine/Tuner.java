@@ -36,6 +36,7 @@ final class Tuner implements AutoCloseable {
   private final FuzzerSetup setup;
   private final Steering steering;
   private final Corpus corpus;
+  private final Crossover crossover;
   private final SignalSet knownSignal;
   private final WorkingCreators creators;
   private final FuzzerListener listener;
@@ -54,6 +55,7 @@ final class Tuner implements AutoCloseable {
       FuzzerSetup setup,
       Steering steering,
       Corpus corpus,
+      Crossover crossover,
       SignalSet knownSignal,
       WorkingCreators creators,
       FuzzerListener listener,
@@ -61,13 +63,14 @@ final class Tuner implements AutoCloseable {
     this.setup = setup;
     this.steering = steering;
     this.corpus = corpus;
+    this.crossover = crossover;
     this.knownSignal = knownSignal;
     this.creators = creators;
     this.listener = listener;
     this.dice = dice;
     this.priorities = CallPriorities.of(setup.target(), setup.enabled());
     this.unreached = setup.aim().targets().size();
-    this.explorer = new Explorer(setup, steering, corpus, priorities, creators, 1);
+    this.explorer = new Explorer(setup, steering, corpus, crossover, priorities, creators, 1);
     this.watched = steering.watched();
     listener.watch(watched);
     this.thread = Thread.ofVirtual().name("tuner").start(this::work);
@@ -115,7 +118,7 @@ final class Tuner implements AutoCloseable {
     if (round % LEARN_ROUNDS == 0) {
       priorities = priorities.learn(corpus.inputs().stream().map(Input::program).toList());
     }
-    explorer = new Explorer(setup, steering, corpus, priorities, creators, approachShare());
+    explorer = new Explorer(setup, steering, corpus, crossover, priorities, creators, approachShare());
   }
 
   private double approachShare() {

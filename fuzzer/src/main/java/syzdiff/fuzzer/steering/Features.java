@@ -1,5 +1,7 @@
 package syzdiff.fuzzer.steering;
 
+import com.google.common.primitives.Longs;
+import java.util.Arrays;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.List;
@@ -21,17 +23,26 @@ final class Features {
   }
 
   private final Landscape landscape;
-  private final List<CallResult> calls;
+  private final Result result;
   private final int firstReaching;
 
   Features(Landscape landscape, Result result) {
     this.landscape = landscape;
-    this.calls = result.calls();
+    this.result = result;
     this.firstReaching =
-        IntStream.range(0, calls.size())
-            .filter(call -> landscape.hitsTarget(calls.get(call).watched()))
+        IntStream.range(0, result.calls().size())
+            .filter(call -> landscape.hitsTarget(pointsOf(result, call)))
             .findFirst()
             .orElse(-1);
+  }
+
+  /** The watched points of a call. Those of the kernel's workers count for the last one. */
+  static long[] pointsOf(Result result, int call) {
+    long[] own = result.calls().get(call).watched();
+    long[] workers = result.background().watched();
+    return call < result.calls().size() - 1 || workers.length == 0
+        ? own
+        : Arrays.stream(Longs.concat(own, workers)).distinct().toArray();
   }
 
   boolean reachesTarget() {
@@ -40,7 +51,7 @@ final class Features {
 
   /** The features of a call's local points, and of those no further away than {@code horizon}. */
   LongSet of(int call, int horizon) {
-    long[] points = calls.get(call).watched();
+    long[] points = pointsOf(result, call);
     Phase phase = phase(call);
     LongSet features = new LongOpenHashSet();
     for (long point : points) {
@@ -60,7 +71,7 @@ final class Features {
   private Phase phase(int call) {
     if (!reachesTarget()) {
       return Phase.UNREACHED;
-    } else if (landscape.hitsTarget(calls.get(call).watched())) {
+    } else if (landscape.hitsTarget(pointsOf(result, call))) {
       return Phase.REACHING;
     }
     return call < firstReaching ? Phase.BEFORE : Phase.AFTER;

@@ -90,8 +90,8 @@ public final class Steering {
     Features features = new Features(landscape, result);
     List<Progress> progress = new ArrayList<>();
     for (int call = 0; call < result.calls().size(); call++) {
-      long[] points = result.calls().get(call).watched();
-      evidence.observe(program.calls().get(call).syscall(), points);
+      long[] points = Features.pointsOf(result, call);
+      evidence.observe(program.call(call).syscall(), result.calls().get(call).watched());
       int distance = landscape.distance(points);
       boolean breakthrough = countHits(points) || distance < bestDistance;
       bestDistance = Math.min(bestDistance, distance);
@@ -151,14 +151,14 @@ public final class Steering {
   /** Makes a triaged program a seed. Its anchor is {@code call}, unless only another reaches. */
   public synchronized Seed adopt(Program program, int call, Result result) {
     int anchor = call;
-    if (!landscape.hitsTarget(result.calls().get(call).watched())) {
+    if (!landscape.hitsTarget(Features.pointsOf(result, call))) {
       for (int other = 0; other < program.size(); other++) {
-        if (landscape.hitsTarget(result.calls().get(other).watched())) {
+        if (landscape.hitsTarget(Features.pointsOf(result, other))) {
           anchor = other;
         }
       }
     }
-    Seed seed = new Seed(program, anchor, result.calls().get(anchor).watched());
+    Seed seed = new Seed(program, anchor, Features.pointsOf(result, anchor));
     frontier.add(seed, landscape);
     return seed;
   }

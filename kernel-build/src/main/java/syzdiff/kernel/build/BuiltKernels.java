@@ -75,6 +75,6 @@ record BuiltKernels(Shelf shelf, String sourceId, String compiler) {
 
   private String key(BuildSpec spec) {
     return Keys.of(
-        spec.patches(), sourceId, spec.kconfig().text(), compiler, KernelBreakpoints.header());
+        spec.patches(), sourceId, spec.kconfig().text(), compiler, ForcedHeader.allTexts());
   }
 }

@@ -57,7 +57,7 @@ record Kbuild(Path tree, Path obj, BuildTools compiler, BuildSandbox sandbox) {
             onObject.run();
           }
         };
-    if (!KernelBreakpoints.install(obj) && stale.isPresent()) {
+    if (!ForcedHeader.install(obj) && stale.isPresent()) {
       FileTime start = Files.getLastModifiedTime(folder);
       make(tools.environment(), List.of(tools.onlyInto(stale.get().folders()), "bzImage"), onLine);
       if (stale.get().rebuiltSince(start)) {
@@ -87,7 +87,7 @@ record Kbuild(Path tree, Path obj, BuildTools compiler, BuildSandbox sandbox) {
             "O=" + obj,
             "ARCH=x86_64",
             "-j" + Runtime.getRuntime().availableProcessors()));
-    command.add(KernelBreakpoints.MAKE_ARGUMENT);
+    command.addAll(ForcedHeader.makeArguments());
     command.addAll(compiler.makeArguments());
     command.addAll(arguments);
     Command.Outcome outcome = Command.run(sandbox.confine(command, tree, obj), onLine);

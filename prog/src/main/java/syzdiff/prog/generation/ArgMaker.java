@@ -1,5 +1,7 @@
 package syzdiff.prog.generation;
 
+import java.util.stream.IntStream;
+import syzdiff.prog.api.Internal;
 import java.util.ArrayList;
 import java.util.List;
 import syzdiff.prog.linux.FileCalls;
@@ -46,6 +48,7 @@ public final class ArgMaker {
   private final Syscall syscall;
   private final Dice dice;
   private final boolean sloppy;
+  private final Mentions mentions;
   private final NumberMaker numbers;
   private final BufferMaker buffers;
   private final ResourceMaker resources;
@@ -56,7 +59,9 @@ public final class ArgMaker {
    * Mistakes are confined to {@code sloppy} calls. If every value had its own small chance to be
    * wrong, hardly any call with a large struct would be valid.
    */
-  ArgMaker(CallMaker owner, Syscall syscall, Dice dice, Dictionary dictionary, boolean sloppy) {
+  ArgMaker(CallMaker owner, Syscall syscall, Dice dice, Generator generator, boolean sloppy) {
+    Dictionary dictionary = generator.dictionary();
+    this.mentions = generator.mentions();
     this.owner = owner;
     this.syscall = syscall;
     this.dice = dice;
@@ -94,10 +99,27 @@ public final class ArgMaker {
           case VmaType vma -> vma(vma, direction);
           case ArrayType array -> array(array, direction, name);
           case StructType struct -> struct(struct, direction);
-          case UnionType union -> option(union, direction, dice.below(union.options().size()));
+          case UnionType union -> option(union, direction, chooseOption(union));
         };
     depth--;
     return arg;
+  }
+
+  @Internal
+  public Mentions mentions() {
+    return mentions;
+  }
+
+  /** The index of an option; half of the time one that the dictionary names, if there is any. */
+  @Internal
+  public int chooseOption(UnionType union) {
+    List<Field> options = union.options();
+    List<Integer> named =
+        IntStream.range(0, options.size())
+            .filter(index -> mentions.has(options.get(index).name()))
+            .boxed()
+            .toList();
+    return named.isEmpty() || dice.oneIn(2) ? dice.below(options.size()) : dice.pick(named);
   }
 
   public UnionArg option(UnionType union, Direction direction, int index) {

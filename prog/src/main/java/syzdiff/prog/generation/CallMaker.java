@@ -56,7 +56,7 @@ final class CallMaker {
 
   ArgMaker argMaker(Syscall syscall) {
     boolean sloppy = depth == 0 && dice.chance(SLOPPY_SHARE);
-    return new ArgMaker(this, syscall, dice, draft.generator().dictionary(), sloppy);
+    return new ArgMaker(this, syscall, dice, draft.generator(), sloppy);
   }
 
   Call make(Syscall syscall) {

@@ -1,5 +1,9 @@
 package syzdiff.prog.generation;
 
+import syzdiff.prog.types.Resource;
+import java.util.HashMap;
+import java.util.Map;
+import syzdiff.prog.api.Internal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -104,6 +108,42 @@ public final class Draft {
       added.add(nameOutputs(base == 0 ? call : renumber(call, v -> v + base, v -> v + base)));
     }
     add(position, added);
+  }
+
+  /**
+   * Adds a range of another program's calls. For what they use of its earlier calls, they get like
+   * resources of this draft: mostly those that the pinned call works on.
+   */
+  @Internal
+  public void borrow(int position, Program program, int from, int to) {
+    Scope ours = new Scope(calls.subList(0, position));
+    Scope theirs = new Scope(program.calls().subList(0, from));
+    int base = nextVariable;
+    program.calls().forEach(call -> nextVariable += call.definedVariables().cardinality());
+    Map<Integer, Integer> substitutes = new HashMap<>();
+    for (Variable variable : theirs.variables()) {
+      substitute(ours, variable.kind())
+          .ifPresent(like -> substitutes.put(variable.number(), like.number()));
+    }
+    List<Call> added = new ArrayList<>();
+    for (Call call : program.calls().subList(from, to)) {
+      added.add(nameOutputs(renumber(call, v -> substitutes.getOrDefault(v, v + base), v -> v + base)));
+    }
+    add(position, added);
+  }
+
+  /** An open resource of that kind, or else of the nearest more general one. */
+  private Optional<Variable> substitute(Scope scope, Resource wanted) {
+    List<Variable> open = List.of();
+    for (Resource kind = wanted; kind != null && open.isEmpty(); kind = kind.parent()) {
+      open = scope.open(kind);
+    }
+    List<Variable> close =
+        firstPinned() < 0
+            ? List.of()
+            : scope.resourcesOf(calls.get(firstPinned())).stream().filter(open::contains).toList();
+    List<Variable> choices = close.isEmpty() || dice.oneIn(4) ? open : close;
+    return choices.isEmpty() ? Optional.empty() : Optional.of(dice.pick(choices));
   }
 
   /** Repeats a call at a later position, on the same resources. */

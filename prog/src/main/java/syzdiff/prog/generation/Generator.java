@@ -1,5 +1,6 @@
 package syzdiff.prog.generation;
 
+import syzdiff.prog.api.Internal;
 import java.util.List;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
@@ -11,12 +12,14 @@ public final class Generator {
 
   private final CallChooser chooser;
   private final Dictionary dictionary;
+  private final Mentions mentions;
   private final UsableCalls usable;
 
   public Generator(Target target, CallChooser chooser, Dictionary dictionary) {
 
     this.chooser = chooser;
     this.dictionary = dictionary;
+    this.mentions = new Mentions(dictionary);
     this.usable = new UsableCalls(target, chooser::enabled);
   }
 
@@ -56,6 +59,11 @@ public final class Generator {
   /** Opens a program for several changes. */
   public Draft edit(Dice dice, Program program) {
     return new Draft(this, dice, program);
+  }
+
+  @Internal
+  public Mentions mentions() {
+    return mentions;
   }
 
   CallChooser chooser() {

@@ -66,6 +66,10 @@ final class Scope {
     }
   }
 
+  List<Variable> variables() {
+    return variables;
+  }
+
   /** The open resources of this kind or a more specific one, oldest first. */
   List<Variable> open(Resource kind) {
     return variables.stream()

@@ -45,6 +45,9 @@ final class ArgMutator {
   /** Keeps repeated growth from making calls ever more expensive. */
   private static final int MAX_ELEMENTS = 64;
 
+  /** An argument that the patch names is changed this many times as often as another. */
+  private static final int NAMED_WEIGHT = 5;
+
   private final Dice dice;
   private final ArgMaker maker;
 
@@ -58,7 +61,7 @@ final class ArgMutator {
     if (sites.isEmpty()) {
       return call;
     }
-    return change(dice.pickWeighted(sites, ArgMutator::weight));
+    return change(dice.pickWeighted(sites, site -> weight(site) * (maker.mentions().has(site) ? NAMED_WEIGHT : 1)));
   }
 
   Call change(Site site) {
@@ -117,7 +120,8 @@ final class ArgMutator {
       case PointerArg pointer -> pointer(site, pointer);
       case UnionArg union -> {
         int options = union.type().options().size();
-        int other = (union.index() + dice.between(1, options - 1)) % options;
+        int chosen = maker.chooseOption(union.type());
+        int other = chosen != union.index() ? chosen : (chosen + dice.between(1, options - 1)) % options;
         yield maker.option(union.type(), union.direction(), other);
       }
       case ResourceArg resource -> ((ResourceArg) maker.remake(site)).defining(resource.defines());

@@ -1,5 +1,8 @@
 package syzdiff.prog.mutation;
 
+import syzdiff.prog.generation.Mentions;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -26,12 +29,16 @@ import syzdiff.prog.types.LengthType;
  */
 @Internal
 public final class Transplants {
-  private static final int MAX_NUMBERS = 5;
+  private static final int MAX_NUMBERS = 3;
+  private static final int NAMED_WEIGHT = 10;
+
+  /** The donor's value for a number of the host's call. */
+  private record Replacement(Site site, long value) {}
 
   private Transplants() {}
 
   /** Variants of the host in which a call of the donor's kind has a part of its arguments. */
-  public static List<Program> into(Dice dice, Program host, Call donor) {
+  public static List<Program> into(Dice dice, Program host, Call donor, Mentions mentions) {
     List<Integer> places =
         IntStream.range(0, host.size())
             .filter(index -> host.call(index).syscall().equals(donor.syscall()))
@@ -42,7 +49,7 @@ public final class Transplants {
     }
     int place = dice.pick(places);
     Call own = host.call(place);
-    List<Call> numbers = new ArrayList<>();
+    List<Replacement> numbers = new ArrayList<>();
     List<Call> variants = new ArrayList<>();
     for (int arg = 0; arg < own.args().size(); arg++) {
       if (donor.args().get(arg) instanceof PointerArg pointer
@@ -52,8 +59,15 @@ public final class Transplants {
       }
       addNumbers(new Site(own, null, arg, own.args().get(arg)), donor.args().get(arg), numbers);
     }
+    // A check often refuses only a combination of values, and the rest must stay as the host has it.
+    List<Replacement> named = numbers.stream().filter(each -> mentions.has(each.site())).toList();
+    variants.add(replaced(own, named));
+    variants.add(replaced(own, numbers));
+    variants.add(replaced(own, numbers.stream().filter(each -> dice.oneIn(2)).toList()));
     for (int i = 0; i < MAX_NUMBERS && !numbers.isEmpty(); i++) {
-      variants.add(numbers.remove(dice.below(numbers.size())));
+      Replacement one = dice.pickWeighted(numbers, each -> named.contains(each) ? NAMED_WEIGHT : 1);
+      numbers.remove(one);
+      variants.add(replaced(own, List.of(one)));
     }
     return variants.stream()
         .map(Neutralizer::apply)
@@ -61,6 +75,29 @@ public final class Transplants {
         .distinct()
         .map(call -> host.withCall(place, call))
         .toList();
+  }
+
+  /** With several, the lengths stay: they are those of the host's own shape. */
+  private static Call replaced(Call call, List<Replacement> replacements) {
+    Map<List<Integer>, Long> values = new HashMap<>();
+    replacements.stream()
+        .filter(each -> replacements.size() == 1 || !(each.site().arg().type() instanceof LengthType))
+        .forEach(each -> values.put(place(each.site()), each.value()));
+    return Conditions.fix(
+        Site.rewrite(
+            call,
+            site ->
+                site.arg() instanceof NumberArg number && values.get(place(site)) instanceof Long value
+                    ? number.withValue(value)
+                    : site.arg()));
+  }
+
+  private static List<Integer> place(Site site) {
+    List<Integer> indices = new ArrayList<>();
+    for (Site around = site; around != null; around = around.parent()) {
+      indices.add(around.index());
+    }
+    return indices;
   }
 
   /** Lengths are copied and not computed, since a wrong one may be what is special. */
@@ -75,11 +112,11 @@ public final class Transplants {
   }
 
   /** Walks both calls for as long as they have one shape. */
-  private static void addNumbers(Site site, Arg other, List<Call> found) {
+  private static void addNumbers(Site site, Arg other, List<Replacement> found) {
     Arg arg = site.arg();
     if (arg instanceof NumberArg number && other instanceof NumberArg theirs) {
       if (number.value() != theirs.value() && arg.direction() != Direction.OUT) {
-        found.add(Conditions.fix(site.replace(number.withValue(theirs.value()))));
+        found.add(new Replacement(site, theirs.value()));
       }
     } else if (arg.type().equals(other.type())
         && !(arg instanceof UnionArg union && union.index() != ((UnionArg) other).index())) {

@@ -1,5 +1,7 @@
 package syzdiff.prog.mutation;
 
+import syzdiff.prog.generation.Dictionary;
+import syzdiff.prog.generation.Mentions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
@@ -138,7 +140,7 @@ class MutatorTest {
     Program host = Fixtures.parse(call.formatted("0x10", "0x7") + "syz_t_nothing()");
     Call donor = Fixtures.parse(call.formatted("0x3", "0x9")).call(0);
 
-    assertThat(Transplants.into(dice, host, donor))
+    assertThat(Transplants.into(dice, host, donor, new Mentions(Dictionary.EMPTY)))
         .containsExactlyInAnyOrder(
             Fixtures.parse(call.formatted("0x3", "0x9") + "syz_t_nothing()"),
             Fixtures.parse(call.formatted("0x3", "0x7") + "syz_t_nothing()"),

@@ -1,5 +1,7 @@
 package syzdiff.app.campaign;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.Cache;
 import com.google.common.util.concurrent.AtomicDouble;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +64,8 @@ final class Mirror {
   private final Comparer comparer;
   private final Set<Syscall> baseCalls;
   private final DoubleSupplier clock;
+  private final Cache<Integer, Boolean> mirrored =
+      CacheBuilder.newBuilder().maximumSize(BACKLOG).build();
   private final RandomQueue sample;
   private final PlainQueue certain = new PlainQueue();
   private final RandomQueue fullSample;
@@ -176,10 +180,15 @@ final class Mirror {
     enteringShare.updateAndGet(share -> share + (entered - share) / RECENT);
     if (contact == PatchReach.Contact.NEWLY_REACHED || !result.answered()) {
       certain.submit(twin(original, result, contact));
-    } else if (isSampled(result, contact)) {
+    } else if (isSampled(result, contact) && isNew(program)) {
       sample.submit(twin(original, result, contact));
     }
     return contact;
+  }
+
+  /** Triage and hints run a program several times. Base needs it once. */
+  private boolean isNew(Program program) {
+    return mirrored.asMap().put(program.hashCode(), true) == null;
   }
 
   private boolean isSampled(Result result, PatchReach.Contact contact) {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.OptionalInt;
-import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.LongFunction;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Result;
@@ -36,15 +36,15 @@ final class RemovedReach {
 
   private final RemovedCode code;
   private final Witnesses witnesses;
-  private final Consumer<Program> onTaken;
+  private final ObjIntConsumer<Program> onTaken;
   private final Solver solver;
   private final NavigableSet<Long> functionPoints;
   private final Multiset<Route> routes = ConcurrentHashMultiset.create();
 
   /**
-   * @param onTaken gets programs that took the branch of a check
+   * @param onTaken gets each program that took the branch of a check, with the call that did
    */
-  RemovedReach(RemovedCode code, Consumer<Program> onTaken, Solver solver) {
+  RemovedReach(RemovedCode code, ObjIntConsumer<Program> onTaken, Solver solver) {
     this.code = code;
     this.witnesses = new Witnesses(code.evidencePoints());
     this.onTaken = onTaken;
@@ -87,7 +87,7 @@ final class RemovedReach {
     }
     if (taken) {
       // The rest of the program stays, since it may be what uses the state that base refused.
-      onTaken.accept(program);
+      onTaken.accept(program, call);
     } else {
       solver.solve(program, call, this::rank);
     }

@@ -1,5 +1,6 @@
 package syzdiff.app.campaign;
 
+import java.util.function.BooleanSupplier;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.Collections;
@@ -28,13 +29,14 @@ final class SelftestSeeding implements TestSeeds.Run, AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(SelftestSeeding.class);
 
   /** The inferred programs find the simple bugs sooner, so they have the machine first. */
-  private static final Duration HEAD_START = Duration.ofSeconds(10);
+  private static final int FIRST_SECONDS = 10;
 
   private final KernelPair kernels;
   private final Fuzzer fuzzer;
   private final ReproLoop loop;
   private final PatchFocus focus;
   private final Recorder recorder;
+  private final BooleanSupplier reached;
   private final Thread thread =
       Thread.ofPlatform().daemon().name("selftests").unstarted(this::feed);
 
@@ -63,7 +65,8 @@ final class SelftestSeeding implements TestSeeds.Run, AutoCloseable {
   }
 
   SelftestSeeding(
-      KernelPair kernels, Fuzzer fuzzer, ReproLoop loop, PatchFocus focus, Recorder recorder) {
+      KernelPair kernels, Fuzzer fuzzer, ReproLoop loop, PatchFocus focus, Recorder recorder, BooleanSupplier reached) {
+    this.reached = reached;
     this.kernels = kernels;
     this.fuzzer = fuzzer;
     this.loop = loop;
@@ -82,7 +85,10 @@ final class SelftestSeeding implements TestSeeds.Run, AutoCloseable {
 
   private void feed() {
     try {
-      Thread.sleep(HEAD_START);
+      Thread.sleep(Duration.ofSeconds(FIRST_SECONDS));
+      if (reached.getAsBoolean()) {
+        Thread.sleep(Duration.ofSeconds(HeadStart.beforeRecording(recorder.plan().options())));
+      }
       new TestSeeds(this)
           .feed(
               PatchClues.of(focus, kernels.config(Side.PATCHED).kernelSrc()),

@@ -28,8 +28,6 @@ import syzdiff.selftests.outcome.TreeTests;
 final class TreeTesting implements TestComparison.Listener, AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(TreeTesting.class);
 
-  /** A boot takes a core, and most crashes come sooner. */
-  private static final int HEAD_START_SECONDS = 30;
 
   private static final Duration POLL = Duration.ofMillis(200);
 
@@ -78,7 +76,7 @@ final class TreeTesting implements TestComparison.Listener, AutoCloseable {
       return;
     }
     try {
-      double start = kernels.seconds() + HEAD_START_SECONDS;
+      double start = kernels.seconds() + HeadStart.beforeTests(recorder.plan().options());
       awaitUnlessFinishing(() -> kernels.seconds() < start || investigating.getAsBoolean());
       List<TreeTest> tests =
           TreeTests.of(

@@ -56,7 +56,11 @@ final class QemuProcess {
     }
     log.trace("starting {}", String.join(" ", line));
     try (Listener control = new Listener(scratch.resolve("qmp"))) {
-      Process process = Tether.start(new ProcessBuilder(line).redirectErrorStream(true));
+      ProcessBuilder builder = new ProcessBuilder(line).redirectErrorStream(true);
+      // A third of an emulated guest's time goes into QEMU's table of translated code, which is in
+      // its heap. This asks glibc for transparent huge pages there.
+      builder.environment().putIfAbsent("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+      Process process = Tether.start(builder);
       try {
         Qmp qmp = new Qmp(control.accept(process));
         qmp.execute("qmp_capabilities", Map.of(), STATE_LIMIT);
