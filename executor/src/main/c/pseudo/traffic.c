@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <linux/virtio_net.h>
 #include <netinet/in.h>
 #include <netinet/udp.h>
 #include <string.h>
@@ -19,10 +21,13 @@
 #define MAX_BURST_PACKET 9000
 #define MAX_BURST_WAIT_MILLIS 30
 #define BURST_SEGMENT_SIZE 1000
+// SYN, SYN-ACK and ACK, with room for a stray frame.
+#define HANDSHAKE_FRAMES 4
 #define TCP_SYN_FLAG 2
 #define VLAN_TAG_SIZE 4
+#define MAX_BURST_FRAME (ETH_HLEN + VLAN_TAG_SIZE + MAX_BURST_PACKET)
 
-enum burst_way { BURST_FROM_SOCKET, BURST_FROM_RAW_SOCKET, BURST_ARRIVING };
+enum burst_way { BURST_FROM_SOCKET, BURST_FROM_RAW_SOCKET, BURST_ARRIVING, BURST_FROM_PACKET_SOCKET };
 enum burst_destination { TO_NEIGHBOUR, TO_ROUTED_NETWORK, TO_GROUP, TO_EVERYBODY };
 enum burst_echo { ECHO_NOTHING, ECHO_TO_SAME_PORT, ECHO_AS_REPLY };
 
@@ -44,6 +49,8 @@ struct burst {
 	// Whether the tap device's neighbour sends back what it gets, as the far end of a tunnel would.
 	uint8_t echo;
 	uint16_t wait_millis;
+	// If not 0, a frame ends after this many bytes of its IP packet, whatever its headers say.
+	uint16_t cut;
 	uint32_t mark, priority;
 };
 
@@ -134,22 +141,31 @@ static size_t put_packet(uint8_t *packet, const struct burst *burst, unsigned in
 	return length;
 }
 
-static long let_burst_arrive(const struct burst *burst, uint8_t *frame)
+// Returns the frame's length.
+static size_t put_frame(uint8_t *frame, const struct burst *burst, unsigned index)
 {
-	static const uint8_t receivers[][ETH_ALEN] = {
-		{0xaa, 0xaa, 0xaa, 0xaa, 0xaa, LOCAL_HOST},
-		{0xaa, 0xaa, 0xaa, 0xaa, 0xaa, LOCAL_HOST},
+	bool arriving = burst->way == BURST_ARRIVING;
+	uint8_t sender = arriving ? REMOTE_HOST : LOCAL_HOST, receiver = arriving ? LOCAL_HOST : REMOTE_HOST;
+	const uint8_t receivers[][ETH_ALEN] = {
+		{0xaa, 0xaa, 0xaa, 0xaa, 0xaa, receiver},
+		{0xaa, 0xaa, 0xaa, 0xaa, 0xaa, receiver},
 		{1, 0, 0x5e, 1, 1, 1},
 		{0xff, 0xff, 0xff, 0xff, 0xff, 0xff},
 	};
 	memcpy(frame, receivers[burst->destination], ETH_ALEN);
-	memcpy(frame + ETH_ALEN, (const uint8_t[]){0xaa, 0xaa, 0xaa, 0xaa, 0xaa, REMOTE_HOST}, ETH_ALEN);
+	memcpy(frame + ETH_ALEN, (const uint8_t[]){0xaa, 0xaa, 0xaa, 0xaa, 0xaa, sender}, ETH_ALEN);
 	size_t header = ETH_HLEN + (burst->vlan ? VLAN_TAG_SIZE : 0);
 	put_be16(frame + 2 * ETH_ALEN, ETH_P_8021Q);
 	put_be16(frame + ETH_HLEN, burst->vlan);
 	put_be16(frame + header - 2, burst->version == 6 ? ETH_P_IPV6 : ETH_P_IP);
+	size_t length = put_packet(frame + header, burst, index);
+	return header + (burst->cut && burst->cut < length ? burst->cut : length);
+}
+
+static long let_burst_arrive(const struct burst *burst, uint8_t *frame)
+{
 	for (unsigned i = 0; i < burst->count; i++) {
-		if (write(TUN_FD, frame, header + put_packet(frame + header, burst, i)) < 0 && errno == EBADF)
+		if (write(TUN_FD, frame, put_frame(frame, burst, i)) < 0 && errno == EBADF)
 			return -1;
 	}
 	return 0;
@@ -173,6 +189,72 @@ static void set_socket_number(int fd, int level, int name, int value)
 {
 	if (value)
 		setsockopt(fd, level, name, &value, sizeof(value));
+}
+
+static void swap_halves(uint8_t *at, size_t half)
+{
+	uint8_t first[16];
+	memcpy(first, at, half);
+	memcpy(at, at + half, half);
+	memcpy(at + half, first, half);
+}
+
+// Swapping leaves every checksum as it is.
+static void echo_frames(enum burst_echo echo, int count, uint8_t *frame)
+{
+	ssize_t size;
+	for (int i = 0; i < count && (size = read(TUN_FD, frame, MAX_BURST_FRAME)) >= ETH_HLEN; i++) {
+		bool tagged = frame[2 * ETH_ALEN] == ETH_P_8021Q >> 8;
+		uint8_t *ip = frame + ETH_HLEN + (tagged ? VLAN_TAG_SIZE : 0);
+		int protocol = ip[-2] << 8 | ip[-1];
+		swap_halves(frame, ETH_ALEN);
+		if (protocol == ETH_P_IP || protocol == ETH_P_IPV6) {
+			bool ipv6 = protocol == ETH_P_IPV6;
+			int transport = ip[ipv6 ? 6 : 9];
+			swap_halves(ip + (ipv6 ? 8 : 12), ipv6 ? 16 : 4);
+			if (echo == ECHO_AS_REPLY && (transport == IPPROTO_UDP || transport == IPPROTO_TCP))
+				swap_halves(ip + (ipv6 ? 40 : (ip[0] & 0xf) * 4), 2);
+		}
+		(void)!write(TUN_FD, frame, size);
+	}
+}
+
+// Such frames pass no check of the IP layer. A long one leaves segmentation to the device, and has
+// only its Ethernet header in the linear part of its skb.
+static long send_frames(const struct burst *burst, uint8_t *frame)
+{
+	int fd = socket(AF_PACKET, SOCK_RAW | SOCK_NONBLOCK, 0);
+	if (fd < 0)
+		return -1;
+	set_socket_number(fd, SOL_SOCKET, SO_MARK, burst->mark);
+	set_socket_number(fd, SOL_SOCKET, SO_PRIORITY, burst->priority);
+	set_socket_number(fd, SOL_PACKET, PACKET_VNET_HDR, 1);
+	struct virtio_net_hdr offload = {.hdr_len = ETH_HLEN};
+	if (burst->length > ETH_DATA_LEN) {
+		offload.gso_size = BURST_SEGMENT_SIZE;
+		offload.gso_type = burst->protocol != IPPROTO_TCP ? VIRTIO_NET_HDR_GSO_UDP
+				   : burst->version == 6          ? VIRTIO_NET_HDR_GSO_TCPV6
+								  : VIRTIO_NET_HDR_GSO_TCPV4;
+	}
+	struct sockaddr_ll to = {.sll_family = AF_PACKET, .sll_ifindex = burst->device ? burst->device : TRAFFIC_TAP_INDEX};
+	for (unsigned i = 0; i < burst->count; i++) {
+		struct iovec parts[] = {{&offload, sizeof(offload)}, {frame, put_frame(frame, burst, i)}};
+		sendmsg(fd, &(struct msghdr){.msg_name = &to, .msg_namelen = sizeof(to), .msg_iov = parts, .msg_iovlen = 2}, 0);
+	}
+	close(fd);
+	return 0;
+}
+
+// A SYN that comes back as a reply is a simultaneous open, so the socket becomes its own peer.
+static void send_stream(int fd, const struct burst *burst, uint8_t *frame)
+{
+	echo_frames(ECHO_AS_REPLY, HANDSHAKE_FRAMES, frame);
+	for (unsigned i = 0; i < burst->count; i++) {
+		send(fd, frame, burst->length, MSG_NOSIGNAL);
+		echo_frames(ECHO_AS_REPLY, HANDSHAKE_FRAMES, frame);
+	}
+	// A reset leaves nothing behind to retransmit in a later program.
+	setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
 }
 
 static long send_burst(const struct burst *burst, uint8_t *packet)
@@ -201,40 +283,14 @@ static long send_burst(const struct burst *burst, uint8_t *packet)
 	const struct sockaddr *to = ipv6 ? (void *)&to6 : (void *)&to4;
 	if (stream)
 		(void)!connect(fd, to, sizeof(to6));
+	if (stream && burst->echo == ECHO_AS_REPLY)
+		send_stream(fd, burst, packet);
 	for (unsigned i = 0; i < burst->count && !stream; i++) {
 		size_t length = put_packet(packet, burst, i), headers = !datagram ? 0 : ipv6 ? 48 : 28;
 		sendto(fd, packet + headers, length - headers, 0, to, ipv6 ? sizeof(to6) : sizeof(to4));
 	}
 	close(fd);
 	return 0;
-}
-
-static void swap_halves(uint8_t *at, size_t half)
-{
-	uint8_t first[16];
-	memcpy(first, at, half);
-	memcpy(at, at + half, half);
-	memcpy(at + half, first, half);
-}
-
-// Swapping leaves every checksum as it is.
-static void echo_frames(const struct burst *burst, uint8_t *frame, size_t room)
-{
-	ssize_t size;
-	for (int i = 0; i < burst->count && (size = read(TUN_FD, frame, room)) >= ETH_HLEN; i++) {
-		bool tagged = frame[2 * ETH_ALEN] == ETH_P_8021Q >> 8;
-		uint8_t *ip = frame + ETH_HLEN + (tagged ? VLAN_TAG_SIZE : 0);
-		int protocol = ip[-2] << 8 | ip[-1];
-		swap_halves(frame, ETH_ALEN);
-		if (protocol == ETH_P_IP || protocol == ETH_P_IPV6) {
-			bool ipv6 = protocol == ETH_P_IPV6;
-			int transport = ip[ipv6 ? 6 : 9];
-			swap_halves(ip + (ipv6 ? 8 : 12), ipv6 ? 16 : 4);
-			if (burst->echo == ECHO_AS_REPLY && (transport == IPPROTO_UDP || transport == IPPROTO_TCP))
-				swap_halves(ip + (ipv6 ? 40 : (ip[0] & 0xf) * 4), 2);
-		}
-		(void)!write(TUN_FD, frame, size);
-	}
 }
 
 long syz_net_traffic(long after, long wanted)
@@ -244,18 +300,21 @@ long syz_net_traffic(long after, long wanted)
 	burst.count = burst.count < MAX_BURST ? burst.count : MAX_BURST;
 	burst.length = burst.length < MAX_BURST_PACKET ? burst.length : MAX_BURST_PACKET;
 	burst.destination %= TO_EVERYBODY + 1;
-	uint8_t frame[ETH_HLEN + VLAN_TAG_SIZE + MAX_BURST_PACKET];
+	uint8_t frame[MAX_BURST_FRAME];
 	if (burst.device > TRAFFIC_TAP_INDEX && burst.way != BURST_ARRIVING)
 		prepare_own_device(burst.device, burst.version == 6);
 	// Frames from before the burst would use up the echoes.
 	for (int i = 0; burst.echo && i < MAX_BURST && read(TUN_FD, frame, ETH_HLEN) > 0;)
 		i++;
-	if ((burst.way == BURST_ARRIVING ? let_burst_arrive(&burst, frame) : send_burst(&burst, frame)) != 0)
+	long failed = burst.way == BURST_ARRIVING             ? let_burst_arrive(&burst, frame)
+		      : burst.way == BURST_FROM_PACKET_SOCKET ? send_frames(&burst, frame)
+							      : send_burst(&burst, frame);
+	if (failed)
 		return -1;
 	if (burst.wait_millis)
 		usleep(1000 * (burst.wait_millis < MAX_BURST_WAIT_MILLIS ? burst.wait_millis : MAX_BURST_WAIT_MILLIS));
 	if (burst.echo)
-		echo_frames(&burst, frame, sizeof(frame));
+		echo_frames(burst.echo, burst.count, frame);
 	return 0;
 }
 

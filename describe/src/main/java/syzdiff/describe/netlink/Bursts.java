@@ -23,6 +23,23 @@ final class Bursts {
           RAW.with("protocol", TCP).with("mark", 1),
           ANY.with("count", 3).with("length", 3000));
 
+  /** A TCP connection that is established, and sends more than a segment at a time. */
+  private static final PlannedCall STREAM =
+      ANY.with("protocol", TCP).with("echo", 2).with("count", 2).with("length", 3000);
+
+  private static final PlannedCall FRAMES = ANY.with("way", 3).with("count", 2);
+
+  /** What only a packet socket can send: packets that end in a header, or have none to read. */
+  private static final List<PlannedCall> MALFORMED =
+      List.of(
+          FRAMES.with("protocol", TCP).with("length", 9000),
+          FRAMES.with("cut", 1),
+          FRAMES.with("protocol", TCP).with("cut", 22),
+          FRAMES.with("version", 6).with("length", 60).with("cut", 20).with("vlan", 1),
+          FRAMES.with("length", 9000),
+          FRAMES.with("protocol", TCP).with("version", 6).with("length", 100).with("cut", 44),
+          FRAMES.with("protocol", TCP).with("version", 6).with("length", 9000));
+
   private static final PlannedCall IN = ANY.with("way", 2).with("count", 2);
   private static final List<PlannedCall> ARRIVING =
       List.of(
@@ -42,6 +59,18 @@ final class Bursts {
 
   static PlannedCall leaving(int device, int variant) {
     return SeedPlan.cycle(LEAVING, variant).with("device", device);
+  }
+
+  static PlannedCall malformed(int device, int variant) {
+    return SeedPlan.cycle(MALFORMED, variant).with("device", device);
+  }
+
+  static PlannedCall arrivingCut(int variant) {
+    return arriving(variant).with("cut", SeedPlan.cycle(List.of(22, 1, 10, 44), variant));
+  }
+
+  static PlannedCall routedStream(boolean ipv6) {
+    return STREAM.with("device", 0).with("destination", 1).with("version", ipv6 ? 6 : 4);
   }
 
   /** What leaves comes back, which takes it through a tunnel's or a cipher's other half. */

@@ -1,5 +1,6 @@
 package syzdiff.describe.netlink;
 
+import java.util.Collections;
 import static syzdiff.describe.netlink.SeedPlan.cycle;
 
 import java.util.ArrayList;
@@ -128,7 +129,12 @@ final class CommandSeeds {
     if (!links.isEmpty()) {
       calls.addAll(List.of(Bursts.echoed(Bursts.TESTED_DEVICE, v), Bursts.arriving(v)));
     } else if (subject.protocol() == Protocol.ROUTE) {
-      calls.add(Bursts.routed(v, subject.family() == MessageTypes.AF_INET6));
+      boolean ipv6 = subject.family() == MessageTypes.AF_INET6;
+      calls.add(Bursts.routed(v, ipv6));
+      if (v % 2 == 1) {
+        // TCP alone reads a route's metrics, and keeps what it learns for the next connection.
+        calls.addAll(Collections.nCopies(2, Bursts.routedStream(ipv6)));
+      }
     } else if (subject.protocol() != Protocol.GENERIC) {
       calls.addAll(List.of(Bursts.arriving(v), Bursts.echoed(Bursts.TAP, v)));
     }

@@ -133,7 +133,7 @@ final class Links {
           case 3 -> PlannedCall.send("link_fdb");
           default -> kind.create().variant(v + NetlinkFile.MANY_FORMS);
         });
-    calls.add(Bursts.leaving(TESTED_DEVICE, v + 1).with("count", 2));
+    calls.add(v % 2 == 0 ? Bursts.leaving(TESTED_DEVICE, v + 1).with("count", 2) : Bursts.malformed(TESTED_DEVICE, v / 2));
     calls.add(PlannedCall.send("link_delete").with("ifindex", TESTED_DEVICE));
   }
 

@@ -31,7 +31,10 @@ final class TrafficControl {
   private static final Pattern ACTION_LIST = Pattern.compile("\\bTCA_\\w+_ACT\\b");
   private static final long ROOT_HANDLE = 0x10000;
   private static final long INGRESS_HANDLE = 0xfffffff2L;
+  private static final long EGRESS_HANDLE = 0xfffffff3L;
+  private static final long EGRESS_BLOCK = 2;
   private static final long REPLACE = 0x501;
+  private static final List<Long> ODD_MTUS = List.of(68L, 0x40000000L, 0x7fffffffL);
 
   /** {@code classes} is the type of a class's options, if it has classes that can be changed. */
   private record Qdisc(OpsTable table, String kind, String options, Optional<String> classes) {
@@ -149,7 +152,7 @@ final class TrafficControl {
         "type inl_level_%s[DEVICE, HANDLE, PARENT, CLASS] inl_triple[%s, %s, %s]"
             .formatted(
                 kind,
-                "inl_qdisc[\"%s\", %s, DEVICE, HANDLE, PARENT]".formatted(kind, qdisc.options()),
+                "inl_qdisc[\"%s\", %s, DEVICE, HANDLE, PARENT, %s]".formatted(kind, qdisc.options(), qdisc.isIngress() ? "inl_shared_blocks" : "inl_tc_extras"),
                 needsClass
                     ? "inl_class[\"%s\", %s, DEVICE, CLASS, HANDLE]".formatted(kind, classes.get())
                     : "void",
@@ -227,7 +230,7 @@ final class TrafficControl {
             variants(qdisc.table()),
             (calls, v) -> {
               calls.addAll(
-                  List.of(create.variant(v), Bursts.leaving(TAP, v), PlannedCall.send("tc_dump")));
+                  List.of(create.variant(v), Bursts.leaving(TAP, v), Bursts.malformed(TAP, v), PlannedCall.send("tc_dump")));
               changeClass.ifPresent(
                   call -> calls.add(call.variant(v + 1).with("handle", 0x10001 + v % 2)));
               calls.addAll(List.of(change.variant(v + 1), Bursts.leaving(TAP, v + 1)));
@@ -237,8 +240,24 @@ final class TrafficControl {
             }));
     if (isAimedAt(qdisc.table())) {
       planStacks(qdisc, create, change);
+      planOddDevices(qdisc);
     }
     plans.add(Links.inNewNamespace(List.of(create, Bursts.backlog(TAP))));
+  }
+
+  /** A qdisc takes its defaults from the MTU, which a virtual device hardly limits. */
+  private void planOddDevices(Qdisc qdisc) {
+    PlannedCall create = file.use("qdisc_" + qdisc.kind() + "_alone", "route", alone(qdisc));
+    plans.add(
+        new SeedPlan(
+            ODD_MTUS.size(),
+            (calls, v) ->
+                calls.addAll(
+                    List.of(
+                        Links.PLAIN,
+                        PlannedCall.send("link_set").with("settings", 1).with("value", ODD_MTUS.get(v)),
+                        create,
+                        Bursts.backlog(Bursts.PLAIN_DEVICE)))));
   }
 
   /** Parents and children peek, requeue and count their backlogs in ways of their own. */
@@ -324,6 +343,26 @@ final class TrafficControl {
                       .with("parent_handle", parent));
               calls.add(through(parent, v));
             }));
+    egressQdisc()
+        .ifPresent(qdisc -> plans.add(new SeedPlan(variants(table), (calls, v) -> planEgress(calls, qdisc, create, v))));
+  }
+
+  /** The qdisc that takes filters for all that leaves a device. */
+  private Optional<Qdisc> egressQdisc() {
+    return qdiscs.stream().filter(each -> each.table().function("egress_block_set").isPresent()).findFirst();
+  }
+
+  /** By turns in a shared block, which belongs to no qdisc, and with no options at all. */
+  private static void planEgress(List<PlannedCall> calls, Qdisc qdisc, PlannedCall create, int v) {
+    boolean shared = v % 2 == 1;
+    PlannedCall filter = v / 2 % 3 == 1 ? create.taking("bare").with("handle", 0) : create.variant(v / 2);
+    calls.add(level(0, qdisc).with("tca_egress_block", shared ? 1 : 0));
+    calls.add(
+        shared
+            ? filter.taking("block").with("parent_handle", EGRESS_BLOCK)
+            : filter.with("parent_handle", EGRESS_HANDLE));
+    calls.addAll(List.of(Bursts.leaving(TAP, v).with("mark", 1), Bursts.malformed(TAP, v)));
+    calls.add(PlannedCall.send("tc_delete").taking("ingress"));
   }
 
   /** Returns the type of such an action. */
@@ -373,7 +412,8 @@ final class TrafficControl {
               (calls, v) -> {
                 long parent = addFilterParent(calls, v);
                 calls.addAll(
-                    List.of(bind.variant(v).with("parent_handle", parent), through(parent, v / 2)));
+                    List.of(bind.variant(v).with("parent_handle", parent), through(parent, v / 2),
+                    parent == INGRESS_HANDLE ? Bursts.arrivingCut(v / 2) : Bursts.malformed(TAP, v / 2)));
                 calls.add(PlannedCall.send("tc_dump").with("parent_handle", parent));
                 calls.addAll(
                     List.of(
