@@ -61,6 +61,10 @@ final class Bursts {
     return SeedPlan.cycle(LEAVING, variant).with("device", device);
   }
 
+  static PlannedCall toGroup(int device) {
+    return ANY.with("device", device).with("destination", 2);
+  }
+
   static PlannedCall malformed(int device, int variant) {
     return SeedPlan.cycle(MALFORMED, variant).with("device", device);
   }

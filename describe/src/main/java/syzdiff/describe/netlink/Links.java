@@ -20,6 +20,9 @@ final class Links {
 
   private static final int MAX_KINDS = 4;
 
+  /** Long enough for most objects that RCU frees. */
+  private static final int RCU_MILLIS = 20;
+
   /** They take ports, but have no attributes for them. */
   private static final List<String> OTHER_MASTERS = List.of("team", "batadv");
 
@@ -105,6 +108,7 @@ final class Links {
             port);
     kinds.add(kind);
     plans.add(new SeedPlan(SeedPlan.MANY, (calls, v) -> plan(calls, kind, v)));
+    port.ifPresent(call -> plans.add(new SeedPlan(SeedPlan.MANY, (calls, v) -> planRelease(calls, kind, call, v))));
     plans.add(inNewNamespace(List.of(kind.create(), Bursts.leaving(TESTED_DEVICE, 0))));
   }
 
@@ -135,6 +139,17 @@ final class Links {
         });
     calls.add(v % 2 == 0 ? Bursts.leaving(TESTED_DEVICE, v + 1).with("count", 2) : Bursts.malformed(TESTED_DEVICE, v / 2));
     calls.add(PlannedCall.send("link_delete").with("ifindex", TESTED_DEVICE));
+  }
+
+  /** A master must forget all that it knew of a port that has left. */
+  private static void planRelease(List<PlannedCall> calls, LinkKind kind, PlannedCall port, int v) {
+    calls.addAll(setUp(kind, v));
+    int varied = v + NetlinkFile.MANY_FORMS;
+    calls.addAll(List.of(port.variant(varied), port.variant(varied + 1)));
+    calls.add(PlannedCall.send("link_enslave").with("value", 0));
+    calls.add(Bursts.toGroup(TESTED_DEVICE).with("wait_millis", RCU_MILLIS));
+    calls.addAll(List.of(PlannedCall.send("link_enslave"), port.variant(varied)));
+    calls.add(Bursts.toGroup(TESTED_DEVICE));
   }
 
   private void addFamily(OpsTable table) {

@@ -180,7 +180,7 @@ final class Jobs implements AutoCloseable {
   private void triageNear(Program program, int call, Goal goal, boolean minimize, int rank)
       throws InterruptedException {
     Optional<Triage.Triaged> confirmed =
-        new Triage(lanes.apply(Activity.TRIAGE)).run(program, call, goal, minimize);
+        new Triage(lanes.apply(Activity.TRIAGE), true).run(program, call, goal, minimize);
     if (confirmed.isEmpty()) {
       if (goal instanceof Goal.Reach reach) {
         steering.unconfirmed(reach.features());
@@ -310,7 +310,7 @@ final class Jobs implements AutoCloseable {
     ProgramExecutor executor = lanes.apply(Activity.BACKGROUND);
     boolean minimize = !found.minimized() && program.size() > SHORT_BACKGROUND_PROGRAM;
     Optional<Triage.Triaged> confirmed =
-        new Triage(lanes.apply(activity)).run(program, call, goal, minimize);
+        new Triage(lanes.apply(activity), steering.aimed()).run(program, call, goal, minimize);
     if (confirmed.isEmpty() || !admit(confirmed.get()) || found.smashed()) {
       return;
     }

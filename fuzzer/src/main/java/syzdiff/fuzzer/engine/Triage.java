@@ -32,8 +32,14 @@ final class Triage {
   }
 
   private final ProgramExecutor executor;
+  private final boolean thrifty;
 
-  Triage(ProgramExecutor executor) {
+  /**
+   * @param thrifty a clean state, which can cost ten programs' time, is only for a program that was
+   *     shrunk to reach new points near the aim
+   */
+  Triage(ProgramExecutor executor, boolean thrifty) {
+    this.thrifty = thrifty;
     this.executor = executor;
   }
 
@@ -46,7 +52,7 @@ final class Triage {
     RunOptions reused = RunOptions.FUZZ.withCollect(wanted.needs());
     // Interrupts add stray edges to any run, but seldom to the code near the aim.
     if (!minimize && wanted instanceof Goal.Reach) {
-      return confirm(program, call, wanted);
+      return confirm(program, call, wanted, false);
     }
     Result again = executor.run(program, reused);
     if (!again.answered() || wanted.narrow(again, call).size() == 0) {
@@ -60,17 +66,17 @@ final class Triage {
               call,
               Mode.CALLS,
               (part, kept) -> goal.metBy(executor.run(part, reused), kept));
-      Optional<Triaged> confirmed = confirm(small.program(), small.call(), goal);
+      Optional<Triaged> confirmed = confirm(small.program(), small.call(), goal, !small.program().equals(program));
       if (confirmed.isPresent() || small.program().equals(program)) {
         return confirmed;
       }
     }
-    return confirm(program, call, goal);
+    return confirm(program, call, goal, false);
   }
 
-  private Optional<Triaged> confirm(Program program, int call, Goal goal)
+  private Optional<Triaged> confirm(Program program, int call, Goal goal, boolean shrunk)
       throws InterruptedException {
-    Result result = executor.run(program, CLEAN);
+    Result result = executor.run(program, CLEAN.withFresh(!thrifty || (shrunk && goal instanceof Goal.Reach)));
     return result.answered() && goal.narrow(result, call).size() > 0
         ? Optional.of(new Triaged(program, call, result))
         : Optional.empty();

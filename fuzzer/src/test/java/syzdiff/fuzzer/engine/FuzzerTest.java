@@ -156,6 +156,26 @@ class FuzzerTest {
   }
 
   @Test
+  void aCallOnWhichTheKernelsDifferMeetsTheUsesOfTheFirstPrograms() {
+    String open = "r0 = eventfd(0x77)\n";
+    String odd = "lseek(r0, 0x1234567, 0x0)\n";
+    String use = "ftruncate(r0, 0x7654321)\n";
+    Long2IntMap distances = new Long2IntOpenHashMap(new long[] {FakeKernel.ENTRY}, new int[] {0});
+    LongSet targets = distances.keySet();
+    Aim aim = new Aim(List.of(), targets, distances, targets, Map.of(), List.of(), Set.of());
+    try (Fuzzer fuzzer = fuzzer(aim, true)) {
+      fuzzer.addSeeds(List.of(ProgramText.parse(TARGET, open + use, Strictness.STRICT)));
+      fuzzer.pursue(ProgramText.parse(TARGET, "r0 = eventfd(0x1)\n" + odd, Strictness.STRICT));
+      runUntil(
+          fuzzer,
+          (request, result) ->
+              ProgramText.format(request.program()).equals(open + odd + use));
+
+      assertThat(fuzzer.spent().get(Activity.EXPLORE)).isLessThan(500);
+    }
+  }
+
+  @Test
   void seedsRunFirst() {
     Program seed = ProgramText.parse(TARGET, "eventfd(0x77)", Strictness.STRICT);
     try (Fuzzer fuzzer = fuzzer(Aim.ofAreas(List.of()), true)) {

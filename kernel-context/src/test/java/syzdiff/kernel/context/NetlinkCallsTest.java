@@ -1,5 +1,6 @@
 package syzdiff.kernel.context;
 
+import syzdiff.executor.request.Collect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -64,6 +65,44 @@ class NetlinkCallsTest extends OneGuest {
                 """);
 
     assertThat(calls.getLast().value()).isEqualTo(100 - 20 - 8);
+  }
+
+  @Test
+  void aFrameFromAPacketSocketEndsWhereItIsCut() throws Exception {
+    String burst = "0x3, 0x4, 0x11, 0x0, 0x1, 0x1, 0x40, 0x0, 0x64, 0x0, [0x4e20, 0x4e21], 0, 0, 0, 0, 0, 0x16";
+
+    assertThat(frameSizes(burst)).contains(14L + 0x16);
+  }
+
+  @Test
+  void anEchoedConnectionIsEstablishedAndSendsItsData() throws Exception {
+    String burst = "0x0, 0x4, 0x6, 0x0, 0x1, 0x1, 0x40, 0x0, 0x200, 0x0, [0x4e20, 0x4e21], 0, 0, 0, 0x2";
+
+    assertThat(frameSizes(burst)).anyMatch(size -> size > 0x200);
+  }
+
+  @Test
+  void theWorkThatACallQueuesHasCoverage() throws Exception {
+    String burst = "0x2, 0x4, 0x11, 0x0, 0x0, 0x1, 0x40, 0x0, 0x64, 0x0, [0x4e20, 0x4e21], 0, 0, 0, 0, 0x14";
+    // A worker checks the lifetime of each new address.
+    String program = SOCKET + send(NEW_ADDRESS + "0220000001000000" + LOCAL_10_9_8_7) + traffic(burst);
+
+    assertThat(run(program, RunOptions.PLAIN.withCollect(Collect.COVERAGE)).background().coverage())
+        .isNotEmpty();
+  }
+
+  /** What a packet socket sees of a burst. */
+  private List<Long> frameSizes(String burst) throws InterruptedException {
+    String read = "read(r1, &(0x7f0000000200)=\"\"/2048, 0x800)\n";
+    return run(SOCKET + "r1 = socket(0x11, 0x803, 0x300)\n" + traffic(burst) + read.repeat(16))
+        .stream()
+        .skip(3)
+        .map(CallResult::value)
+        .toList();
+  }
+
+  private static String traffic(String burst) {
+    return "syz_net_traffic(r0, &(0x7f0000000100)={0xc8, %s})\n".formatted(burst);
   }
 
   private static String send(String afterLength) {

@@ -135,6 +135,16 @@ class MutatorTest {
   }
 
   @Test
+  void aTransplantTakesTheDonorsNumbersTogetherToo() {
+    String call = "r0 = syz_t_open()\nsyz_t_use(r0, %s)\n";
+    Program host = Fixtures.parse(call.formatted("0x5, 0x1234"));
+    Program donor = Fixtures.parse(call.formatted("0x6, 0x0"));
+
+    assertThat(Transplants.into(dice, host, donor.call(1), new Mentions(Dictionary.EMPTY)))
+        .contains(donor);
+  }
+
+  @Test
   void aTransplantKeepsTheHostsOtherCallsAndTheDonorsWrongLength() {
     String call = "syz_t_message(&(0x7f0000000000)={%s, 0x1, 0x4, {0x10, 0x20, [%s]}}, 0x10)\n";
     Program host = Fixtures.parse(call.formatted("0x10", "0x7") + "syz_t_nothing()");
