@@ -38,6 +38,8 @@ struct call_record {
 	atomic_uint state;
 	uint32_t thread;
 	uint32_t trace_start, trace_end;
+	// Where the remote trace stood when the call began.
+	uint32_t remote_start;
 	int32_t error;
 	bool blocked, fault_injected;
 	int64_t value;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/capture.h"
+#include "agent/remote.h"
 #include "runtime/fault.h"
 #include "runtime/preempt.h"
 #include "runtime/system.h"
@@ -68,6 +69,7 @@ void call_run(const struct caller *caller, const struct call *call)
 
 	record->thread = caller->thread;
 	record->trace_start = record->trace_end = slot->trace_used;
+	record->remote_start = remote_position();
 	if (call->capture)
 		capture_begin(board, call);
 	if (call->preempt_at)

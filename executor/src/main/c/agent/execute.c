@@ -8,7 +8,9 @@
 #include "agent/lane.h"
 #include "agent/link.h"
 #include "agent/nursery.h"
+#include "agent/remote.h"
 #include "agent/world.h"
+#include "environment/usb_bus.h"
 #include "runtime/effects.h"
 #include "runtime/system.h"
 
@@ -21,14 +23,15 @@
 #define START_RETRY_MICROS 200000
 #define WARM_UP_LIMIT_MILLIS 30000
 
-#define SPOILS_WORKER \
-	(EFFECT_PROCESS | EFFECT_ADDRESS_SPACE | EFFECT_NEIGHBOURS | EFFECT_MOUNTS | EFFECT_HOST_NAME)
+#define SPOILS_WORKER                                                                                   \
+	(EFFECT_PROCESS | EFFECT_ADDRESS_SPACE | EFFECT_NEIGHBOURS | EFFECT_MOUNTS | EFFECT_HOST_NAME | \
+	 EFFECT_BLUETOOTH | EFFECT_WIFI)
 
-static const struct trace *remote_trace;
+static unsigned impossible_effects;
 
-void execute_use_remote_trace(const struct trace *trace)
+void execute_rule_out(unsigned effects)
 {
-	remote_trace = trace;
+	impossible_effects |= effects;
 }
 
 static void reply_result(enum reported_state state, uint32_t flags, uint32_t error, uint64_t value)
@@ -37,7 +40,8 @@ static void reply_result(enum reported_state state, uint32_t flags, uint32_t err
 }
 
 // A program can write anywhere in its process, so the board is not trusted to stay in bounds.
-static void reply_call(const struct lane *lane, enum collect collect, const struct call_record *record)
+static void reply_call(const struct lane *lane, enum collect collect, const struct call_record *record,
+		       struct trace_part remote)
 {
 	uint32_t flags = record->blocked ? REPORTED_BLOCKED : 0;
 	size_t data_start = record->data_start, data_size = record->data_size;
@@ -52,24 +56,43 @@ static void reply_call(const struct lane *lane, enum collect collect, const stru
 	enum trace_mode mode = kcov_mode(collect);
 	const struct trace *trace = &lane->traces[record->thread % MAX_THREADS];
 	size_t start = record->trace_start, end = record->trace_end;
-	if (mode == TRACE_OFF || start > end || end > kcov_capacity(trace, mode))
-		feedback_reply(collect, NULL, 0);
-	else
-		feedback_reply(collect, trace->words + 1 + start * (mode == TRACE_POINTS ? 1 : COMPARISON_WORDS),
-			       end - start);
+	struct trace_part own = {0};
+	if (mode != TRACE_OFF && start <= end && end <= kcov_capacity(trace, mode))
+		own = (struct trace_part){trace->words + 1 + start * (mode == TRACE_POINTS ? 1 : COMPARISON_WORDS),
+					  end - start};
+	feedback_reply(collect, own, remote);
 	if (flags & REPORTED_DATA) {
 		reply_u32(data_size);
 		reply_bytes(lane->board->data + data_start, data_size);
 	}
 }
 
-static void reply_background(enum collect collect)
+// Cuts off what was traced from this position on.
+static struct trace_part split_off(struct trace_part *trace, size_t position)
 {
-	uint64_t count = remote_trace && kcov_mode(collect) == TRACE_POINTS ? remote_trace->words[0] : 0;
-	if (count && count > kcov_capacity(remote_trace, TRACE_POINTS))
-		count = kcov_capacity(remote_trace, TRACE_POINTS);
-	reply_result(count ? REPORTED_FINISHED : REPORTED_NOT_RUN, 0, 0, 0);
-	feedback_reply(collect, count ? remote_trace->words + 1 : NULL, count);
+	size_t kept = position < trace->count ? position : trace->count;
+	struct trace_part rest = {trace->entries + kept, trace->count - kept};
+	trace->count = kept;
+	return rest;
+}
+
+// USB, Bluetooth and Wi-Fi do most of a call's work in kernel threads. So in a program that uses
+// them, remote coverage counts for the call that started last. The rest is background.
+static void reply_calls(const struct lane *lane, const struct request *request)
+{
+	const struct call_record *records = lane->board->calls;
+	struct trace_part background = {0}, shares[MAX_CALLS];
+	if (kcov_mode(request->collect) == TRACE_POINTS)
+		background.count = remote_points(&background.entries);
+	bool has_devices = request->effects & (EFFECT_USB | EFFECT_BLUETOOTH | EFFECT_WIFI);
+	for (uint32_t i = request->calls; i-- > 0;) {
+		bool takes = has_devices && records[i].state != CALL_NOT_RUN;
+		shares[i] = split_off(&background, takes ? records[i].remote_start : SIZE_MAX);
+	}
+	for (uint32_t i = 0; i < request->calls; i++)
+		reply_call(lane, request->collect, &records[i], shares[i]);
+	reply_result(background.count ? REPORTED_FINISHED : REPORTED_NOT_RUN, 0, 0, 0);
+	feedback_reply(request->collect, (struct trace_part){0}, background);
 }
 
 static unsigned isolation_for(const struct request *request, const struct lane *lane)
@@ -127,6 +150,7 @@ const char *execute_program(const uint8_t *payload, size_t length)
 	memcpy(&request, payload, sizeof(request));
 	if (request.calls > MAX_CALLS)
 		return "the program has more than 256 calls";
+	request.effects &= ~impossible_effects;
 	const char *failure = expire_old_state(&request);
 	if (failure)
 		return failure;
@@ -135,18 +159,18 @@ const char *execute_program(const uint8_t *payload, size_t length)
 		lane_get(request.fresh || (request.effects & SPOILS_WORKER) ? LANE_SINGLE_USE : LANE_REUSED);
 	if (!lane->traced)
 		request.collect = COLLECT_NOTHING;
-	if (remote_trace)
-		remote_trace->words[0] = 0;
+	remote_clear();
 	uint64_t start = now_micros();
 	enum outcome outcome;
 	if ((failure = run(lane, &request, payload + sizeof(request), length - sizeof(request), &outcome)))
 		return failure;
+	// Its devices were unplugged when it ended. What their drivers do then is laid to this program.
+	if (request.effects & EFFECT_USB)
+		usb_bus_settle();
 
 	reply_u32(outcome);
 	reply_u32(now_micros() - start);
 	reply_u32(request.calls);
-	for (uint32_t i = 0; i < request.calls; i++)
-		reply_call(lane, request.collect, &lane->board->calls[i]);
-	reply_background(request.collect);
+	reply_calls(lane, &request);
 	return NULL;
 }

@@ -4,10 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "agent/kcov.h"
-
-// Reports this trace as every program's background coverage.
-void execute_use_remote_trace(const struct trace *trace);
+// Takes the EFFECT_ bits of devices that this guest cannot have, so that no program pays for them.
+void execute_rule_out(unsigned effects);
 
 // Starts the reused worker and the nursery, so that a saved state has them. Returns NULL, or why
 // no program can run.

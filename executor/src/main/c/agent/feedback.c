@@ -145,7 +145,8 @@ static __attribute__((noinline)) bool look_closer(point_t point, uint32_t signal
 	return tables->signal.size < MAX_DISTINCT && tables->watched.size < MAX_DISTINCT;
 }
 
-static void collect_new_signal(const uint64_t *entries, size_t count)
+// Returns false when a list is full.
+static bool collect_new_signal(const uint64_t *entries, size_t count)
 {
 	const uint32_t *recent = tables->recent;
 	const uint32_t offset = kaslr, factor = edge_factor;
@@ -155,8 +156,9 @@ static void collect_new_signal(const uint64_t *entries, size_t count)
 		uint32_t signal = point ^ from;
 		from = point * factor;
 		if (recent[signal % RECENT_SIZE] != signal && !look_closer(point, signal))
-			return;
+			return false;
 	}
+	return true;
 }
 
 static void collect_coverage(const uint64_t *entries, size_t count)
@@ -202,20 +204,23 @@ static void reply_list(struct list *list)
 	list->size = 0;
 }
 
-void feedback_reply(enum collect collect, const uint64_t *entries, size_t count)
+void feedback_reply(enum collect collect, struct trace_part own, struct trace_part remote)
 {
-	if (count == 0 || reply_size() > MAX_REPLY_BEFORE_CALL) {
+	if (own.count + remote.count == 0 || reply_size() > MAX_REPLY_BEFORE_CALL) {
 		reply_bytes((uint32_t[4]){0}, sizeof(uint32_t[4]));
 		return;
 	}
 	this_round++;
 	uint32_t comparisons = 0;
-	if (collect == COLLECT_NEW_SIGNAL)
-		collect_new_signal(entries, count);
-	else if (collect == COLLECT_COVERAGE)
-		collect_coverage(entries, count);
-	else if (collect == COLLECT_COMPARISONS)
-		comparisons = collect_comparisons(entries, count);
+	if (collect == COLLECT_NEW_SIGNAL) {
+		if (collect_new_signal(own.entries, own.count))
+			collect_new_signal(remote.entries, remote.count);
+	} else if (collect == COLLECT_COVERAGE) {
+		collect_coverage(own.entries, own.count);
+		collect_coverage(remote.entries, remote.count);
+	} else if (collect == COLLECT_COMPARISONS) {
+		comparisons = collect_comparisons(own.entries, own.count);
+	}
 	reply_list(&tables->signal);
 	reply_list(&tables->points);
 	reply_list(&tables->watched);

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "environment/usb_bus.h"
 #include "runtime/system.h"
 
 #define PAGE 4096
@@ -14,7 +15,6 @@
 #define FIRST_TRACE_SIZE (512 << 10)
 #define SECOND_TRACE_SIZE (128 << 10)
 #define LATER_TRACE_SIZE (32 << 10)
-#define REMOTE_TRACE_SIZE (64 << 10)
 
 // A kernel that syz-diff builds traces its work items as those of this USB bus; see workers.h.
 #define WORKER_INSTANCE 0xffff
@@ -96,19 +96,21 @@ bool kcov_switch(const struct trace *trace, enum trace_mode from, enum trace_mod
 	return to == TRACE_OFF || ioctl(trace->fd, KCOV_ENABLE, kind) == 0;
 }
 
-bool kcov_open_remote(struct trace *trace)
+bool kcov_open_remote(struct trace *trace, uint32_t size, uint32_t section_size)
 {
+	int instances[1 + MAX_USB_BUSES] = {WORKER_INSTANCE};
 	union {
 		struct kcov_remote_arg arg;
-		char room[sizeof(struct kcov_remote_arg) + sizeof(uint64_t)];
+		char room[sizeof(struct kcov_remote_arg) + COUNT(instances) * sizeof(uint64_t)];
 	} remote = {.arg = {
 			    .trace_mode = KCOV_TRACE_PC,
-			    .area_size = REMOTE_TRACE_SIZE,
-			    .num_handles = 1,
+			    .area_size = section_size,
+			    .num_handles = 1 + usb_bus_numbers(instances + 1),
 			    .common_handle = kcov_remote_handle(KCOV_SUBSYSTEM_COMMON, getpid()),
 		    }};
-	remote.arg.handles[0] = kcov_remote_handle(KCOV_SUBSYSTEM_USB, WORKER_INSTANCE);
-	return open_trace(trace, REMOTE_TRACE_SIZE) && ioctl(trace->fd, KCOV_REMOTE_ENABLE, &remote) == 0;
+	for (uint32_t i = 0; i < remote.arg.num_handles; i++)
+		remote.arg.handles[i] = kcov_remote_handle(KCOV_SUBSYSTEM_USB, instances[i]);
+	return open_trace(trace, size) && ioctl(trace->fd, KCOV_REMOTE_ENABLE, &remote) == 0;
 }
 
 uint32_t kcov_capacity(const struct trace *trace, enum trace_mode mode)

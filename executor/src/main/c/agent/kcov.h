@@ -31,8 +31,9 @@ bool kcov_map_counter(struct trace *trace);
 // Attaches the trace to the calling thread, which had it in mode `from`.
 bool kcov_switch(const struct trace *trace, enum trace_mode from, enum trace_mode to);
 
-// Opens a trace of the kernel threads that work for the caller's future children.
-bool kcov_open_remote(struct trace *trace);
+// Opens a trace of the kernel threads that work for the caller's future children, and for the devices
+// on dummy_hcd's buses. Sizes are in words. A section is one piece of work, such as a work item.
+bool kcov_open_remote(struct trace *trace, uint32_t size, uint32_t section_size);
 
 // How many entries fit.
 uint32_t kcov_capacity(const struct trace *trace, enum trace_mode mode);

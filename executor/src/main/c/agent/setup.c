@@ -13,10 +13,15 @@
 #include "agent/lane.h"
 #include "agent/link.h"
 #include "agent/machine.h"
+#include "agent/remote.h"
 #include "agent/support.h"
 #include "agent/watcher.h"
 #include "agent/world.h"
+#include "environment/bluetooth.h"
 #include "environment/environment.h"
+#include "environment/usb_bus.h"
+#include "environment/wifi.h"
+#include "runtime/effects.h"
 #include "runtime/fault.h"
 #include "runtime/memory.h"
 #include "runtime/system.h"
@@ -28,7 +33,7 @@
 #define MAX_SYMBOLS_BEFORE_TEXT 5000
 
 static struct {
-	bool tried;
+	bool tried, has_devices;
 	const char *failure;
 	struct settings settings;
 	uint64_t kaslr_offset;
@@ -45,6 +50,28 @@ static void report(const char *feature, const char *missing)
 		guest.features[guest.feature_count].name = feature;
 		guest.features[guest.feature_count++].missing = strdup(missing ? missing : "");
 	}
+}
+
+static void report_device(const char *feature, enum effect effect, const char *missing, const char *refusal)
+{
+	missing = missing ? missing : refusal;
+	report(feature, missing);
+	if (missing)
+		execute_rule_out(effect);
+	else
+		guest.has_devices = true;
+}
+
+// Nothing is made here: a program gets these devices when it needs them.
+static void check_devices(void)
+{
+	const char *needs_root = guest.settings.sandbox == SANDBOX_SETUID ? "the sandbox setuid forbids it" : NULL;
+	const char *needs_none = guest.settings.sandbox != SANDBOX_NONE ? "it needs the sandbox none" : NULL;
+	report_device("USB_GADGETS", EFFECT_USB, usb_bus_check(), needs_root);
+	report_device("BLUETOOTH", EFFECT_BLUETOOTH, bluetooth_check(), needs_none);
+	report_device("WIFI", EFFECT_WIFI, wifi_check(), needs_root);
+	report("KVM", access("/dev/kvm", F_OK) == 0 ? needs_root
+						    : "the kernel lacks CONFIG_KVM, or its driver for the guest's CPU");
 }
 
 static uint64_t find_kaslr_offset(void)
@@ -75,13 +102,9 @@ static const char *check_comparisons(void)
 
 static const char *check_remote_coverage(void)
 {
-	static struct trace remote;
 	if (!guest.settings.remote_cover)
 		return "remote_cover is off in the config";
-	if (!kcov_open_remote(&remote))
-		return explain("KCOV_REMOTE_ENABLE failed");
-	execute_use_remote_trace(&remote);
-	return NULL;
+	return remote_set_up(guest.has_devices) ? NULL : explain("KCOV_REMOTE_ENABLE failed");
 }
 
 static void set_up_coverage(void)
@@ -110,6 +133,7 @@ static const char *set_up_once(void)
 					 : "the kernel lacks CONFIG_FAULT_INJECTION_DEBUG_FS or CONFIG_FAILSLAB");
 	report("LEAK_CHECK", files_set_up_leak_check() ? NULL : "the kernel lacks CONFIG_DEBUG_KMEMLEAK");
 	environment_set_up_machine(report);
+	check_devices();
 	watcher_start();
 	if ((failure = world_create(guest.settings.sandbox)))
 		return failure;

@@ -13,8 +13,10 @@
 #include "agent/call.h"
 #include "agent/support.h"
 #include "agent/world.h"
+#include "environment/bluetooth.h"
 #include "environment/environment.h"
 #include "environment/netdevices.h"
+#include "environment/wifi.h"
 #include "runtime/directory.h"
 #include "runtime/effects.h"
 #include "runtime/memory.h"
@@ -212,6 +214,10 @@ static void start_program(void)
 	environment_reset(worker.board->request.effects);
 	if (worker.board->request.effects & EFFECT_NETWORK)
 		netdevices_provide(worker.board->code, worker.board->code_size);
+	if (worker.board->request.effects & EFFECT_BLUETOOTH)
+		bluetooth_provide();
+	if (worker.board->request.effects & EFFECT_WIFI)
+		wifi_provide();
 	worker.board->start_micros = now_micros();
 	interpreter_start(worker.board->code);
 }

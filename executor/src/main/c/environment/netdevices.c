@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "environment/links.h"
+#include "environment/netdevsim.h"
 #include "environment/state.h"
 #include "runtime/system.h"
 
@@ -210,7 +211,8 @@ void netdevices_provide(const void *text, size_t size)
 {
 	uint64_t wanted = wanted_devices(text, size);
 	unsigned tunnels = wanted_tunnels(text, size);
-	int fd = wanted || tunnels ? socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE) : -1;
+	bool simulator = is_named("netdevsim", text, size);
+	int fd = wanted || tunnels || simulator ? socket(AF_NETLINK, SOCK_RAW, NETLINK_ROUTE) : -1;
 	if (fd < 0)
 		return;
 	uint8_t host = FIRST_DEVICE_HOST;
@@ -224,5 +226,7 @@ void netdevices_provide(const void *text, size_t size)
 		if ((tunnels >> i & 1) && is_down(fd, fallback_tunnels[i]))
 			raise_netdevice(fd, fallback_tunnels[i], NULL, host);
 	}
+	if (simulator)
+		netdevsim_provide(fd, host);
 	close(fd);
 }

@@ -7,8 +7,8 @@
 
 struct netlink_message {
 	struct nlmsghdr header;
-	// Requests are ours and small. Of an answer, only the start is ever needed.
-	char body[1024];
+	// The largest request holds an 802.11 frame. Of an answer, only the start is ever needed.
+	char body[2560];
 };
 
 // Begins a request with the fixed header of its family.

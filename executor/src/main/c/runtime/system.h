@@ -15,6 +15,8 @@
 #define NETWORK_CHANGES_FD 202
 #define BREAKPOINT_FD 203
 #define SWITCHES_FD 204
+#define VHCI_FD 205
+#define RADIOS_FD 255
 #define FD_LIMIT 256
 
 uint64_t now_micros(void);

@@ -30,6 +30,9 @@ public final class CReproducer {
   private static final int MAX_COMPILER_OUTPUT = 2000;
   private static final long COMPILE_MINUTES = 2;
 
+  /** The agent does not count this against a program's time, but a reproducer does. */
+  private static final int DEVICE_SET_UP_MILLIS = 5000;
+
   private final SourceBundle bundle = new SourceBundle();
   private final StringBuilder text = new StringBuilder();
   private final List<String> machineSetUp = new ArrayList<>();
@@ -111,7 +114,27 @@ public final class CReproducer {
       bundle.require("repro/threads.h");
       sequence.add("await_threads();");
     }
+    sequence.addAll(0, provideDevices());
     function("static void program(void)", sequence);
+  }
+
+  /** Each round starts with no USB device, and with a controller and radios of its own. */
+  private List<String> provideDevices() {
+    Set<Effect> effects = Effect.of(steps);
+    List<String> statements = new ArrayList<>();
+    if (effects.contains(Effect.USB)) {
+      bundle.require("environment/usb_bus.h");
+      statements.add("usb_bus_settle();");
+    }
+    if (effects.contains(Effect.BLUETOOTH)) {
+      bundle.require("environment/bluetooth.h");
+      statements.add("bluetooth_provide();");
+    }
+    if (effects.contains(Effect.WIFI)) {
+      bundle.require("environment/wifi.h");
+      statements.add("wifi_provide();");
+    }
+    return statements;
   }
 
   private void declare(Preemption place, String variable) {
@@ -142,7 +165,8 @@ public final class CReproducer {
     fields.add("program = program");
     fields.add("sandbox = SANDBOX_" + options.sandbox());
     fields.add("repeat = " + options.repeat());
-    fields.add("limit_millis = " + limitMillis);
+    boolean hasDevices = !provideDevices().isEmpty();
+    fields.add("limit_millis = " + (limitMillis + (hasDevices ? DEVICE_SET_UP_MILLIS : 0)));
     if (!effects.isEmpty()) {
       fields.add("effects = " + effects.stream().map(e -> "EFFECT_" + e).collect(joining(" | ")));
     }

@@ -23,7 +23,7 @@ final class CallWriter {
   /** Among the descriptor numbers that the runtime keeps from programs. */
   private static final int FIRST_FAULT_FD = 216;
 
-  private static final int FAULT_FDS = 40;
+  private static final int FAULT_FDS = 39;
 
   private final SourceBundle bundle;
   private final SortedMap<Integer, Long> initialValues = new TreeMap<>();

@@ -4,6 +4,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 import syzdiff.prog.program.DataArea;
 import syzdiff.prog.program.DataArg;
 import syzdiff.prog.types.BufferType;
@@ -91,7 +92,16 @@ public enum Effect {
       """
       syz_emit_ethernet syz_extract_tcp_res syz_genetlink_get_family_id syz_io_uring_submit
       syz_connect_pair syz_sctp_inject syz_net_traffic syz_netlink_send syz_netlink_use\
-      """);
+      """),
+
+  /** Devices on dummy_hcd, whose drivers are still at work when they have been unplugged. */
+  USB(2048, "syz_usb_connect syz_usb_connect_ath9k"),
+
+  /** The virtual controller and its connections, which are made for this program alone. */
+  BLUETOOTH(4096, "syz_emit_vhci"),
+
+  /** The simulated radios, which are made for this program alone. */
+  WIFI(8192, "syz_80211_inject_frame syz_80211_join_ibss");
 
   /** PR_SET_MM, PR_SET_THP_DISABLE, PR_SET_MDWE and PR_SET_MEMORY_MERGE. */
   private static final Set<Long> ADDRESS_SPACE_PRCTLS = Set.of(35L, 41L, 65L, 67L);
@@ -99,6 +109,7 @@ public enum Effect {
   private static final long LAST_KNOWN_PRCTL = 73;
   private static final long ARCH_MAP_VDSO = 0x2001;
   private static final long AF_UNIX = 1;
+  private static final long AF_BLUETOOTH = 31;
   private static final long MAP_FIXED = 0x10;
   private static final long MREMAP_FIXED = 2;
 
@@ -126,6 +137,9 @@ public enum Effect {
         }
       }
     }
+    if (needsController(steps)) {
+      effects.add(BLUETOOTH);
+    }
     return effects;
   }
 
@@ -151,8 +165,38 @@ public enum Effect {
               || (name.startsWith("ioctl$") && name.contains("SIOC"))
               || opens(invoke, "/net/");
       case IPC -> opens(invoke, "/proc/sysvipc");
-      case PROCESS, MAPPINGS, NEIGHBOURS, MOUNTS, HOST_NAME, KEYS -> false;
+      // The bundled wireless extensions work on the kernel's own radios, in the initial namespace.
+      case WIFI -> !name.startsWith("ioctl$wext") && namesRadio(invoke);
+      case PROCESS, MAPPINGS, NEIGHBOURS, MOUNTS, HOST_NAME, KEYS, USB, BLUETOOTH -> false;
     };
+  }
+
+  /** Bluetooth sockets need a controller, unless the program brings its own. */
+  private static boolean needsController(List<Step> steps) {
+    return invokesAny(steps, Effect::makesBluetoothSocket)
+        && !invokesAny(steps, invoke -> opens(invoke, "/dev/vhci"));
+  }
+
+  private static boolean invokesAny(List<Step> steps, Predicate<Step.Invoke> test) {
+    return steps.stream().anyMatch(step -> step instanceof Step.Invoke invoke && test.test(invoke));
+  }
+
+  /** The machine check's probes keep no socket, and must not depend on the controller. */
+  private static boolean makesBluetoothSocket(Step.Invoke invoke) {
+    Syscall call = invoke.call().syscall();
+    return call.callName().equals("syz_init_net_socket")
+        && call.result() != null
+        && constant(invoke, 0).orElse(0) == AF_BLUETOOTH;
+  }
+
+  private static boolean namesRadio(Step.Invoke invoke) {
+    String call = invoke.call().syscall().callName();
+    return (call.equals("ioctl") || call.equals("syz_genetlink_get_family_id"))
+        && invoke.call().find(DataArg.class).stream()
+            .anyMatch(
+                arg ->
+                    arg.type().kind() == BufferType.Kind.STRING
+                        && (arg.text().startsWith("wlan") || arg.text().startsWith("nl80211")));
   }
 
   private static boolean configuresAddressSpace(Step.Invoke invoke) {

@@ -13,5 +13,9 @@ public enum Feature {
   CGROUPS,
   BINFMT_MISC,
   FUSE,
-  BTF
+  BTF,
+  USB_GADGETS,
+  BLUETOOTH,
+  WIFI,
+  KVM
 }
