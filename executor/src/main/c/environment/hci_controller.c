@@ -62,7 +62,7 @@ static const struct command_result {
 	uint8_t size;
 	// So many bytes of the command, a handle or an address, come first.
 	uint8_t echoed;
-	uint8_t start[8];
+	uint8_t start[24];
 } command_results[] = {
 	{0x0408, 6, 6, {0}}, // cancel a connection
 	{0x040b, 6, 6, {0}}, // link key, and its refusal
@@ -87,7 +87,7 @@ static const struct command_result {
 	{0x0c58, 1, 0, {0}}, // power of inquiry responses
 	{0x0c7c, 2, 2, {0}}, // write the payload timeout
 	{0x1001, 8, 0, {11, 0, 0, 11, LE16(0xffff)}}, // version
-	{0x1002, 64, 0, {0}}, // optional commands
+	{0x1002, 64, 0, {[9] = 0x0c, [20] = 0x10}}, // optional commands: voice setting, size of the key
 	{0x1003, 8, 0, {LMP_FEATURES}},
 	{0x1004, 10, 1, {1}}, // a page of features, of which 1 is the last
 	{0x1005, 7, 0, {LE16(1021), 96, LE16(8), LE16(8)}}, // buffers

@@ -35,6 +35,9 @@ enum {
 #define SMM_BASE 0x30000
 #define SMM_SIZE 0x10000
 
+// SMM has an address space of its own, which the upper half of a slot's number selects.
+#define SMM_SLOT 0x10000
+
 #define HYPERVISOR_TEXT (GUEST_HANDLER + 0x100)
 
 struct guest_text {
@@ -124,5 +127,5 @@ long syz_kvm_setup_cpu(long vm, long cpu, long memory, long texts, long text_cou
 		return -1;
 	if (!smm)
 		return 0;
-	return guest_add_memory(vm, 1, SMM_BASE, bytes, SMM_SIZE) ? ioctl(cpu, KVM_SMI, 0) : -1;
+	return guest_add_memory(vm, SMM_SLOT, SMM_BASE, bytes, SMM_SIZE) ? ioctl(cpu, KVM_SMI, 0) : -1;
 }

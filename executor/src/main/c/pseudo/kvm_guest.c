@@ -18,7 +18,7 @@ enum { CR0_PROTECTED = 1, CR0_FPU = 0x30, CR4_LARGE_PAGES = 0x10, CR4_PAE = 0x20
 #define ENTRY_LARGE 0x80
 
 enum { SELECTOR_CODE = 0x08, SELECTOR_DATA = 0x10, SELECTOR_USER = 0x10, SELECTOR_TSS = 0x28 };
-enum { SEGMENT_DATA = 3, SEGMENT_CODE = 11, SEGMENT_BUSY_TSS = 11 };
+enum { SEGMENT_DATA = 3, SEGMENT_CODE = 11, SEGMENT_TSS = 9, SEGMENT_BUSY_TSS = 11 };
 #define TSS_LIMIT 103
 #define GUEST_VECTORS 256
 #define MAX_CPUID_LEAVES 256
@@ -45,9 +45,11 @@ static struct kvm_segment flat_segment(bool code, int bits, bool user)
 	};
 }
 
+// Intel demands a busy TSS. AMD does not care, but QEMU's emulation of it aborts on one.
 static struct kvm_segment task_segment(void)
 {
-	return (struct kvm_segment){GUEST_TSS, TSS_LIMIT, SELECTOR_TSS, .type = SEGMENT_BUSY_TSS, .present = 1};
+	uint8_t type = __builtin_cpu_is("amd") ? SEGMENT_TSS : SEGMENT_BUSY_TSS;
+	return (struct kvm_segment){GUEST_TSS, TSS_LIMIT, SELECTOR_TSS, .type = type, .present = 1};
 }
 
 static void write_descriptor(uint8_t *memory, struct kvm_segment segment)

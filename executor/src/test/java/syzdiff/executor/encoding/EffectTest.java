@@ -39,6 +39,24 @@ class EffectTest {
   }
 
   @Test
+  void aBluetoothSocketGetsAControllerUnlessTheProgramBringsOne() {
+    String socket = "syz_init_net_socket$hci(0x1f, 0x3, 0x1)\n";
+    String own = "openat$vhci(0xffffffffffffff9c, &(0x7f0000000000)='/dev/vhci\\x00', 0x802, 0x0)\n";
+
+    assertThat(effects(socket)).contains(Effect.BLUETOOTH);
+    assertThat(effects(own + socket)).doesNotContain(Effect.BLUETOOTH);
+    assertThat(effects(own + "syz_emit_vhci$data(0x0, 0x0)")).contains(Effect.BLUETOOTH);
+  }
+
+  @Test
+  void namingARadioMakesItExceptInTheInitialNamespace() {
+    String request = "(0xffffffffffffffff, 0x8914, &(0x7f0000000000)={'wlan0\\x00', 0x1})";
+
+    assertThat(effects("ioctl$wifi_flags" + request)).contains(Effect.WIFI);
+    assertThat(effects("ioctl$wext_flags" + request)).doesNotContain(Effect.WIFI);
+  }
+
+  @Test
   void theAgentHasTheSameBits() {
     String header = Agent.source("runtime/effects.h").orElseThrow();
     for (Effect effect : Effect.values()) {

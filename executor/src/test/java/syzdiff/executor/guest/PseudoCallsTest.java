@@ -47,10 +47,18 @@ class PseudoCallsTest {
 
   @Test
   void otherCallsAreRefusedWithTheirReason() throws IOException {
-    Target target = describe("syz_usb_disconnect(fd fd)\nsyz_io_uring_complete$old(ring intptr)\n");
+    Target target = 
+        describe(
+            """
+            syz_usbip_server_init(speed intptr)
+            syz_kvm_setup_cpu$arm64(vm fd)
+            syz_io_uring_complete$old(ring intptr)
+            """);
 
-    assertThat(target.syscall("syz_usb_disconnect").flatMap(PseudoCalls::unsupportedReason))
-        .hasValueSatisfying(reason -> assertThat(reason).contains("emulated USB devices"));
+    assertThat(target.syscall("syz_usbip_server_init").flatMap(PseudoCalls::unsupportedReason))
+        .hasValueSatisfying(reason -> assertThat(reason).contains("USB/IP server"));
+    assertThat(target.syscall("syz_kvm_setup_cpu$arm64").flatMap(PseudoCalls::unsupportedReason))
+        .hasValueSatisfying(reason -> assertThat(reason).contains("only for x86"));
     assertThat(target.syscall("syz_io_uring_complete$old").flatMap(PseudoCalls::unsupportedReason))
         .hasValueSatisfying(reason -> assertThat(reason).contains("older form"));
   }

@@ -33,6 +33,10 @@ final class Needs {
           "exit exit_group fork vfork pause rt_sigreturn vhangup set_tid_address umask alarm setsid sync uretprobe uprobe"
               .split(" "));
 
+  /** Nodes that appear only when a program plugs in a USB device. */
+  private static final List<String> USB_NODES =
+      List.of("/dev/hidraw", "/dev/usb/", "/dev/input/event");
+
   private Needs() {}
 
   static List<Need> of(Syscall call) {
@@ -120,7 +124,12 @@ final class Needs {
         || !paths.stream().allMatch(path -> path.startsWith("/"))) {
       return Optional.empty();
     }
-    List<Probe> probes = paths.stream().flatMap(Needs::numbered).map(Probe::exists).toList();
+    Stream<String> sources =
+        USB_NODES.stream().anyMatch(paths.getFirst()::startsWith)
+            ? Stream.of("/dev/raw-gadget")
+            : Stream.empty();
+    List<Probe> probes =
+        Stream.concat(paths.stream().flatMap(Needs::numbered), sources).map(Probe::exists).toList();
     return Optional.of(
         new Need(probes, Set.of(ENOENT, ENOTDIR), "the guest has no " + paths.getFirst()));
   }
