@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/capture.h"
+#include "agent/modules.h"
 #include "agent/remote.h"
 #include "runtime/fault.h"
 #include "runtime/preempt.h"
@@ -73,7 +74,7 @@ void call_run(const struct caller *caller, const struct call *call)
 	if (call->capture)
 		capture_begin(board, call);
 	if (call->preempt_at)
-		preempt_arm(call->preempt_at);
+		preempt_arm(modules_to_loaded(call->preempt_at));
 	if (call->fail_nth)
 		fault_arm(fault_fd, call->fail_nth);
 	// This drops whatever the thread has traced since its last call.

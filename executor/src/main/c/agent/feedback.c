@@ -5,6 +5,7 @@
 
 #include "agent/kcov.h"
 #include "agent/link.h"
+#include "agent/modules.h"
 #include "agent/support.h"
 
 // Kernel code lies in the top 2 GiB, so a point is known by the low half of its address.
@@ -211,6 +212,10 @@ void feedback_reply(enum collect collect, struct trace_part own, struct trace_pa
 		return;
 	}
 	this_round++;
+	size_t stride = collect == COLLECT_COMPARISONS ? COMPARISON_WORDS : 1;
+	// The address is the last word of an entry.
+	modules_to_linked(own.entries + stride - 1, own.count, stride);
+	modules_to_linked(remote.entries, remote.count, 1);
 	uint32_t comparisons = 0;
 	if (collect == COLLECT_NEW_SIGNAL) {
 		if (collect_new_signal(own.entries, own.count))

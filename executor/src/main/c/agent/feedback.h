@@ -13,10 +13,10 @@ void feedback_set_up(uint64_t kaslr_offset, bool edges);
 void feedback_watch(const uint8_t *points, size_t count);
 
 struct trace_part {
-	const uint64_t *entries;
+	uint64_t *entries;
 	size_t count;
 };
 
 // Appends four counted lists to the reply: signal, points, watched points and comparisons. The
-// remote part holds points, whatever is collected.
+// remote part holds points, whatever is collected. Addresses in modules are translated in place.
 void feedback_reply(enum collect collect, struct trace_part own, struct trace_part remote);

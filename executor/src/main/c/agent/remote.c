@@ -35,7 +35,7 @@ uint32_t remote_position(void)
 	return remote.counter ? *remote.counter : 0;
 }
 
-size_t remote_points(const uint64_t **points)
+size_t remote_points(uint64_t **points)
 {
 	if (!remote.words)
 		return 0;

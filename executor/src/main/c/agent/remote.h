@@ -14,4 +14,4 @@ void remote_clear(void);
 uint32_t remote_position(void);
 
 // For the supervisor: the points since remote_clear.
-size_t remote_points(const uint64_t **points);
+size_t remote_points(uint64_t **points);

@@ -13,6 +13,7 @@
 #include "agent/lane.h"
 #include "agent/link.h"
 #include "agent/machine.h"
+#include "agent/modules.h"
 #include "agent/remote.h"
 #include "agent/support.h"
 #include "agent/watcher.h"
@@ -121,8 +122,8 @@ static void set_up_coverage(void)
 
 static const char *set_up_once(void)
 {
-	const char *failure = machine_isolate();
-	if (failure)
+	const char *failure = modules_load();
+	if (failure || (failure = machine_isolate()))
 		return failure;
 	if (!memory_set_up())
 		return explain("cannot map the data area");

@@ -1,9 +1,9 @@
 package syzdiff.describe.netlink;
 
-import java.util.Collections;
 import static syzdiff.describe.netlink.SeedPlan.cycle;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;

@@ -108,7 +108,8 @@ final class Links {
             port);
     kinds.add(kind);
     plans.add(new SeedPlan(SeedPlan.MANY, (calls, v) -> plan(calls, kind, v)));
-    port.ifPresent(call -> plans.add(new SeedPlan(SeedPlan.MANY, (calls, v) -> planRelease(calls, kind, call, v))));
+    port.ifPresent(call ->
+        plans.add(new SeedPlan(SeedPlan.MANY, (calls, v) -> planRelease(calls, kind, call, v))));
     plans.add(inNewNamespace(List.of(kind.create(), Bursts.leaving(TESTED_DEVICE, 0))));
   }
 
@@ -137,7 +138,10 @@ final class Links {
           case 3 -> PlannedCall.send("link_fdb");
           default -> kind.create().variant(v + NetlinkFile.MANY_FORMS);
         });
-    calls.add(v % 2 == 0 ? Bursts.leaving(TESTED_DEVICE, v + 1).with("count", 2) : Bursts.malformed(TESTED_DEVICE, v / 2));
+    calls.add(
+        v % 2 == 0
+            ? Bursts.leaving(TESTED_DEVICE, v + 1).with("count", 2)
+            : Bursts.malformed(TESTED_DEVICE, v / 2));
     calls.add(PlannedCall.send("link_delete").with("ifindex", TESTED_DEVICE));
   }
 

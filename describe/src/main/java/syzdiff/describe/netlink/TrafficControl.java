@@ -152,7 +152,11 @@ final class TrafficControl {
         "type inl_level_%s[DEVICE, HANDLE, PARENT, CLASS] inl_triple[%s, %s, %s]"
             .formatted(
                 kind,
-                "inl_qdisc[\"%s\", %s, DEVICE, HANDLE, PARENT, %s]".formatted(kind, qdisc.options(), qdisc.isIngress() ? "inl_shared_blocks" : "inl_tc_extras"),
+                "inl_qdisc[\"%s\", %s, DEVICE, HANDLE, PARENT, %s]"
+                    .formatted(
+                        kind,
+                        qdisc.options(),
+                        qdisc.isIngress() ? "inl_shared_blocks" : "inl_tc_extras"),
                 needsClass
                     ? "inl_class[\"%s\", %s, DEVICE, CLASS, HANDLE]".formatted(kind, classes.get())
                     : "void",
@@ -230,7 +234,11 @@ final class TrafficControl {
             variants(qdisc.table()),
             (calls, v) -> {
               calls.addAll(
-                  List.of(create.variant(v), Bursts.leaving(TAP, v), Bursts.malformed(TAP, v), PlannedCall.send("tc_dump")));
+                  List.of(
+                      create.variant(v),
+                      Bursts.leaving(TAP, v),
+                      Bursts.malformed(TAP, v),
+                      PlannedCall.send("tc_dump")));
               changeClass.ifPresent(
                   call -> calls.add(call.variant(v + 1).with("handle", 0x10001 + v % 2)));
               calls.addAll(List.of(change.variant(v + 1), Bursts.leaving(TAP, v + 1)));
@@ -255,7 +263,9 @@ final class TrafficControl {
                 calls.addAll(
                     List.of(
                         Links.PLAIN,
-                        PlannedCall.send("link_set").with("settings", 1).with("value", ODD_MTUS.get(v)),
+                        PlannedCall.send("link_set")
+                            .with("settings", 1)
+                            .with("value", ODD_MTUS.get(v)),
                         create,
                         Bursts.backlog(Bursts.PLAIN_DEVICE)))));
   }
@@ -344,18 +354,23 @@ final class TrafficControl {
               calls.add(through(parent, v));
             }));
     egressQdisc()
-        .ifPresent(qdisc -> plans.add(new SeedPlan(variants(table), (calls, v) -> planEgress(calls, qdisc, create, v))));
+        .ifPresent(qdisc ->
+            plans.add(
+                new SeedPlan(variants(table), (calls, v) -> planEgress(calls, qdisc, create, v))));
   }
 
   /** The qdisc that takes filters for all that leaves a device. */
   private Optional<Qdisc> egressQdisc() {
-    return qdiscs.stream().filter(each -> each.table().function("egress_block_set").isPresent()).findFirst();
+    return qdiscs.stream()
+        .filter(each -> each.table().function("egress_block_set").isPresent())
+        .findFirst();
   }
 
   /** By turns in a shared block, which belongs to no qdisc, and with no options at all. */
   private static void planEgress(List<PlannedCall> calls, Qdisc qdisc, PlannedCall create, int v) {
     boolean shared = v % 2 == 1;
-    PlannedCall filter = v / 2 % 3 == 1 ? create.taking("bare").with("handle", 0) : create.variant(v / 2);
+    PlannedCall filter =
+        v / 2 % 3 == 1 ? create.taking("bare").with("handle", 0) : create.variant(v / 2);
     calls.add(level(0, qdisc).with("tca_egress_block", shared ? 1 : 0));
     calls.add(
         shared
@@ -412,8 +427,12 @@ final class TrafficControl {
               (calls, v) -> {
                 long parent = addFilterParent(calls, v);
                 calls.addAll(
-                    List.of(bind.variant(v).with("parent_handle", parent), through(parent, v / 2),
-                    parent == INGRESS_HANDLE ? Bursts.arrivingCut(v / 2) : Bursts.malformed(TAP, v / 2)));
+                    List.of(
+                        bind.variant(v).with("parent_handle", parent),
+                        through(parent, v / 2),
+                        parent == INGRESS_HANDLE
+                            ? Bursts.arrivingCut(v / 2)
+                            : Bursts.malformed(TAP, v / 2)));
                 calls.add(PlannedCall.send("tc_dump").with("parent_handle", parent));
                 calls.addAll(
                     List.of(

@@ -193,10 +193,9 @@ public enum Effect {
     String call = invoke.call().syscall().callName();
     return (call.equals("ioctl") || call.equals("syz_genetlink_get_family_id"))
         && invoke.call().find(DataArg.class).stream()
-            .anyMatch(
-                arg ->
-                    arg.type().kind() == BufferType.Kind.STRING
-                        && (arg.text().startsWith("wlan") || arg.text().startsWith("nl80211")));
+            .anyMatch(arg ->
+                arg.type().kind() == BufferType.Kind.STRING
+                    && (arg.text().startsWith("wlan") || arg.text().startsWith("nl80211")));
   }
 
   private static boolean configuresAddressSpace(Step.Invoke invoke) {

@@ -48,6 +48,16 @@ public final class Initramfs {
     image.finish(file);
   }
 
+  /** Writes an archive with one folder of files. The kernel unpacks it if it follows another. */
+  @Internal
+  public static void writeFolder(Path file, String folder, Map<String, byte[]> files)
+      throws IOException {
+    var image = new Initramfs();
+    image.add(folder, DIRECTORY, 0, 0, EMPTY);
+    files.forEach((name, content) -> image.add(folder + "/" + name, PLAIN_FILE, 0, 0, content));
+    image.finish(file);
+  }
+
   private static Initramfs skeleton() {
     var image = new Initramfs();
     for (String directory : List.of("dev", "proc", "sys", "tmp")) {

@@ -41,7 +41,8 @@ class EffectTest {
   @Test
   void aBluetoothSocketGetsAControllerUnlessTheProgramBringsOne() {
     String socket = "syz_init_net_socket$hci(0x1f, 0x3, 0x1)\n";
-    String own = "openat$vhci(0xffffffffffffff9c, &(0x7f0000000000)='/dev/vhci\\x00', 0x802, 0x0)\n";
+    String own =
+        "openat$vhci(0xffffffffffffff9c, &(0x7f0000000000)='/dev/vhci\\x00', 0x802, 0x0)\n";
 
     assertThat(effects(socket)).contains(Effect.BLUETOOTH);
     assertThat(effects(own + socket)).doesNotContain(Effect.BLUETOOTH);

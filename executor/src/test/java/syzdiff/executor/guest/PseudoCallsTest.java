@@ -47,7 +47,7 @@ class PseudoCallsTest {
 
   @Test
   void otherCallsAreRefusedWithTheirReason() throws IOException {
-    Target target = 
+    Target target =
         describe(
             """
             syz_usbip_server_init(speed intptr)

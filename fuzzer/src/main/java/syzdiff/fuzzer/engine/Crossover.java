@@ -96,6 +96,8 @@ final class Crossover {
             : dice.pick(host.reaching());
     Grafts grafts = new Grafts(generator, dice, donor.program, donor.call);
     return Optional.of(
-        dice.oneIn(3) ? grafts.followedBy(host.program(), place) : grafts.after(host.program(), place));
+        dice.oneIn(3)
+            ? grafts.followedBy(host.program(), place)
+            : grafts.after(host.program(), place));
   }
 }

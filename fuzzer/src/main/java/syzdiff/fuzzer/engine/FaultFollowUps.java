@@ -24,7 +24,11 @@ final class FaultFollowUps {
    * @param sequels tries what can follow a program's last call
    */
   FaultFollowUps(
-      Steering steering, Crossover crossover, ProgramExecutor executor, JobPool pool, Consumer<Program> sequels) {
+      Steering steering,
+      Crossover crossover,
+      ProgramExecutor executor,
+      JobPool pool,
+      Consumer<Program> sequels) {
     this.steering = steering;
     this.crossover = crossover;
     this.executor = executor;

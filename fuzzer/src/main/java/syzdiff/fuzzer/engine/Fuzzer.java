@@ -83,12 +83,21 @@ public final class Fuzzer implements Source, AutoCloseable {
     this.steering = new Steering(setup.aim(), setup.routes(), setup.calls());
     this.creators = new WorkingCreators(setup.target());
     Crossover crossover = new Crossover();
-    this.tuner = new Tuner(setup, steering, corpus, crossover, knownSignal, creators, listener, dice.fork());
+    this.tuner =
+        new Tuner(setup, steering, corpus, crossover, knownSignal, creators, listener, dice.fork());
     this.probe = new Probe(setup.calls(), tuner.explorer().chooser(), dice);
     this.schedule =
         Sources.shared(Arrays.stream(Activity.values()).map(this::share).toArray(Share[]::new));
     this.jobs =
-        new Jobs(setup, steering, corpus, crossover, listener, this::executor, tuner::explorer, dice.fork());
+        new Jobs(
+            setup,
+            steering,
+            corpus,
+            crossover,
+            listener,
+            this::executor,
+            tuner::explorer,
+            dice.fork());
   }
 
   private Share share(Activity activity) {

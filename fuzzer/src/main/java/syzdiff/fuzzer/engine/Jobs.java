@@ -25,8 +25,6 @@ import syzdiff.fuzzer.steering.Seed;
 import syzdiff.fuzzer.steering.Steering;
 import syzdiff.prog.linux.DeviceCalls;
 import syzdiff.prog.mutation.Collider;
-import syzdiff.prog.mutation.Transplants;
-import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
@@ -104,7 +102,8 @@ final class Jobs implements AutoCloseable {
     this.crossover = crossover;
     ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
     this.divergences = new DivergenceFollowUps(steering, crossover, explorer, executor, followUps);
-    this.faults = new FaultFollowUps(steering, crossover, executor, followUps, divergences::trySequels);
+    this.faults =
+        new FaultFollowUps(steering, crossover, executor, followUps, divergences::trySequels);
     this.extremes = new ExtremesJob(executor);
   }
 
@@ -228,14 +227,16 @@ final class Jobs implements AutoCloseable {
   /** The calls of a run that entered a changed function. */
   private List<Integer> entering(Result result) {
     return IntStream.range(0, result.calls().size())
-        .filter(call -> steering.landscape().entersChangedFunction(result.calls().get(call).watched()))
+        .filter(
+            call -> steering.landscape().entersChangedFunction(result.calls().get(call).watched()))
         .boxed()
         .toList();
   }
 
   private void sweepExtremes(Program program, List<Integer> entering, int rank) {
     if (!entering.isEmpty()) {
-      followUps.submit(rank - 1, dice -> extremes.named(program, explorer.get().generator().mentions()));
+      followUps.submit(
+          rank - 1, dice -> extremes.named(program, explorer.get().generator().mentions()));
       followUps.submit(rank + 1, dice -> extremes.others(program, entering::contains));
     }
   }

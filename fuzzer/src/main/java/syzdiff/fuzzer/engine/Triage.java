@@ -66,7 +66,8 @@ final class Triage {
               call,
               Mode.CALLS,
               (part, kept) -> goal.metBy(executor.run(part, reused), kept));
-      Optional<Triaged> confirmed = confirm(small.program(), small.call(), goal, !small.program().equals(program));
+      Optional<Triaged> confirmed =
+          confirm(small.program(), small.call(), goal, !small.program().equals(program));
       if (confirmed.isPresent() || small.program().equals(program)) {
         return confirmed;
       }
@@ -76,7 +77,8 @@ final class Triage {
 
   private Optional<Triaged> confirm(Program program, int call, Goal goal, boolean shrunk)
       throws InterruptedException {
-    Result result = executor.run(program, CLEAN.withFresh(!thrifty || (shrunk && goal instanceof Goal.Reach)));
+    Result result =
+        executor.run(program, CLEAN.withFresh(!thrifty || (shrunk && goal instanceof Goal.Reach)));
     return result.answered() && goal.narrow(result, call).size() > 0
         ? Optional.of(new Triaged(program, call, result))
         : Optional.empty();

@@ -118,7 +118,8 @@ final class Tuner implements AutoCloseable {
     if (round % LEARN_ROUNDS == 0) {
       priorities = priorities.learn(corpus.inputs().stream().map(Input::program).toList());
     }
-    explorer = new Explorer(setup, steering, corpus, crossover, priorities, creators, approachShare());
+    explorer =
+        new Explorer(setup, steering, corpus, crossover, priorities, creators, approachShare());
   }
 
   private double approachShare() {

@@ -1,12 +1,10 @@
 package syzdiff.fuzzer.steering;
 
 import com.google.common.primitives.Longs;
-import java.util.Arrays;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
-import java.util.List;
+import java.util.Arrays;
 import java.util.stream.IntStream;
-import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Result;
 
 /**

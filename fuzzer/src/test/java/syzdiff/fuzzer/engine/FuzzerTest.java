@@ -168,8 +168,7 @@ class FuzzerTest {
       fuzzer.pursue(ProgramText.parse(TARGET, "r0 = eventfd(0x1)\n" + odd, Strictness.STRICT));
       runUntil(
           fuzzer,
-          (request, result) ->
-              ProgramText.format(request.program()).equals(open + odd + use));
+          (request, result) -> ProgramText.format(request.program()).equals(open + odd + use));
 
       assertThat(fuzzer.spent().get(Activity.EXPLORE)).isLessThan(500);
     }

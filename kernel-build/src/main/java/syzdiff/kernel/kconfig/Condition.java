@@ -4,19 +4,20 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A Kconfig expression, as far as turning options on needs it. Modules play no part, so it is true
- * or false. What only Kconfig can judge, such as a compiler test, counts as true.
+ * A Kconfig expression, as far as building options in needs it: it holds if its value is y. What
+ * only Kconfig can judge, such as a compiler test, counts as true.
  */
 sealed interface Condition {
   record On(String option) implements Condition {}
 
-  record Off(String option) implements Condition {}
+  /** With {@code orModule}, the option only must not be built in. */
+  record Off(String option, boolean orModule) implements Condition {}
 
   record All(List<Condition> parts) implements Condition {
     static final All TRUE = new All(List.of());
@@ -26,12 +27,14 @@ sealed interface Condition {
     static final Any FALSE = new Any(List.of());
   }
 
-  default boolean holds(Predicate<String> isOn) {
+  /** {@code values} gives y, m or n for an option. */
+  default boolean holds(UnaryOperator<String> values) {
     return switch (this) {
-      case On(String option) -> isOn.test(option);
-      case Off(String option) -> !isOn.test(option);
-      case Any(List<Condition> parts) -> parts.stream().anyMatch(part -> part.holds(isOn));
-      case All(List<Condition> parts) -> parts.stream().allMatch(part -> part.holds(isOn));
+      case On(String option) -> values.apply(option).equals("y");
+      case Off(String option, boolean orModule) ->
+          values.apply(option).equals("n") || (orModule && values.apply(option).equals("m"));
+      case Any(List<Condition> parts) -> parts.stream().anyMatch(part -> part.holds(values));
+      case All(List<Condition> parts) -> parts.stream().allMatch(part -> part.holds(values));
     };
   }
 
@@ -43,16 +46,16 @@ sealed interface Condition {
   }
 
   /** What does not hold yet, as Kconfig would write it. */
-  default String unmet(Predicate<String> isOn) {
+  default String unmet(UnaryOperator<String> values) {
     return terms()
-        .filter(term -> !term.holds(isOn))
+        .filter(term -> !term.holds(values))
         .map(term ->
             switch (term) {
               case On(String option) -> option;
-              case Off(String option) -> "!" + option;
-              case All all -> all.unmet(isOn);
+              case Off off -> "!" + off.option();
+              case All all -> all.unmet(values);
               case Any(List<Condition> parts) ->
-                  parts.stream().map(part -> part.unmet(isOn)).collect(joining(" || ", "(", ")"));
+                  parts.stream().map(part -> part.unmet(values)).collect(joining(" || ", "(", ")"));
             })
         .distinct()
         .collect(joining(" && "));
@@ -109,7 +112,7 @@ sealed interface Condition {
       }
       String name = word();
       if (next == tokens.size() || !COMPARISON.matcher(tokens.get(next)).matches()) {
-        return literal(name, !negated);
+        return literal(name, !negated, false);
       }
       String operator = word();
       boolean equal = operator.equals("=") != negated;
@@ -118,18 +121,18 @@ sealed interface Condition {
         return All.TRUE;
       }
       return switch (value) {
-        case "y" -> literal(name, equal);
-        case "n" -> literal(name, !equal);
+        case "y" -> literal(name, equal, true);
+        case "n" -> literal(name, !equal, false);
         case "m" -> equal ? Any.FALSE : All.TRUE;
         default -> All.TRUE;
       };
     }
 
-    private static Condition literal(String name, boolean on) {
+    private static Condition literal(String name, boolean on, boolean orModule) {
       return switch (name) {
         case "y" -> on ? All.TRUE : Any.FALSE;
         case "n", "m" -> on ? Any.FALSE : All.TRUE;
-        default -> !name.matches("\\w++") ? All.TRUE : on ? new On(name) : new Off(name);
+        default -> !name.matches("\\w++") ? All.TRUE : on ? new On(name) : new Off(name, orModule);
       };
     }
 

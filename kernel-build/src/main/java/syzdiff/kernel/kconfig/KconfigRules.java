@@ -82,7 +82,7 @@ public final class KconfigRules {
     }
     return ways.get(option).stream()
         .min(Comparator.comparing(Way::means))
-        .map(way -> way.condition().unmet(current::isBuiltIn))
+        .map(way -> way.condition().unmet(current::value))
         .filter(unmet -> !unmet.isEmpty())
         .map(unmet -> "it depends on " + unmet)
         .orElse("Kconfig leaves it off; it may need another compiler or tool, or lose a choice");
@@ -169,8 +169,7 @@ public final class KconfigRules {
       }
       return switch (condition) {
         case Condition.On(String option) -> enable(option, chosen);
-        case Condition.Off(String option) ->
-            Optional.of(chosen).filter(set -> !set.contains(option) && !current.isBuiltIn(option));
+        case Condition.Off off -> Optional.of(chosen).filter(set -> holds(off, set));
         case Condition.Any(List<Condition> parts) -> cheapest(parts, chosen);
         case Condition.All(List<Condition> parts) -> {
           Optional<Set<String>> all = Optional.of(chosen);
@@ -192,7 +191,7 @@ public final class KconfigRules {
     }
 
     private boolean holds(Condition condition, Set<String> chosen) {
-      return condition.holds(option -> current.isBuiltIn(option) || chosen.contains(option));
+      return condition.holds(option -> chosen.contains(option) ? "y" : current.value(option));
     }
   }
 }

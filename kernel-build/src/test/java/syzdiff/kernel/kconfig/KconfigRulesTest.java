@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -86,5 +87,26 @@ class KconfigRulesTest {
                 .map(options -> String.join(" ", options))
                 .orElse(null))
         .isEqualTo(expected);
+  }
+
+  @Test
+  void aDependencyThatMayBeOffIsBuiltInIfItIsAModule(@TempDir Path tree) throws Exception {
+    Files.writeString(
+        tree.resolve("Kconfig"),
+        """
+        config IPV6
+        \ttristate "IPv6"
+        config BRIDGE
+        \ttristate "Bridge"
+        \tdepends on IPV6 || IPV6=n
+        config RIVAL
+        \ttristate "Rival"
+        \tdepends on IPV6 != y
+        """);
+    KconfigRules rules = KconfigRules.of(tree);
+    KernelConfiguration modular = KernelConfiguration.parse("c", "CONFIG_IPV6=m");
+
+    assertThat(rules.toEnable("BRIDGE", modular).orElseThrow()).containsExactly("IPV6", "BRIDGE");
+    assertThat(rules.toEnable("RIVAL", modular).orElseThrow()).containsExactly("RIVAL");
   }
 }

@@ -60,19 +60,24 @@ public record KernelConfig(
       throw new UserException(
           "-accel is for type qemu, and %s has type %s.".formatted(file, vm.type()));
     }
-    return with(descriptions, qemu.with(acceleration));
+    return with(kernelObj, descriptions, qemu.with(acceleration));
   }
 
   @Internal
   public KernelConfig with(DescriptionSet other) {
-    return with(other, vm);
+    return with(kernelObj, other, vm);
   }
 
-  private KernelConfig with(DescriptionSet newDescriptions, VmConfig newVm) {
+  @Internal
+  public KernelConfig withKernelObj(Path other) {
+    return with(other, descriptions, vm);
+  }
+
+  private KernelConfig with(Path newObj, DescriptionSet newDescriptions, VmConfig newVm) {
     return new KernelConfig(
         file,
         workdir,
-        kernelObj,
+        newObj,
         kernelSrc,
         http,
         newDescriptions,

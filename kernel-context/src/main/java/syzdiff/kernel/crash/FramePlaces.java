@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.InlinedCall;
@@ -70,10 +71,12 @@ final class FramePlaces {
   private Optional<Long> address(PrintedFrame frame) {
     // A return address belongs to the line after the call, or even to the next function.
     long offset = frame.exact() || frame.offset() == 0 ? frame.offset() : frame.offset() - 1;
+    Predicate<Symbol> isInPlace = symbol -> binary.isInModule(symbol.address()) == frame.inModule();
     return functions.get(frame.symbol()).stream()
         .filter(function -> function.size() <= frame.size())
+        .filter(isInPlace)
         .max(Comparator.comparingLong(Symbol::size))
-        .or(() -> binary.symbols().named(frame.symbol()))
+        .or(() -> binary.symbols().named(frame.symbol()).filter(isInPlace))
         .map(symbol -> symbol.address() + offset);
   }
 }

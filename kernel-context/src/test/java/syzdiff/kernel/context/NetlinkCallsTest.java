@@ -1,12 +1,12 @@
 package syzdiff.kernel.context;
 
-import syzdiff.executor.request.Collect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import syzdiff.executor.request.CallResult;
+import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.RunOptions;
 
 /** syz_netlink_send and syz_net_traffic in a real guest. */
@@ -69,23 +69,27 @@ class NetlinkCallsTest extends OneGuest {
 
   @Test
   void aFrameFromAPacketSocketEndsWhereItIsCut() throws Exception {
-    String burst = "0x3, 0x4, 0x11, 0x0, 0x1, 0x1, 0x40, 0x0, 0x64, 0x0, [0x4e20, 0x4e21], 0, 0, 0, 0, 0, 0x16";
+    String burst =
+        "0x3, 0x4, 0x11, 0x0, 0x1, 0x1, 0x40, 0x0, 0x64, 0x0, [0x4e20, 0x4e21], 0, 0, 0, 0, 0, 0x16";
 
     assertThat(frameSizes(burst)).contains(14L + 0x16);
   }
 
   @Test
   void anEchoedConnectionIsEstablishedAndSendsItsData() throws Exception {
-    String burst = "0x0, 0x4, 0x6, 0x0, 0x1, 0x1, 0x40, 0x0, 0x200, 0x0, [0x4e20, 0x4e21], 0, 0, 0, 0x2";
+    String burst =
+        "0x0, 0x4, 0x6, 0x0, 0x1, 0x1, 0x40, 0x0, 0x200, 0x0, [0x4e20, 0x4e21], 0, 0, 0, 0x2";
 
     assertThat(frameSizes(burst)).anyMatch(size -> size > 0x200);
   }
 
   @Test
   void theWorkThatACallQueuesHasCoverage() throws Exception {
-    String burst = "0x2, 0x4, 0x11, 0x0, 0x0, 0x1, 0x40, 0x0, 0x64, 0x0, [0x4e20, 0x4e21], 0, 0, 0, 0, 0x14";
+    String burst =
+        "0x2, 0x4, 0x11, 0x0, 0x0, 0x1, 0x40, 0x0, 0x64, 0x0, [0x4e20, 0x4e21], 0, 0, 0, 0, 0x14";
     // A worker checks the lifetime of each new address.
-    String program = SOCKET + send(NEW_ADDRESS + "0220000001000000" + LOCAL_10_9_8_7) + traffic(burst);
+    String program =
+        SOCKET + send(NEW_ADDRESS + "0220000001000000" + LOCAL_10_9_8_7) + traffic(burst);
 
     assertThat(run(program, RunOptions.PLAIN.withCollect(Collect.COVERAGE)).background().coverage())
         .isNotEmpty();

@@ -64,7 +64,16 @@ final class Conventions {
   private void readJumps(Image image, Symbols symbols, String table, int entrySize) {
     long start = symbols.named("__start_" + table).map(Symbol::address).orElse(0L);
     long stop = symbols.named("__stop_" + table).map(Symbol::address).orElse(start);
-    ByteBuffer entries = image.read(start, stop - start);
+    readJumps(image.read(start, stop - start), start, entrySize);
+    // A module has a section for each table, and no labels.
+    for (Section section : image.sections()) {
+      if (section.name().equals(table) && section.address() != start) {
+        readJumps(image.read(section.address(), section.size()), section.address(), entrySize);
+      }
+    }
+  }
+
+  private void readJumps(ByteBuffer entries, long start, int entrySize) {
     for (int at = 0; at + entrySize <= entries.limit(); at += entrySize) {
       hiddenJumps.put(start + at + entries.getInt(at), start + at + 4 + entries.getInt(at + 4));
     }

@@ -73,6 +73,13 @@ public final class Image {
     }
   }
 
+  /** This image with the sections of others after its own. A name still means its own section. */
+  Image plus(List<Image> others) throws IOException {
+    List<Section> all = new ArrayList<>(sections);
+    others.forEach(other -> other.sections.stream().filter(Section::isLoaded).forEach(all::add));
+    return others.isEmpty() ? this : new Image(path, all, offsets);
+  }
+
   public List<Section> sections() {
     return sections;
   }

@@ -11,18 +11,24 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import syzdiff.patchfocus.dwarf.DebugInfo;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 
 /**
- * An x86-64 vmlinux. All addresses are as linked. A coverage point is the address that KCOV
- * reports: the one after a call to its hook. Thread-safe; the costly parts are read on first use.
+ * An x86-64 vmlinux, with any {@link LinkedModules}. All addresses are as linked. A coverage point
+ * is the address that KCOV reports: the one after a call to its hook. Thread-safe; the costly parts
+ * are read on first use.
  */
 public final class KernelBinary {
   private static final byte CALL_OPCODE = (byte) 0xe8;
@@ -49,14 +55,18 @@ public final class KernelBinary {
   private final Supplier<Conventions> conventions;
   private final Supplier<long[]> points = Suppliers.memoize(this::findPoints);
   private final Supplier<DebugInfo> debugInfo = Suppliers.memoize(this::readDebugInfo);
+  private final List<Image> files;
   private final Map<Symbol, ControlFlow> flows = new ConcurrentHashMap<>();
 
-  private KernelBinary(Path path, Image image) {
+  private KernelBinary(Path path, Image kernel, List<Image> modules) throws IOException {
     this.path = path;
-    this.image = image;
-    Symbols table = new Symbols(image.bytesOf(".symtab"), image.bytesOf(".strtab"));
+    files = Stream.concat(Stream.of(kernel), modules.stream()).toList();
+    Image whole = kernel.plus(modules);
+    image = whole;
+    Symbols table =
+        new Symbols(Symbols.Table.of(kernel), modules.stream().map(Symbols.Table::of).toList());
     symbols = table;
-    conventions = Suppliers.memoize(() -> new Conventions(image, table));
+    conventions = Suppliers.memoize(() -> new Conventions(whole, table));
   }
 
   /** Gives the same instance for as long as it is in use and the file has not changed. */
@@ -77,7 +87,12 @@ public final class KernelBinary {
       if (image.section(".symtab").isEmpty()) {
         throw new UserException(vmlinux + " is stripped. Use the vmlinux that the build left.");
       }
-      return new KernelBinary(vmlinux, image);
+      LinkedModules linked = LinkedModules.beside(vmlinux);
+      List<Image> modules = new ArrayList<>();
+      for (String name : linked.names()) {
+        modules.add(Image.open(linked.linked(name)));
+      }
+      return new KernelBinary(vmlinux, image, modules);
     } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException e) {
       throw unreadable(vmlinux, e);
     }
@@ -139,6 +154,11 @@ public final class KernelBinary {
     return Math.abs(value) >= 1 << 20 && (image.sectionAt(value) != null || symbols.isLabel(value));
   }
 
+  @Internal
+  public boolean isInModule(long address) {
+    return files.stream().skip(1).anyMatch(module -> module.sectionAt(address) != null);
+  }
+
   /** Whether the code at an address is gone by the time that programs run. */
   public boolean isBootOnly(long address) {
     Section section = image.sectionAt(address);
@@ -182,6 +202,16 @@ public final class KernelBinary {
 
   /** The GNU build id, in hexadecimal. */
   public Optional<String> buildId() {
+    return buildIdOf(files.getFirst());
+  }
+
+  /** That of vmlinux and those of its modules. */
+  @Internal
+  public List<String> buildIds() {
+    return files.stream().flatMap(file -> buildIdOf(file).stream()).toList();
+  }
+
+  private static Optional<String> buildIdOf(Image image) {
     for (Section section : image.sections()) {
       ByteBuffer notes = section.bytes();
       for (int at = 0; section.name().startsWith(".note") && at + 12 <= notes.limit(); ) {
@@ -219,7 +249,8 @@ public final class KernelBinary {
 
   private DebugInfo readDebugInfo() {
     try {
-      return new DebugInfo(image::bytesOf);
+      return new DebugInfo(
+          files.stream().<Function<String, ByteBuffer>>map(file -> file::bytesOf).toList());
     } catch (IndexOutOfBoundsException
         | IllegalArgumentException
         | ArithmeticException

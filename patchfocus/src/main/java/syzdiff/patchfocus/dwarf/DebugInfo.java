@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
@@ -30,12 +29,8 @@ import syzdiff.prog.api.Internal;
 public final class DebugInfo {
   private record Owner(Range range, Unit unit) {}
 
-  /** A page that is read stays resident for as long as its mapping is in use. */
-  private static final int USES_PER_MAPPING = 128;
-
-  private final Function<String, ByteBuffer> sectionByName;
-  private final AtomicInteger uses = new AtomicInteger();
-  private volatile Sections mapped;
+  private final MappedSections kernel;
+  private final Map<Unit, MappedSections> ofModules = new HashMap<>();
   private final SourcePaths paths;
   private final List<Unit> units = new ArrayList<>();
   private final TreeMap<Long, Owner> owners = new TreeMap<>();
@@ -45,10 +40,38 @@ public final class DebugInfo {
    * asked again now and then, so that it can let go of the pages that have been read.
    */
   public DebugInfo(Function<String, ByteBuffer> sectionByName) {
-    this.sectionByName = sectionByName;
-    mapped = Sections.of(sectionByName);
-    for (int offset = 0; offset < mapped.info().limit(); ) {
-      UnitReader reader = new UnitReader(sections(), offset);
+    this(List.of(sectionByName));
+  }
+
+  /** The same for vmlinux, which comes first, and modules that are linked at other addresses. */
+  @Internal
+  public DebugInfo(List<Function<String, ByteBuffer>> files) {
+    kernel = new MappedSections(files.getFirst());
+    List<Unit> own = unitsIn(kernel);
+    SourcePaths found = new SourcePaths(own);
+    paths = found;
+    own.forEach(unit -> units.add(relative(unit, found)));
+    for (Function<String, ByteBuffer> file : files.subList(1, files.size())) {
+      MappedSections module = new MappedSections(file);
+      for (Unit unit : unitsIn(module)) {
+        units.add(relative(unit, found));
+        ofModules.put(units.getLast(), module);
+      }
+    }
+    for (Unit unit : units) {
+      for (Range range : unit.ranges()) {
+        if (range.end() > range.start()) {
+          owners.put(range.start(), new Owner(range, unit));
+        }
+      }
+    }
+  }
+
+  private static List<Unit> unitsIn(MappedSections file) {
+    List<Unit> units = new ArrayList<>();
+    int end = file.get().info().limit();
+    for (int offset = 0; offset < end; ) {
+      UnitReader reader = new UnitReader(file.get(), offset);
       Entry root = reader.root();
       if (root.has(Entry.STMT_LIST)) {
         units.add(
@@ -61,29 +84,26 @@ public final class DebugInfo {
       }
       offset = reader.end();
     }
-    SourcePaths found = new SourcePaths(units);
-    paths = found;
-    units.replaceAll(unit ->
-        new Unit(
-            found.relative(unit.directory(), unit.path()),
-            unit.ranges(),
-            unit.directory(),
-            unit.infoOffset(),
-            unit.lineOffset()));
-    for (Unit unit : units) {
-      for (Range range : unit.ranges()) {
-        if (range.end() > range.start()) {
-          owners.put(range.start(), new Owner(range, unit));
-        }
-      }
-    }
+    return units;
   }
 
-  private Sections sections() {
-    if (uses.incrementAndGet() % USES_PER_MAPPING == 0) {
-      mapped = Sections.of(sectionByName);
-    }
-    return mapped;
+  private static Unit relative(Unit unit, SourcePaths paths) {
+    return new Unit(
+        paths.relative(unit.directory(), unit.path()),
+        unit.ranges(),
+        unit.directory(),
+        unit.infoOffset(),
+        unit.lineOffset());
+  }
+
+  private Sections sections(Unit unit) {
+    return ofModules.getOrDefault(unit, kernel).get();
+  }
+
+  /** Whether this source file is a unit of a module. */
+  @Internal
+  public boolean isInModule(String path) {
+    return ofModules.keySet().stream().anyMatch(unit -> unit.path().equals(path));
   }
 
   /** Where the source was when it was compiled, if that shows. */
@@ -99,12 +119,12 @@ public final class DebugInfo {
   /** Reads the function types of one unit, anew each time. */
   @Internal
   public Prototypes prototypes(Unit unit) {
-    return new Prototypes(unit, new UnitReader(sections(), unit.infoOffset()));
+    return new Prototypes(unit, new UnitReader(sections(unit), unit.infoOffset()));
   }
 
   /** Decodes the types of one unit, anew each time. {@link DebugTypes} keeps them. */
   UnitTypes types(Unit unit) {
-    return new UnitTypes(unit, new UnitReader(sections(), unit.infoOffset()));
+    return new UnitTypes(unit, new UnitReader(sections(unit), unit.infoOffset()));
   }
 
   /** The files that have code or a declaration in any unit. */
@@ -113,7 +133,7 @@ public final class DebugInfo {
     Set<String> seen = new HashSet<>();
     Set<String> files = new LinkedHashSet<>();
     for (Unit unit : units) {
-      LineProgram program = new LineProgram(sections(), unit.lineOffset());
+      LineProgram program = new LineProgram(sections(unit), unit.lineOffset());
       for (int file = 0; file < program.fileCount(); file++) {
         String path = program.filePath(file);
         if (seen.add(path)) {
@@ -139,7 +159,7 @@ public final class DebugInfo {
     Arrays.stream(sorted).forEach(address -> unitAt(address).ifPresent(concerned::add));
     Long2ObjectMap<SourceLine> lines = new Long2ObjectOpenHashMap<>();
     for (Unit unit : concerned) {
-      LineProgram program = new LineProgram(sections(), unit.lineOffset());
+      LineProgram program = new LineProgram(sections(unit), unit.lineOffset());
       program.run((start, end, file, line, statement) -> {
         int i = start == end ? sorted.length : Arrays.binarySearch(sorted, start);
         for (i = i < 0 ? -i - 1 : i; i < sorted.length && sorted[i] < end; i++) {
@@ -159,7 +179,7 @@ public final class DebugInfo {
         .collect(Collectors.groupingBy(this::unitAt))
         .forEach((unit, own) ->
             unit.ifPresent(
-                found -> chains.putAll(new InlineChains(sections(), paths, found).at(own))));
+                found -> chains.putAll(new InlineChains(sections(found), paths, found).at(own))));
     return chains;
   }
 
@@ -188,7 +208,7 @@ public final class DebugInfo {
       Map<String, IntPredicate> wanted,
       Set<String> baseNames,
       Map<String, List<Span>> spans) {
-    LineProgram program = new LineProgram(sections(), unit.lineOffset());
+    LineProgram program = new LineProgram(sections(unit), unit.lineOffset());
     Int2ObjectMap<Sink> sinks = new Int2ObjectOpenHashMap<>();
     for (int file = 0; file < program.fileCount(); file++) {
       if (baseNames.contains(baseName(program.fileName(file)))) {
@@ -208,7 +228,7 @@ public final class DebugInfo {
         sink.spans().add(new Span(line, start, end, statement));
       }
     });
-    UnitReader reader = new UnitReader(sections(), unit.infoOffset());
+    UnitReader reader = new UnitReader(sections(unit), unit.infoOffset());
     reader.forEach(
         Entry.TAG_INLINED_SUBROUTINE,
         call -> {

@@ -11,7 +11,7 @@ import syzdiff.prog.api.Internal;
 public final class DebugTypes {
   private final DebugInfo info;
   private final Map<String, Unit> byPath = new HashMap<>();
-  private final Map<Integer, UnitTypes> decoded = new HashMap<>();
+  private final Map<Unit, UnitTypes> decoded = new HashMap<>();
   private final List<Unit> units;
 
   public DebugTypes(DebugInfo info) {
@@ -21,7 +21,7 @@ public final class DebugTypes {
   }
 
   public UnitTypes of(Unit unit) {
-    return decoded.computeIfAbsent(unit.infoOffset(), offset -> info.types(unit));
+    return decoded.computeIfAbsent(unit, info::types);
   }
 
   /** The unit of a source file, whose path is relative to the tree. */

@@ -1,16 +1,17 @@
 package syzdiff.patchfocus.flow;
 
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.DebugInfo;
 import syzdiff.patchfocus.dwarf.Prototypes;
+import syzdiff.patchfocus.dwarf.Unit;
 
 /** The C type of any function, as a hash. Each unit is read on first use. */
 final class FunctionTypes {
   private final DebugInfo debugInfo;
-  private final Map<Integer, Prototypes> byUnit = new HashMap<>();
+  private final Map<Unit, Prototypes> byUnit = new IdentityHashMap<>();
 
   FunctionTypes(DebugInfo debugInfo) {
     this.debugInfo = debugInfo;
@@ -20,7 +21,7 @@ final class FunctionTypes {
   OptionalLong of(Symbol function) {
     return debugInfo
         .unitAt(function.address())
-        .map(unit -> byUnit.computeIfAbsent(unit.infoOffset(), key -> debugInfo.prototypes(unit)))
+        .map(unit -> byUnit.computeIfAbsent(unit, debugInfo::prototypes))
         .map(unit -> unit.ofFunction(function.sourceName()))
         .orElseGet(OptionalLong::empty);
   }

@@ -5,7 +5,7 @@ import syzdiff.patchfocus.binary.Section;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.prog.api.Internal;
 
-/** When a function of a kernel with no modules can run. */
+/** When a function can run. Modules are loaded during the boot, and stay. */
 @Internal
 public enum Lifetime {
   /** While programs do. */

@@ -120,6 +120,7 @@ final class MappedSeries {
       new UnexplainedChanges(sides, binary, base.binary(), comparison)
           .find(config)
           .ifPresent(disagreements::add);
+      new StaleModules(sides, patched).find(comparison.patched()).ifPresent(disagreements::add);
       if (base.binary().debugInfo().units().isEmpty()) {
         disagreements.add(BLIND_BASE);
       } else {

@@ -2,11 +2,15 @@ package syzdiff.patchfocus.focus;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import syzdiff.patchfocus.binary.LinkedModules;
 import syzdiff.patchfocus.focus.MappedSeries.Build;
 import syzdiff.patchfocus.lines.FilePlan;
 import syzdiff.patchfocus.lines.LinePlan;
@@ -23,18 +27,30 @@ record MissingChanges(SeriesSides sides, Build patched, Build base) {
 
   /** Why the equal binaries may be a mistake of the set-up, and what to do. */
   Optional<String> doubt() {
-    Optional<String> id = patched.binary().buildId();
-    if (isOneFile() || (id.isPresent() && id.equals(base.binary().buildId()))) {
+    if (isOneFile() || (patched.binary().buildId().isPresent() && haveSameIds())) {
       return Optional.of(
           "they are the same build. Build one kernel with the patch and one without");
     }
-    long built = patched.files().vmlinux().toFile().lastModified();
+    Path product = newestProduct();
+    long built = product.toFile().lastModified();
     return sides.edited().stream()
         .sorted()
         .filter(path -> sides.patched().root().resolve(path).toFile().lastModified() > built)
         .findFirst()
-        .map(path ->
-            path + " is newer than " + patched.files().vmlinux() + ". Build that kernel again");
+        .map(path -> path + " is newer than " + product + ". Build that kernel again");
+  }
+
+  private boolean haveSameIds() {
+    return patched.binary().buildIds().equals(base.binary().buildIds());
+  }
+
+  /** A build that changes only a module leaves vmlinux alone. */
+  private Path newestProduct() {
+    Path vmlinux = patched.files().vmlinux();
+    LinkedModules modules = LinkedModules.beside(vmlinux);
+    return Stream.concat(Stream.of(vmlinux), modules.names().stream().map(modules::original))
+        .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+        .orElseThrow();
   }
 
   /** The disagreement, if the series should have left a trace in binaries that are equal. */
@@ -105,7 +121,7 @@ record MissingChanges(SeriesSides sides, Build patched, Build base) {
 
   private boolean isOneFile() {
     try {
-      return Files.isSameFile(patched.files().vmlinux(), base.files().vmlinux());
+      return Files.isSameFile(patched.files().vmlinux(), base.files().vmlinux()) && haveSameIds();
     } catch (IOException e) {
       throw new UserException("cannot read " + base.files().vmlinux() + ": " + e, e);
     }

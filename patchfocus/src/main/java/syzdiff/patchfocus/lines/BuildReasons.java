@@ -37,7 +37,8 @@ record BuildReasons(SourceTree tree, Kconfig config) {
             options.reversed().stream()
                 .filter(config::isModule)
                 .findFirst()
-                .map(o -> new NotBuilt(o, "a loadable module; build it in with " + o + "=y")));
+                .map(o ->
+                    new NotBuilt(o, "a module that is not loaded; build it in with " + o + "=y")));
   }
 
   Optional<NotBuilt> ofLine(String path, int line) {

@@ -30,6 +30,7 @@ import syzdiff.patchfocus.source.Statement;
 /** Maps the changed lines of one C file that is part of the build. */
 final class FileMapper {
   private static final NotCode ONLY_IN_MODULES = new NotCode("never runs when it is built in");
+  private static final NotCode ON_UNLOAD = new NotCode("never runs, as the module stays loaded");
   private static final Condition IN_MODULE = new Condition("MODULE", true);
   private static final Pattern EXIT = Pattern.compile("\\b__exit\\b");
 
@@ -85,8 +86,9 @@ final class FileMapper {
     if (blank && change.added()) {
       return new NotCode(null);
     }
-    if (file.conditions(line).contains(IN_MODULE) || function.filter(this::isExit).isPresent()) {
-      return ONLY_IN_MODULES;
+    if ((file.conditions(line).contains(IN_MODULE) && !binary.debugInfo().isInModule(path))
+        || function.filter(this::isExit).isPresent()) {
+      return neverRun();
     }
     Optional<NotBuilt> excluded = reasons.ofLine(path, line);
     if (excluded.isPresent() && code.of(line, line).isEmpty()) {
@@ -195,10 +197,14 @@ final class FileMapper {
     if (found.keySet().stream().noneMatch(this::isRuntime)) {
       return found.keySet().stream().anyMatch(host -> lifetimes.apply(host) == Lifetime.BOOT)
           ? new LinePlan.Boot()
-          : ONLY_IN_MODULES;
+          : neverRun();
     }
     return new LinePlan.NotInstrumented(
         binary.hasKcov() ? "compiled without KCOV" : "the kernel lacks CONFIG_KCOV");
+  }
+
+  private NotCode neverRun() {
+    return binary.debugInfo().isInModule(path) ? ON_UNLOAD : ONLY_IN_MODULES;
   }
 
   /** Looking at the callers needs the call graph, which unchanged code is not worth. */

@@ -1,9 +1,9 @@
 package syzdiff.prog.generation;
 
-import java.util.stream.IntStream;
-import syzdiff.prog.api.Internal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.linux.FileCalls;
 import syzdiff.prog.linux.SpecialStructs;
 import syzdiff.prog.program.Arg;

@@ -1,17 +1,16 @@
 package syzdiff.prog.generation;
 
-import syzdiff.prog.types.Resource;
-import java.util.HashMap;
-import java.util.Map;
-import syzdiff.prog.api.Internal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Allocator;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Dependencies;
@@ -22,6 +21,7 @@ import syzdiff.prog.program.Site;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.AnyTypes;
 import syzdiff.prog.types.Direction;
+import syzdiff.prog.types.Resource;
 import syzdiff.prog.types.Syscall;
 
 /**
@@ -127,7 +127,8 @@ public final class Draft {
     }
     List<Call> added = new ArrayList<>();
     for (Call call : program.calls().subList(from, to)) {
-      added.add(nameOutputs(renumber(call, v -> substitutes.getOrDefault(v, v + base), v -> v + base)));
+      added.add(
+          nameOutputs(renumber(call, v -> substitutes.getOrDefault(v, v + base), v -> v + base)));
     }
     add(position, added);
   }

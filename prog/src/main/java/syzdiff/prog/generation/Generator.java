@@ -1,7 +1,7 @@
 package syzdiff.prog.generation;
 
-import syzdiff.prog.api.Internal;
 import java.util.List;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;

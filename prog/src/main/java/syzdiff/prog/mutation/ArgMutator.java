@@ -61,7 +61,9 @@ final class ArgMutator {
     if (sites.isEmpty()) {
       return call;
     }
-    return change(dice.pickWeighted(sites, site -> weight(site) * (maker.mentions().has(site) ? NAMED_WEIGHT : 1)));
+    return change(
+        dice.pickWeighted(
+            sites, site -> weight(site) * (maker.mentions().has(site) ? NAMED_WEIGHT : 1)));
   }
 
   Call change(Site site) {
@@ -121,7 +123,8 @@ final class ArgMutator {
       case UnionArg union -> {
         int options = union.type().options().size();
         int chosen = maker.chooseOption(union.type());
-        int other = chosen != union.index() ? chosen : (chosen + dice.between(1, options - 1)) % options;
+        int other =
+            chosen != union.index() ? chosen : (chosen + dice.between(1, options - 1)) % options;
         yield maker.option(union.type(), union.direction(), other);
       }
       case ResourceArg resource -> ((ResourceArg) maker.remake(site)).defining(resource.defines());

@@ -1,12 +1,12 @@
 package syzdiff.prog.mutation;
 
-import syzdiff.prog.generation.Mentions;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import syzdiff.prog.api.Internal;
+import syzdiff.prog.generation.Mentions;
 import syzdiff.prog.linux.Neutralizer;
 import syzdiff.prog.program.Allocator;
 import syzdiff.prog.program.Arg;
@@ -59,7 +59,8 @@ public final class Transplants {
       }
       addNumbers(new Site(own, null, arg, own.args().get(arg)), donor.args().get(arg), numbers);
     }
-    // A check often refuses only a combination of values, and the rest must stay as the host has it.
+    // A check often refuses only a combination of values, and the rest must stay as the host has
+    // it.
     List<Replacement> named = numbers.stream().filter(each -> mentions.has(each.site())).toList();
     variants.add(replaced(own, named));
     variants.add(replaced(own, numbers));
@@ -81,13 +82,15 @@ public final class Transplants {
   private static Call replaced(Call call, List<Replacement> replacements) {
     Map<List<Integer>, Long> values = new HashMap<>();
     replacements.stream()
-        .filter(each -> replacements.size() == 1 || !(each.site().arg().type() instanceof LengthType))
+        .filter(
+            each -> replacements.size() == 1 || !(each.site().arg().type() instanceof LengthType))
         .forEach(each -> values.put(place(each.site()), each.value()));
     return Conditions.fix(
         Site.rewrite(
             call,
             site ->
-                site.arg() instanceof NumberArg number && values.get(place(site)) instanceof Long value
+                site.arg() instanceof NumberArg number
+                        && values.get(place(site)) instanceof Long value
                     ? number.withValue(value)
                     : site.arg()));
   }

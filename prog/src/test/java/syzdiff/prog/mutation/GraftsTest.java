@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import syzdiff.prog.testing.Fixtures;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
+import syzdiff.prog.testing.Fixtures;
 
 class GraftsTest {
   private static final String OPEN = "r0 = syz_t_open()\n";

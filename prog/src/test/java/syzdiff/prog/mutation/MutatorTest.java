@@ -1,7 +1,5 @@
 package syzdiff.prog.mutation;
 
-import syzdiff.prog.generation.Dictionary;
-import syzdiff.prog.generation.Mentions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
@@ -9,8 +7,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import syzdiff.prog.generation.Dictionary;
 import syzdiff.prog.generation.Draft;
 import syzdiff.prog.generation.Generator;
+import syzdiff.prog.generation.Mentions;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Images;
 import syzdiff.prog.program.PointerArg;

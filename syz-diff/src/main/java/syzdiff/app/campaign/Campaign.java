@@ -24,10 +24,10 @@ import syzdiff.app.result.Stats;
 import syzdiff.app.result.Verdict;
 import syzdiff.app.saved.RunSetup;
 import syzdiff.kernel.cache.Caches;
-import syzdiff.kernel.cache.FileDigests;
 import syzdiff.kernel.config.ConfigComparison;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.ContextOptions;
+import syzdiff.kernel.modules.KernelModules;
 import syzdiff.kernel.setup.SetupCheck;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
@@ -83,7 +83,7 @@ public final class Campaign {
         .forEach(how -> recorder.setupFault(SetupFault.Kind.UNEQUAL_DETECTION, how));
     configs.put(Side.BASE, base);
     configs.put(Side.PATCHED, patched);
-    configs.forEach((side, config) -> hashes.put(side, sha256(config.vmlinux())));
+    configs.forEach((side, config) -> hashes.put(side, sha256(config)));
     configs.forEach((side, config) -> recorder.kernel(side, config, hash(side)));
   }
 
@@ -162,6 +162,8 @@ public final class Campaign {
       RunSetup.of(plan.descriptions(), patched).save(plan.workdir());
       RunSetup.saveKconfig(plan.workdir(), Side.BASE, base.kernelObj());
       RunSetup.saveKconfig(plan.workdir(), Side.PATCHED, patched.kernelObj());
+      RunSetup.saveModules(plan.workdir(), Side.BASE, base);
+      RunSetup.saveModules(plan.workdir(), Side.PATCHED, patched);
     } catch (IOException e) {
       log.warn("cannot keep the set-up for later reruns: {}", e.getMessage());
     }
@@ -253,11 +255,11 @@ public final class Campaign {
     return requireNonNull(hashes.get(side));
   }
 
-  private static String sha256(Path file) {
+  private static String sha256(KernelConfig config) {
     try {
-      return new FileDigests(Caches.root()).sha256(file);
+      return new KernelModules(Caches.root()).digest(config);
     } catch (IOException e) {
-      throw new UserException("cannot read " + file + ": " + e.getMessage(), e);
+      throw new UserException("cannot read " + config.vmlinux() + ": " + e.getMessage(), e);
     }
   }
 }

@@ -148,7 +148,14 @@ final class Fuzzing implements AutoCloseable {
             this::crashed,
             recorder::notice,
             dice.fork());
-    this.selftests = new SelftestSeeding(kernels, fuzzer, judges.loop(), focus, recorder, () -> reach.firstReachSeconds() != null);
+    this.selftests =
+        new SelftestSeeding(
+            kernels,
+            fuzzer,
+            judges.loop(),
+            focus,
+            recorder,
+            () -> reach.firstReachSeconds() != null);
     this.tests = new TreeTesting(kernels, focus, reach, findings, recorder, judges.loop()::busy);
     this.mirror =
         new Mirror(

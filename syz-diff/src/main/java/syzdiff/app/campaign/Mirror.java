@@ -1,7 +1,7 @@
 package syzdiff.app.campaign;
 
-import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.AtomicDouble;
 import java.util.List;
 import java.util.Map;

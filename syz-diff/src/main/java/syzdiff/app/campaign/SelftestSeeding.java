@@ -1,12 +1,12 @@
 package syzdiff.app.campaign;
 
-import java.util.function.BooleanSupplier;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,7 +65,12 @@ final class SelftestSeeding implements TestSeeds.Run, AutoCloseable {
   }
 
   SelftestSeeding(
-      KernelPair kernels, Fuzzer fuzzer, ReproLoop loop, PatchFocus focus, Recorder recorder, BooleanSupplier reached) {
+      KernelPair kernels,
+      Fuzzer fuzzer,
+      ReproLoop loop,
+      PatchFocus focus,
+      Recorder recorder,
+      BooleanSupplier reached) {
     this.reached = reached;
     this.kernels = kernels;
     this.fuzzer = fuzzer;

@@ -28,7 +28,6 @@ import syzdiff.selftests.outcome.TreeTests;
 final class TreeTesting implements TestComparison.Listener, AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(TreeTesting.class);
 
-
   private static final Duration POLL = Duration.ofMillis(200);
 
   private final KernelPair kernels;

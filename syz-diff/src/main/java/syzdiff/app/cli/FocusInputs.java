@@ -45,8 +45,14 @@ final class FocusInputs {
   }
 
   PatchFocus analyse(@Nullable Series series, KernelConfig patched) {
-    KernelFiles base = baseConfig == null ? null : files(ConfigReader.read(baseConfig));
-    return PatchFocus.analyse(series, files(patched), base, patched.focusAreas());
+    KernelConfig base = baseConfig == null ? null : ConfigReader.read(baseConfig);
+    ChangedModules modules =
+        ChangedModules.of(series, base == null ? List.of(patched) : List.of(base, patched));
+    return PatchFocus.analyse(
+        series,
+        files(modules.loadInto(patched)),
+        base == null ? null : files(modules.loadInto(base)),
+        patched.focusAreas());
   }
 
   static KernelFiles files(KernelConfig config) {

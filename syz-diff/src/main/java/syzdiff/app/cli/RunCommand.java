@@ -24,10 +24,12 @@ import syzdiff.app.single.ProgramRun;
 import syzdiff.app.single.SingleKernel;
 import syzdiff.app.single.SmokeTest;
 import syzdiff.app.single.TestRun;
+import syzdiff.kernel.cache.Caches;
 import syzdiff.kernel.config.ConfigReader;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.BootException;
 import syzdiff.kernel.context.ContextOptions;
+import syzdiff.kernel.modules.KernelModules;
 import syzdiff.kernel.setup.SetupCheck;
 import syzdiff.prog.error.UserException;
 
@@ -62,6 +64,12 @@ final class RunCommand implements Callable<Integer> {
           "Repeat each PROGRAM, or the corpus, for this long. The default is once. An executable gets this long, or a minute.")
   Duration time = Duration.ZERO;
 
+  @Option(
+      names = "-module",
+      paramLabel = "NAME",
+      description = "Load this module of the build, and those that it depends on. May be repeated.")
+  List<String> modules = new ArrayList<>();
+
   @Option(names = "-cold", description = "Use no VM state that earlier runs saved.")
   boolean cold;
 
@@ -79,7 +87,8 @@ final class RunCommand implements Callable<Integer> {
     if (!binaries.isEmpty() && (binaries.size() < programs.size() || !mode.isEmpty())) {
       throw new UserException("run takes executables alone, with no program and no -mode.");
     }
-    KernelConfig config = accel.applyTo(ConfigReader.read(file));
+    KernelConfig config =
+        new KernelModules(Caches.root()).loadAll(accel.applyTo(ConfigReader.read(file)), modules);
     List<ProgramFile> files =
         binaries.isEmpty() ? programs.stream().map(ProgramFile::read).toList() : List.of();
     SetupCheck.brief(config).forEach(warning -> log.warn("{}", warning));

@@ -103,7 +103,10 @@ final class SyzDiffCommand implements Callable<Integer> {
               Recorder recorder =
                   new Recorder(
                       options.plan(spec, patched.workdir(), patched.descriptions(), series, ""));
-              Campaign campaign = new Campaign(base, patched, recorder);
+              ChangedModules modules = ChangedModules.of(series, List.of(base, patched));
+              modules.notice().ifPresent(recorder::notice);
+              Campaign campaign =
+                  new Campaign(modules.loadInto(base), modules.loadInto(patched), recorder);
               Job job = new Job(recorder, options);
               return () ->
                   job.run(

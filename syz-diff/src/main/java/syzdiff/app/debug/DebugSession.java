@@ -17,6 +17,7 @@ import syzdiff.kernel.crash.ReportParser;
 import syzdiff.kernel.vm.Scratch;
 import syzdiff.kernel.vm.qemu.InteractiveVm;
 import syzdiff.patchfocus.binary.KernelBinary;
+import syzdiff.patchfocus.binary.LinkedModules;
 import syzdiff.prog.api.Internal;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Side;
@@ -38,6 +39,7 @@ public record DebugSession(
     InteractiveVm vm = InteractiveVm.of(side.label(), config, Caches.root());
     try (Scratch scratch = new Scratch()) {
       image.write(scratch.resolve("initramfs"));
+      LinkedModules.beside(config.vmlinux()).appendTo(scratch.resolve("initramfs"));
       Path socket = scratch.resolve("gdb");
       Path script = writeScript(socket, scratch);
       out.printf(

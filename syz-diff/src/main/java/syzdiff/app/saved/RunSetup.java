@@ -10,9 +10,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.store.AtomicFiles;
+import syzdiff.app.text.UserFiles;
 import syzdiff.executor.guest.Sandbox;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
+import syzdiff.patchfocus.binary.LinkedModules;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.DescriptionSet;
@@ -69,6 +71,27 @@ public record RunSetup(
     } catch (IOException e) {
       throw new UserException("cannot read " + file + ": " + e.getMessage(), e);
     }
+  }
+
+  /** Keeps the names of the modules that a kernel's guests load. */
+  public static void saveModules(Path workdir, Side side, KernelConfig config) throws IOException {
+    List<String> names = LinkedModules.beside(config.vmlinux()).names();
+    if (names.isEmpty()) {
+      Files.deleteIfExists(modulesFile(workdir, side));
+    } else {
+      AtomicFiles.write(modulesFile(workdir, side), String.join("\n", names) + "\n");
+    }
+  }
+
+  static List<String> modules(Path workdir, Side side) {
+    Path file = modulesFile(workdir, side);
+    return Files.exists(file)
+        ? UserFiles.readText(file, "the list of modules").lines().toList()
+        : List.of();
+  }
+
+  private static Path modulesFile(Path workdir, Side side) {
+    return workdir.resolve("kernels/" + side.label() + ".modules");
   }
 
   /** Where the workdir has its copy of a kernel's {@code .config}. */

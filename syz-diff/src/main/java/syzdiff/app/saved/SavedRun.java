@@ -19,9 +19,9 @@ import syzdiff.app.result.RunResult;
 import syzdiff.app.store.CrashFolders;
 import syzdiff.app.text.UserFiles;
 import syzdiff.kernel.cache.Caches;
-import syzdiff.kernel.cache.FileDigests;
 import syzdiff.kernel.config.ConfigReader;
 import syzdiff.kernel.config.KernelConfig;
+import syzdiff.kernel.modules.KernelModules;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.DescriptionSet;
@@ -118,14 +118,16 @@ public record SavedRun(Path workdir, RunResult result) {
               .formatted(e.getMessage()),
           e);
     }
+    KernelModules modules = new KernelModules(Caches.root());
+    KernelConfig loaded = modules.loadAll(config, RunSetup.modules(workdir, side));
     try {
-      if (!new FileDigests(Caches.root()).sha256(config.vmlinux()).equals(kernel.sha256())) {
-        log.warn("{} has been built again since this run", config.vmlinux());
+      if (!modules.digest(loaded).equals(kernel.sha256())) {
+        log.warn("the kernel in {} has been built again since this run", config.kernelObj());
       }
     } catch (IOException e) {
       throw new UserException("cannot read " + config.vmlinux() + ": " + e.getMessage(), e);
     }
-    return config.with(descriptions(config.descriptions()));
+    return loaded.with(descriptions(config.descriptions()));
   }
 
   /**

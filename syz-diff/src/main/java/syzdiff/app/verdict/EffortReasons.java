@@ -75,7 +75,7 @@ final class EffortReasons {
           new Reason(
               Reason.Kind.NOT_BUILT,
               gap.detail(),
-              "Build it into both kernels; review does so, but with -kconfig only if it is also given -fit-kconfig.");
+              "Build it into both kernels; review does so, but with -kconfig only if it is also given -fit-kconfig. In kernels of your own it may be a module, if 'make modules' has built it.");
       case NOT_INSTRUMENTED ->
           new Reason(
               Reason.Kind.NOT_INSTRUMENTED,

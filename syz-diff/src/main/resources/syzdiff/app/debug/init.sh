@@ -15,6 +15,9 @@ mount -t tmpfs shm /dev/shm
 	mount -t configfs config /sys/kernel/config
 	ip link set lo up
 } 2>/dev/null
+for module in $(cat /modules/order 2>/dev/null); do
+	insmod "/modules/$module.ko"
+done
 cd /root
 # Only a session with a terminal of its own gets Ctrl-C.
 setsid sh -c 'exec sh -i <>/dev/ttyS0 >&0 2>&0'

@@ -161,6 +161,7 @@ class DeviceCallsTest {
   }
 
   private Program starting(String file, String comment) {
-    return guest.program(BundledText.of(ProgramOutline.class, "programs/" + file + ".txt"), comment);
+    return guest.program(
+        BundledText.of(ProgramOutline.class, "programs/" + file + ".txt"), comment);
   }
 }

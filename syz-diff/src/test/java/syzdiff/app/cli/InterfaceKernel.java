@@ -38,7 +38,9 @@ final class InterfaceKernel {
       Files.createDirectories(OBJECTS);
       try (var unused = CacheLock.acquire(ROOT.resolve("lock"), () -> {})) {
         String fragments = fragments();
-        if (!Files.exists(DONE) || !Files.exists(FRAGMENTS) || !Files.readString(FRAGMENTS).equals(fragments)) {
+        if (!Files.exists(DONE)
+            || !Files.exists(FRAGMENTS)
+            || !Files.readString(FRAGMENTS).equals(fragments)) {
           Files.deleteIfExists(DONE);
           unpack();
           Files.writeString(FRAGMENTS, fragments);
@@ -71,14 +73,23 @@ final class InterfaceKernel {
 
   private static void build() throws IOException, InterruptedException {
     make("tinyconfig");
-    run(SOURCE, "scripts/kconfig/merge_config.sh", "-m", "-O", "../obj", "../obj/.config", FRAGMENTS);
+    run(
+        SOURCE,
+        "scripts/kconfig/merge_config.sh",
+        "-m",
+        "-O",
+        "../obj",
+        "../obj/.config",
+        FRAGMENTS);
     make("olddefconfig");
     make("bzImage", "modules");
   }
 
   private static void make(String... targets) throws IOException, InterruptedException {
     String jobs = "-j" + Runtime.getRuntime().availableProcessors();
-    run(SOURCE, Stream.concat(Stream.of("make", "-s", jobs, "O=../obj"), Stream.of(targets)).toArray());
+    run(
+        SOURCE,
+        Stream.concat(Stream.of("make", "-s", jobs, "O=../obj"), Stream.of(targets)).toArray());
   }
 
   /** Runs a command, and fails with its output unless it succeeds. */

@@ -22,7 +22,8 @@ class SyzkallerDeviceCallsTest {
   void eachFamilyReachesItsSubsystem() throws Exception {
     String checkout = System.getenv("SYZ_DIFF_TEST_SYZKALLER");
     assumeTrue(checkout != null, "SYZ_DIFF_TEST_SYZKALLER names no syzkaller checkout");
-    String outlines = Files.readString(Invocation.TESTDATA.resolve("interfaces/syzkaller-programs.txt"));
+    String outlines =
+        Files.readString(Invocation.TESTDATA.resolve("interfaces/syzkaller-programs.txt"));
 
     try (var guest = new InterfaceGuest(folder, "\"syzkaller\": \"" + checkout + "\",")) {
       List<CallResult> usb = guest.run(guest.program(outlines, "A HID device"));

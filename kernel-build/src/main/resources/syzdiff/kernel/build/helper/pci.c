@@ -143,7 +143,15 @@ static struct device *emulated_add(const struct fake_spec *spec)
 {
 	const struct identity *identity = (const void *)spec->identity.data;
 	struct pci_dev *device = pci_get_device(identity->vendor, identity->device, NULL);
+	struct pci_bus *host = pci_find_bus(0, 0);
 
+	/* A model that QEMU cannot save is plugged in after the boot, and nothing tells the kernel. */
+	if (!device && host) {
+		pci_lock_rescan_remove();
+		pci_rescan_bus(host);
+		pci_unlock_rescan_remove();
+		device = pci_get_device(identity->vendor, identity->device, NULL);
+	}
 	if (!device)
 		return NULL;
 	device_release_driver(&device->dev);

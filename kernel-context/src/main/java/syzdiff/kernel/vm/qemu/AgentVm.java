@@ -22,6 +22,7 @@ import syzdiff.kernel.hooks.TextEdits;
 import syzdiff.kernel.vm.CpuTime;
 import syzdiff.kernel.vm.Scratch;
 import syzdiff.kernel.vm.Vm;
+import syzdiff.patchfocus.binary.LinkedModules;
 import syzdiff.prog.error.UserException;
 
 /** A QEMU guest whose init is the agent, reached through a virtio port. */
@@ -29,7 +30,12 @@ final class AgentVm implements Vm {
   private static final Logger log = LoggerFactory.getLogger(AgentVm.class);
 
   private final List<String> machine;
+
+  /** Monitor commands that add devices, with which QEMU can neither save nor load a state. */
+  private final List<String> hotplug;
+
   private final StateCache cache;
+  private final LinkedModules modules;
   private volatile @Nullable Running running;
   private volatile @Nullable SocketChannel agent;
   private Saved saved = Saved.NOTHING;
@@ -48,9 +54,11 @@ final class AgentVm implements Vm {
   /** The state's file has no name any more; only QEMU and this channel keep it. */
   private record Running(QemuProcess qemu, TextEditor editor, FileChannel stateFile) {}
 
-  AgentVm(List<String> machine, StateCache cache) {
+  AgentVm(List<String> machine, List<String> hotplug, StateCache cache, LinkedModules modules) {
     this.machine = machine;
+    this.hotplug = hotplug;
     this.cache = cache;
+    this.modules = modules;
   }
 
   @Override
@@ -73,7 +81,10 @@ final class AgentVm implements Vm {
   @Override
   public Optional<InputStream> restore() throws IOException, InterruptedException {
     Running current = running;
-    if (current != null && saved != Saved.NOTHING && current.qemu().isAlive()) {
+    if (current != null
+        && saved != Saved.NOTHING
+        && hotplug.isEmpty()
+        && current.qemu().isAlive()) {
       try {
         agent = current.qemu().replaceAgentSocket();
         current
@@ -105,6 +116,7 @@ final class AgentVm implements Vm {
         EmptyQcow2.write(state);
       }
       Initramfs.write(scratch.resolve("initramfs"));
+      modules.appendTo(scratch.resolve("initramfs"));
       List<String> command = new ArrayList<>(machine);
       command.addAll(
           QemuCommand.agentGuest(scratch.resolve("initramfs"), scratch.resolve("agent"), state));
@@ -114,6 +126,7 @@ final class AgentVm implements Vm {
       agent = qemu.accept(listener);
       if (fromCache) {
         qemu.whileStopped(() -> editor.edit(edits));
+        qemu.monitor(hotplug);
       } else if (bootEdits != null) {
         editor.editOnArrival(bootEdits);
       }
@@ -149,6 +162,7 @@ final class AgentVm implements Vm {
                 "QEMU cannot save this VM's state, which trimming its kernel needs. Pass -no-trim.");
           }
         });
+    current.qemu().monitor(hotplug);
   }
 
   @Override

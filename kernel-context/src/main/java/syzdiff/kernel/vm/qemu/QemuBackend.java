@@ -21,6 +21,7 @@ import syzdiff.kernel.vm.Backend;
 import syzdiff.kernel.vm.Executables;
 import syzdiff.kernel.vm.Scratch;
 import syzdiff.kernel.vm.Vm;
+import syzdiff.patchfocus.binary.LinkedModules;
 import syzdiff.prog.error.UserException;
 
 /** Local QEMU VMs. */
@@ -38,6 +39,7 @@ public final class QemuBackend implements Backend {
   private record Setting(
       String name,
       Environment environment,
+      LinkedModules modules,
       Path directory,
       String host,
       boolean cold,
@@ -50,10 +52,7 @@ public final class QemuBackend implements Backend {
         command.config().disk().isPresent()
             ? Optional.empty()
             : Optional.of(
-                new StateCache(
-                    setting.directory(),
-                    stateKey(setting.host(), command, setting.environment()),
-                    setting.cold()));
+                new StateCache(setting.directory(), stateKey(setting, command), setting.cold()));
   }
 
   /**
@@ -80,7 +79,14 @@ public final class QemuBackend implements Backend {
     Accelerator accelerator =
         choose(name, vm, trial, kernel.orElse(config.kernelObj().resolve("arch/x86/boot/bzImage")));
     return new QemuBackend(
-        new Setting(name, config.environment(), directory, host, cold, trial),
+        new Setting(
+            name,
+            config.environment(),
+            LinkedModules.beside(config.vmlinux()),
+            directory,
+            host,
+            cold,
+            trial),
         onKvm.with(accelerator));
   }
 
@@ -155,7 +161,11 @@ public final class QemuBackend implements Backend {
       Optional<VmConfig.Disk> disk = command.config().disk();
       return disk.isPresent()
           ? new DiskVm(machine, command, disk.get())
-          : new AgentVm(machine, states.orElseThrow());
+          : new AgentVm(
+              machine,
+              QemuDevices.hotplugCommands(command.config().arguments()),
+              states.orElseThrow(),
+              setting.modules());
     } catch (IOException e) {
       throw new UserException("no TCP port is free for {{TCP_PORT}}: " + e.getMessage());
     }
@@ -206,15 +216,15 @@ public final class QemuBackend implements Backend {
     return Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, 16);
   }
 
-  private static String stateKey(String host, QemuCommand command, Environment environment)
-      throws IOException {
+  private static String stateKey(Setting setting, QemuCommand command) throws IOException {
     Path kernel = command.kernel().orElseThrow();
     String options = String.join(" ", command.machine(0, 0)).replace(kernel.toString(), "");
     return Hashing.sha256()
         .newHasher()
-        .putString(host + options + environment, UTF_8)
+        .putString(setting.host() + options + setting.environment(), UTF_8)
         .putBytes(Files.readAllBytes(kernel))
         .putBytes(Agent.binary())
+        .putBytes(setting.modules().archiveBytes())
         .hash()
         .toString()
         .substring(0, 32);

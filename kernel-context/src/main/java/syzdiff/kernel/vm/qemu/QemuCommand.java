@@ -72,9 +72,10 @@ record QemuCommand(
     if (panicOnWarning) {
       options.add("panic_on_warn=1");
     }
+    List<String> own = ownArguments(index, spareTcpPort);
     // QEMU outlives the guest's reset, so that it can be told from the death of QEMU.
     return machine(
-        ownArguments(index, spareTcpPort),
+        config.disk().isEmpty() ? QemuDevices.savable(own) : own,
         words("-no-shutdown -chardev stdio,id=console,signal=off -serial chardev:console"),
         kernelOptions(options));
   }

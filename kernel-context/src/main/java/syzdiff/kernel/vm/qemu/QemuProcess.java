@@ -120,6 +120,12 @@ final class QemuProcess {
     }
   }
 
+  void monitor(List<String> commands) throws IOException, InterruptedException {
+    for (String command : commands) {
+      qmp.human(command, ANSWER_LIMIT);
+    }
+  }
+
   QemuMemory memory() throws IOException, InterruptedException {
     return new QemuMemory(
         process.pid(), qmp.human("gpa2hva " + QemuMemory.KNOWN_ADDRESS, ANSWER_LIMIT));

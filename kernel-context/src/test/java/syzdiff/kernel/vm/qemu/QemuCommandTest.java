@@ -26,6 +26,27 @@ class QemuCommandTest {
   }
 
   @Test
+  void aModelThatQemuCannotSaveIsPluggedInLaterExceptOnTheTerminal() {
+    String nvme = "nvme,serial=a,drive=syz-diff-disk,id=syz-diff-driver1";
+    String arguments =
+        "-device e1000,id=syz-diff-driver0"
+            + " -drive if=none,id=syz-diff-disk,driver=null-co,read-zeroes=on -device "
+            + nvme;
+    QemuCommand command = command(Map.of("vm", Map.of("qemu_args", arguments)), Accelerator.TCG);
+
+    assertThat(command.machine(0, 0))
+        .contains("e1000,id=syz-diff-driver0")
+        .doesNotContain(nvme, "-drive")
+        .anyMatch(word -> word.startsWith("pci-bridge,"));
+    assertThat(QemuDevices.hotplugCommands(command.config().arguments()))
+        .satisfiesExactly(
+            first -> assertThat(first).startsWith("drive_add "),
+            second -> assertThat(second).startsWith("device_add " + nvme + ",bus="));
+    assertThat(QemuDevices.without(command.config().arguments())).isBlank();
+    assertThat(command.interactive(0, folder, "", folder)).contains(nvme, "-drive");
+  }
+
+  @Test
   void consoleLinesSayWhetherTheKernelWroteThem() {
     List<String> line = command(Map.of(), Accelerator.TCG).machine(0, 0);
 
