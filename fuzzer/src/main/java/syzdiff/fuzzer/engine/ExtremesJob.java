@@ -2,12 +2,12 @@ package syzdiff.fuzzer.engine;
 
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.prog.generation.Mentions;
+import syzdiff.prog.hints.Blobs;
 import syzdiff.prog.mutation.Extremes;
 import syzdiff.prog.program.Call;
 import syzdiff.prog.program.Program;
@@ -38,19 +38,23 @@ final class ExtremesJob {
     int left = MAX_RUNS;
     for (int call = program.size() - 1; call >= 0; call--) {
       for (Site site : Extremes.numbers(program.call(call))) {
-        if (left > 0 && mentions.has(site) && swept.add(path(site), 1) < MAX_SWEEPS) {
+        if (left > 0 && mentions.has(site) && swept.add(site.fieldPath(), 1) < MAX_SWEEPS) {
           left -= run(program, call, Extremes.at(site));
         }
       }
     }
   }
 
-  /** Sweeps the fields of some calls that no job has had. */
+  /** Fills the buffers of some calls with ones, and sweeps those fields that no job has had. */
   void others(Program program, IntPredicate wanted) throws InterruptedException {
+    Program filled = Blobs.filled(program, wanted);
+    if (!filled.equals(program)) {
+      executor.run(filled, RunOptions.FUZZ);
+    }
     int left = MAX_RUNS;
     for (int call = 0; call < program.size(); call++) {
       for (Site site : wanted.test(call) ? Extremes.numbers(program.call(call)) : List.<Site>of()) {
-        if (left > 0 && swept.setCount(path(site), 0, 1)) {
+        if (left > 0 && swept.setCount(site.fieldPath(), 0, 1)) {
           left -= run(program, call, Extremes.at(site).stream().limit(FEW_VALUES).toList());
         }
       }
@@ -62,13 +66,5 @@ final class ExtremesJob {
       executor.run(program.withCall(call, variant), RunOptions.FUZZ);
     }
     return variants.size();
-  }
-
-  private static List<String> path(Site site) {
-    List<String> names = new ArrayList<>(List.of(site.call().syscall().name()));
-    for (Site around = site; around != null; around = around.parent()) {
-      names.add(around.fieldName());
-    }
-    return names;
   }
 }

@@ -11,8 +11,10 @@ import java.util.NavigableMap;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.Comparison;
 import syzdiff.executor.request.ProgramExecutor;
@@ -23,7 +25,6 @@ import syzdiff.prog.hints.Blobs;
 import syzdiff.prog.hints.Hints;
 import syzdiff.prog.hints.Operands;
 import syzdiff.prog.hints.StoredInputs;
-import syzdiff.prog.program.DataArg;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Syscall;
@@ -45,9 +46,21 @@ final class HintsJob {
 
   private static final RunOptions COMPARING = RunOptions.FUZZ.withCollect(Collect.COMPARISONS);
 
-  private record Site(Syscall call, long point, long wanted, boolean marked) {}
+  /** What was marked in a program, so that operands tell where they came from. */
+  private enum Marked {
+    NOTHING,
+    BUFFERS,
+    NUMBERS
+  }
+
+  private record Site(Syscall call, long point, long wanted, Marked marked) {}
 
   private final Multiset<Site> tried = ConcurrentHashMultiset.create();
+
+  /** The comparisons with a zero for whose source numbers have been marked. */
+  private final Set<Site> searched = ConcurrentHashMap.newKeySet();
+
+  private final MarkSearch marks = new MarkSearch();
 
   /**
    * @param rank orders the comparisons by their address, and leaves out those with no rank
@@ -60,63 +73,131 @@ final class HintsJob {
       LongFunction<OptionalInt> rank,
       int budget)
       throws InterruptedException {
-    int left = budget - solve(dice, executor, program, call, rank, budget, false);
-    Program marked = Blobs.marked(program, call);
-    if (left > 0 && !marked.equals(program)) {
-      solve(dice, executor, marked, call, rank, left, true);
-    }
+    new Solver(dice, executor, call, rank).run(program, budget);
   }
 
-  /** Returns how many programs it ran. */
-  private int solve(
-      Dice dice,
-      ProgramExecutor executor,
-      Program program,
-      int call,
-      LongFunction<OptionalInt> rank,
-      int budget,
-      boolean marked)
-      throws InterruptedException {
-    Result result = executor.run(program, COMPARING);
-    if (!result.answered()) {
-      return budget;
+  /** One run of the job. */
+  private final class Solver {
+    private final Dice dice;
+    private final ProgramExecutor executor;
+    private final int call;
+    private final LongFunction<OptionalInt> rank;
+
+    Solver(Dice dice, ProgramExecutor executor, int call, LongFunction<OptionalInt> rank) {
+      this.dice = dice;
+      this.executor = executor;
+      this.call = call;
+      this.rank = rank;
     }
-    Syscall syscall = program.calls().get(call).syscall();
-    Set<Program> done = new HashSet<>();
-    Supplier<StoredInputs> stored = Suppliers.memoize(() -> new StoredInputs(program, call));
-    for (Comparison comparison : ranked(dice, result.calls().get(call).comparisons(), rank)) {
-      Site site =
-          new Site(
-              syscall, comparison.point(), comparison.constant() ? comparison.first() : 0, marked);
-      boolean near = rank.apply(comparison.point()).orElseThrow() <= Aim.CALL_DISTANCE;
-      if (tried.count(site) >= MAX_TRIES || (marked && !near)) {
-        continue;
+
+    void run(Program program, int budget) throws InterruptedException {
+      List<Comparison> plain = comparisons(program);
+      if (plain.isEmpty()) {
+        return;
       }
+      // Marks go first: their hints are few, and seldom wrong.
+      Set<Comparison> known = Set.copyOf(plain);
+      if (hasNewZero(program, plain)) {
+        Set<Long> way = nearPoints(plain);
+        Program marked =
+            marks.run(program, call, each -> nearPoints(comparisons(each)).containsAll(way));
+        solveMarked(program, marked, known, Marked.NUMBERS, budget / 2);
+      }
+      int left = budget - solve(program, plain, Marked.NOTHING, budget);
+      solveMarked(program, Blobs.marked(program, call), known, Marked.BUFFERS, left);
+    }
+
+    private List<Comparison> comparisons(Program program) throws InterruptedException {
+      Result result = executor.run(program, COMPARING);
+      return result.answered() ? result.calls().get(call).comparisons() : List.of();
+    }
+
+    private boolean isNear(Comparison comparison) {
+      return rank.apply(comparison.point()).orElse(Integer.MAX_VALUE) <= Aim.CALL_DISTANCE;
+    }
+
+    private Set<Long> nearPoints(List<Comparison> comparisons) {
+      return comparisons.stream()
+          .filter(this::isNear)
+          .map(Comparison::point)
+          .collect(Collectors.toSet());
+    }
+
+    /**
+     * Whether a zero that could have come from anywhere fails a near comparison, as none did yet.
+     */
+    private boolean hasNewZero(Program program, List<Comparison> comparisons) {
+      return searched.addAll(
+          comparisons.stream()
+              .filter(this::isNear)
+              .filter(each -> each.first() != each.second())
+              .filter(each -> each.second() == 0 || (each.first() == 0 && !each.constant()))
+              .map(each -> site(program, each, Marked.NUMBERS))
+              .toList());
+    }
+
+    private Site site(Program program, Comparison comparison, Marked marked) {
+      return new Site(
+          program.call(call).syscall(),
+          comparison.point(),
+          comparison.constant() ? comparison.first() : 0,
+          marked);
+    }
+
+    /** Solves the near comparisons whose operands the marks have changed. */
+    private void solveMarked(
+        Program plain, Program program, Set<Comparison> known, Marked marked, int budget)
+        throws InterruptedException {
+      if (budget > 0 && !program.equals(plain)) {
+        solve(
+            program,
+            comparisons(program).stream()
+                .filter(each -> isNear(each) && !known.contains(each))
+                .toList(),
+            marked,
+            budget);
+      }
+    }
+
+    /** Returns how many programs it ran. */
+    private int solve(Program program, List<Comparison> comparisons, Marked marked, int budget)
+        throws InterruptedException {
+      Set<Program> done = new HashSet<>();
+      Supplier<StoredInputs> stored = Suppliers.memoize(() -> new StoredInputs(program, call));
+      for (Comparison comparison : ranked(dice, comparisons, rank)) {
+        Site site = site(program, comparison, marked);
+        if (tried.count(site) >= MAX_TRIES) {
+          continue;
+        }
+        List<Program> mutants = mutants(program, comparison, stored);
+        tried.add(site, mutants.isEmpty() ? 0 : 1);
+        for (Program mutant : mutants) {
+          if (done.add(mutant)) {
+            executor.run(mutant, RunOptions.FUZZ);
+          }
+        }
+        if (done.size() >= budget) {
+          break;
+        }
+      }
+      return done.size();
+    }
+
+    private List<Program> mutants(
+        Program program, Comparison comparison, Supplier<StoredInputs> stored) {
+      boolean near = isNear(comparison);
       List<Operands> operands = operands(comparison, near || dice.oneIn(3));
       List<Program> own = new ArrayList<>(Hints.mutants(program, call, operands));
       List<Program> mutants = new ArrayList<>();
       while (mutants.size() < MUTANTS_PER_COMPARISON && !own.isEmpty()) {
         mutants.add(own.remove(mutants.size() < MOST_PROMISING ? 0 : dice.below(own.size())));
       }
-      if (marked) {
-        // The others have had their turn, with the buffer as it was.
-        mutants.removeIf(mutant ->
-            mutant.call(call).find(DataArg.class).equals(program.call(call).find(DataArg.class)));
-      } else if (near) {
+      if (near) {
         Blobs.resized(program, call, operands).stream().limit(MOST_PROMISING).forEach(mutants::add);
         mutants.addAll(stored.get().mutants(dice, operands, MUTANTS_PER_COMPARISON));
       }
-      tried.add(site, mutants.isEmpty() ? 0 : 1);
-      for (Program mutant : mutants) {
-        if (done.add(mutant)) {
-          executor.run(mutant, RunOptions.FUZZ);
-        }
-      }
-      if (done.size() >= budget) {
-        break;
-      }
+      return mutants;
     }
-    return done.size();
   }
 
   private static List<Comparison> ranked(

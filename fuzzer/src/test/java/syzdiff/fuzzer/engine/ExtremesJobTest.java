@@ -46,6 +46,17 @@ class ExtremesJobTest {
   }
 
   @Test
+  void theBuffersOfTheChosenCallsAreFilledWithOnes() throws Exception {
+    String write = "write(0xffffffffffffffff, &(0x7f0000000000)=\"0100\", 0x2)\n";
+
+    job.others(
+        ProgramText.parse(Descriptions.bundled(), write.repeat(2), Strictness.STRICT),
+        call -> call == 1);
+
+    assertThat(ran).singleElement().asString().containsSubsequence("0100", "\"ffff\"");
+  }
+
+  @Test
   void aShortEndingOfAnIdentifierNamesNothing() {
     Mentions mentions = new Mentions(new Dictionary(List.of(), Set.of("TCA_X_BURST", "hdr_len")));
 

@@ -1,7 +1,11 @@
 package syzdiff.prog.hints;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.linux.Neutralizer;
 import syzdiff.prog.linux.SpecialStructs;
@@ -33,11 +37,33 @@ public final class Blobs {
    * zero in a comparison could have come from anywhere.
    */
   public static Program marked(Program program, int call) {
-    Call marked =
+    return rewritten(program, call, Blobs::marked);
+  }
+
+  /** The program with all ones in the buffers of some calls, which a later call may parse. */
+  public static Program filled(Program program, IntPredicate calls) {
+    Program filled = program;
+    for (int call : IntStream.range(0, program.size()).filter(calls).toArray()) {
+      filled = rewritten(filled, call, Blobs::filled);
+    }
+    return filled;
+  }
+
+  private static Program rewritten(Program program, int call, UnaryOperator<DataArg> change) {
+    Call changed =
         Site.rewrite(
             program.call(call),
-            site -> isBlob(site) && site.arg() instanceof DataArg blob ? marked(blob) : site.arg());
-    return program.withCall(call, Neutralizer.apply(marked));
+            site ->
+                isBlob(site) && site.arg() instanceof DataArg blob
+                    ? change.apply(blob)
+                    : site.arg());
+    return program.withCall(call, Neutralizer.apply(changed));
+  }
+
+  private static DataArg filled(DataArg blob) {
+    byte[] data = new byte[blob.data().length];
+    Arrays.fill(data, (byte) -1);
+    return blob.withData(data);
   }
 
   private static DataArg marked(DataArg blob) {

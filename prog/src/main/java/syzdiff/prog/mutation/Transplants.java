@@ -84,23 +84,8 @@ public final class Transplants {
     replacements.stream()
         .filter(
             each -> replacements.size() == 1 || !(each.site().arg().type() instanceof LengthType))
-        .forEach(each -> values.put(place(each.site()), each.value()));
-    return Conditions.fix(
-        Site.rewrite(
-            call,
-            site ->
-                site.arg() instanceof NumberArg number
-                        && values.get(place(site)) instanceof Long value
-                    ? number.withValue(value)
-                    : site.arg()));
-  }
-
-  private static List<Integer> place(Site site) {
-    List<Integer> indices = new ArrayList<>();
-    for (Site around = site; around != null; around = around.parent()) {
-      indices.add(around.index());
-    }
-    return indices;
+        .forEach(each -> values.put(each.site().place(), each.value()));
+    return Conditions.fix(Site.withNumbers(call, values));
   }
 
   /** Lengths are copied and not computed, since a wrong one may be what is special. */

@@ -2,8 +2,10 @@ package syzdiff.prog.program;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import syzdiff.prog.api.Internal;
 
 /**
  * An argument together with its place in a call.
@@ -53,6 +55,37 @@ public record Site(Call call, @Nullable Site parent, int index, Arg arg) {
       case UnionArg union -> union.field().name();
       default -> parent.fieldName();
     };
+  }
+
+  /** The name of the call and those of the fields around the argument, from the inside out. */
+  @Internal
+  public List<String> fieldPath() {
+    List<String> names = new ArrayList<>(List.of(call.syscall().name()));
+    for (Site around = this; around != null; around = around.parent) {
+      names.add(around.fieldName());
+    }
+    return names;
+  }
+
+  /** The indices that lead to the argument, from the inside out. */
+  @Internal
+  public List<Integer> place() {
+    List<Integer> indices = new ArrayList<>();
+    for (Site around = this; around != null; around = around.parent) {
+      indices.add(around.index);
+    }
+    return indices;
+  }
+
+  /** The call with other values for the numbers in these {@linkplain #place places}. */
+  @Internal
+  public static Call withNumbers(Call call, Map<List<Integer>, Long> values) {
+    return rewrite(
+        call,
+        site ->
+            site.arg instanceof NumberArg number && values.get(site.place()) instanceof Long value
+                ? number.withValue(value)
+                : site.arg);
   }
 
   private static void collect(Call call, @Nullable Site parent, List<Arg> args, List<Site> sites) {
