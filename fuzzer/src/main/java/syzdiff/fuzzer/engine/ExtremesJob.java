@@ -45,12 +45,16 @@ final class ExtremesJob {
     }
   }
 
-  /** Fills the buffers of some calls with ones, and sweeps those fields that no job has had. */
-  void others(Program program, IntPredicate wanted) throws InterruptedException {
+  /** Fills the buffers of some calls with ones. */
+  void fill(Program program, IntPredicate wanted) throws InterruptedException {
     Program filled = Blobs.filled(program, wanted);
     if (!filled.equals(program)) {
       executor.run(filled, RunOptions.FUZZ);
     }
+  }
+
+  /** Sweeps the fields of some calls that no job has had. */
+  void others(Program program, IntPredicate wanted) throws InterruptedException {
     int left = MAX_RUNS;
     for (int call = 0; call < program.size(); call++) {
       for (Site site : wanted.test(call) ? Extremes.numbers(program.call(call)) : List.<Site>of()) {

@@ -36,7 +36,7 @@ import syzdiff.prog.types.Syscall;
  */
 final class HintsJob {
   /** A comparison is tried this often in all: a second program may get further behind it. */
-  private static final int MAX_TRIES = 3;
+  static final int MAX_TRIES = 3;
 
   /** Hints for one comparison; more means that its operand is a common value such as zero. */
   private static final int MUTANTS_PER_COMPARISON = 6;
@@ -64,6 +64,7 @@ final class HintsJob {
 
   /**
    * @param rank orders the comparisons by their address, and leaves out those with no rank
+   * @param tries leaves out the comparisons that have been tried this often
    */
   void run(
       Dice dice,
@@ -71,9 +72,10 @@ final class HintsJob {
       Program program,
       int call,
       LongFunction<OptionalInt> rank,
-      int budget)
+      int budget,
+      int tries)
       throws InterruptedException {
-    new Solver(dice, executor, call, rank).run(program, budget);
+    new Solver(dice, executor, call, rank, tries).run(program, budget);
   }
 
   /** One run of the job. */
@@ -82,8 +84,11 @@ final class HintsJob {
     private final ProgramExecutor executor;
     private final int call;
     private final LongFunction<OptionalInt> rank;
+    private final int tries;
 
-    Solver(Dice dice, ProgramExecutor executor, int call, LongFunction<OptionalInt> rank) {
+    Solver(
+        Dice dice, ProgramExecutor executor, int call, LongFunction<OptionalInt> rank, int tries) {
+      this.tries = tries;
       this.dice = dice;
       this.executor = executor;
       this.call = call;
@@ -166,7 +171,7 @@ final class HintsJob {
       Supplier<StoredInputs> stored = Suppliers.memoize(() -> new StoredInputs(program, call));
       for (Comparison comparison : ranked(dice, comparisons, rank)) {
         Site site = site(program, comparison, marked);
-        if (tried.count(site) >= MAX_TRIES) {
+        if (tried.count(site) >= tries) {
           continue;
         }
         List<Program> mutants = mutants(program, comparison, stored);

@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.Collect;
 import syzdiff.executor.request.ProgramExecutor;
@@ -58,6 +59,9 @@ final class Jobs implements AutoCloseable {
   /** The ranks of one kind of progress. */
   private static final int TIER = 1000;
 
+  /** After every kind of progress. */
+  private static final int LAST_TIER = 5;
+
   private final AtomicInteger wholeSeeds = new AtomicInteger();
   private final AtomicInteger workingProbes = new AtomicInteger();
   private final FuzzerSetup setup;
@@ -71,7 +75,13 @@ final class Jobs implements AutoCloseable {
   private final Set<Route> faulted = ConcurrentHashMap.newKeySet();
   private final Multiset<Syscall> raced = ConcurrentHashMultiset.create();
   private final JobPool triages;
-  private final JobPool followUps;
+
+  // Each kind of follow-up has workers of its own, so that a backlog of one starves no other.
+  private final JobPool hinting;
+  private final JobPool sweeping;
+  private final JobPool failing;
+  private final JobPool varying;
+
   private final JobPool background;
   private final JobPool intake;
   private final Crossover crossover;
@@ -96,14 +106,17 @@ final class Jobs implements AutoCloseable {
     this.explorer = explorer;
     int workers = WORKERS_PER_VM * setup.vms();
     this.triages = new JobPool("triage", workers, dice);
-    this.followUps = new JobPool("follow-up", workers, dice);
+    this.hinting = new JobPool("hints", 2 * workers, dice);
+    this.sweeping = new JobPool("extremes", workers, dice);
+    this.failing = new JobPool("faults", workers, dice);
+    this.varying = new JobPool("variants", workers, dice);
     this.background = new JobPool("background", workers, dice);
     this.intake = new JobPool("intake", INTAKE_WORKERS_PER_VM * setup.vms(), dice);
     this.crossover = crossover;
     ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
-    this.divergences = new DivergenceFollowUps(steering, crossover, explorer, executor, followUps);
+    this.divergences = new DivergenceFollowUps(steering, crossover, explorer, executor, varying);
     this.faults =
-        new FaultFollowUps(steering, crossover, executor, followUps, divergences::trySequels);
+        new FaultFollowUps(steering, crossover, executor, failing, divergences::trySequels);
     this.extremes = new ExtremesJob(executor);
   }
 
@@ -158,7 +171,21 @@ final class Jobs implements AutoCloseable {
     ProgramExecutor executor =
         (each, options) ->
             (options.collect() == Collect.COMPARISONS ? other : here).run(each, options);
-    followUps.submit(0, dice -> otherHints.run(dice, executor, program, call, rank, HINTS));
+    hint(otherHints, executor, program, call, rank, 0);
+  }
+
+  /** Comparisons that other programs have had wait until none is left that no program has had. */
+  private void hint(
+      HintsJob job,
+      ProgramExecutor executor,
+      Program program,
+      int call,
+      LongFunction<OptionalInt> order,
+      int rank) {
+    hinting.submit(rank, dice -> job.run(dice, executor, program, call, order, HINTS, 1));
+    hinting.submit(
+        LAST_TIER * TIER + rank,
+        dice -> job.run(dice, executor, program, call, order, HINTS, HintsJob.MAX_TRIES));
   }
 
   /** By kind, with new watched points before mere new edges, and then by distance. */
@@ -173,7 +200,11 @@ final class Jobs implements AutoCloseable {
   }
 
   int pending() {
-    return triages.pending() + followUps.pending() + background.pending() + intake.pending();
+    return pools().mapToInt(JobPool::pending).sum();
+  }
+
+  private Stream<JobPool> pools() {
+    return Stream.of(triages, hinting, sweeping, failing, varying, background, intake);
   }
 
   private void triageNear(Program program, int call, Goal goal, boolean minimize, int rank)
@@ -235,9 +266,9 @@ final class Jobs implements AutoCloseable {
 
   private void sweepExtremes(Program program, List<Integer> entering, int rank) {
     if (!entering.isEmpty()) {
-      followUps.submit(
-          rank - 1, dice -> extremes.named(program, explorer.get().generator().mentions()));
-      followUps.submit(rank + 1, dice -> extremes.others(program, entering::contains));
+      sweeping.submit(-1, dice -> extremes.fill(program, entering::contains));
+      sweeping.submit(rank, dice -> extremes.named(program, explorer.get().generator().mentions()));
+      sweeping.submit(rank + 1, dice -> extremes.others(program, entering::contains));
     }
   }
 
@@ -264,12 +295,9 @@ final class Jobs implements AutoCloseable {
       race(executor, seed, triaged.result().calls().get(seed.anchor()));
     }
     if (setup.abilities().comparisons()) {
-      followUps.submit(
-          rank,
-          dice ->
-              hints.run(dice, executor, kept, triaged.call(), landscape::distanceAround, HINTS));
+      hint(hints, executor, kept, triaged.call(), landscape::distanceAround, rank);
     }
-    followUps.submit(
+    varying.submit(
         rank + 1,
         dice -> {
           for (int i = 0; i < SMASHES; i++) {
@@ -294,7 +322,7 @@ final class Jobs implements AutoCloseable {
     if (anchor.succeeded()
         && steering.landscape().entersChangedFunction(anchor.watched())
         && Integer.bitCount(1 + raced.add(seed.program().call(seed.anchor()).syscall(), 1)) == 1) {
-      followUps.submit(
+      varying.submit(
           0,
           dice -> {
             for (int i = 0; i < RACES; i++) {
@@ -330,7 +358,8 @@ final class Jobs implements AutoCloseable {
                 triaged.program(),
                 triaged.call(),
                 address -> OptionalInt.of(Integer.MAX_VALUE),
-                BACKGROUND_HINTS);
+                BACKGROUND_HINTS,
+                HintsJob.MAX_TRIES);
           }
         });
   }
@@ -345,9 +374,6 @@ final class Jobs implements AutoCloseable {
 
   @Override
   public void close() {
-    triages.close();
-    followUps.close();
-    background.close();
-    intake.close();
+    pools().forEach(JobPool::close);
   }
 }

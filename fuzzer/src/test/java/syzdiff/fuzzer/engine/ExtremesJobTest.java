@@ -49,7 +49,7 @@ class ExtremesJobTest {
   void theBuffersOfTheChosenCallsAreFilledWithOnes() throws Exception {
     String write = "write(0xffffffffffffffff, &(0x7f0000000000)=\"0100\", 0x2)\n";
 
-    job.others(
+    job.fill(
         ProgramText.parse(Descriptions.bundled(), write.repeat(2), Strictness.STRICT),
         call -> call == 1);
 
