@@ -36,7 +36,7 @@ import syzdiff.prog.types.Syscall;
  */
 final class HintsJob {
   /** A comparison is tried this often in all: a second program may get further behind it. */
-  static final int MAX_TRIES = 3;
+  private static final int MAX_TRIES = 3;
 
   /** Hints for one comparison; more means that its operand is a common value such as zero. */
   private static final int MUTANTS_PER_COMPARISON = 6;
@@ -45,6 +45,13 @@ final class HintsJob {
   private static final int MOST_PROMISING = 3;
 
   private static final RunOptions COMPARING = RunOptions.FUZZ.withCollect(Collect.COMPARISONS);
+
+  /** Which comparisons a run of the job solves. */
+  enum Scope {
+    /** The nearest ones, if no program has had them. */
+    PROMISING,
+    ALL
+  }
 
   /** What was marked in a program, so that operands tell where they came from. */
   private enum Marked {
@@ -64,7 +71,6 @@ final class HintsJob {
 
   /**
    * @param rank orders the comparisons by their address, and leaves out those with no rank
-   * @param tries leaves out the comparisons that have been tried this often
    */
   void run(
       Dice dice,
@@ -73,9 +79,9 @@ final class HintsJob {
       int call,
       LongFunction<OptionalInt> rank,
       int budget,
-      int tries)
+      Scope scope)
       throws InterruptedException {
-    new Solver(dice, executor, call, rank, tries).run(program, budget);
+    new Solver(dice, executor, call, rank, scope).run(program, budget);
   }
 
   /** One run of the job. */
@@ -84,11 +90,15 @@ final class HintsJob {
     private final ProgramExecutor executor;
     private final int call;
     private final LongFunction<OptionalInt> rank;
-    private final int tries;
+    private final Scope scope;
 
     Solver(
-        Dice dice, ProgramExecutor executor, int call, LongFunction<OptionalInt> rank, int tries) {
-      this.tries = tries;
+        Dice dice,
+        ProgramExecutor executor,
+        int call,
+        LongFunction<OptionalInt> rank,
+        Scope scope) {
+      this.scope = scope;
       this.dice = dice;
       this.executor = executor;
       this.call = call;
@@ -118,7 +128,17 @@ final class HintsJob {
     }
 
     private boolean isNear(Comparison comparison) {
-      return rank.apply(comparison.point()).orElse(Integer.MAX_VALUE) <= Aim.CALL_DISTANCE;
+      return distance(comparison) <= Aim.CALL_DISTANCE;
+    }
+
+    /** Tests of booleans mostly concern the kernel's own state, yet match in any program. */
+    private boolean isPromising(Comparison comparison, Comparison nearest) {
+      return ((comparison.first() | comparison.second()) & ~1L) != 0
+          && distance(comparison) - distance(nearest) <= Aim.CALL_DISTANCE;
+    }
+
+    private int distance(Comparison comparison) {
+      return rank.apply(comparison.point()).orElse(Integer.MAX_VALUE);
     }
 
     private Set<Long> nearPoints(List<Comparison> comparisons) {
@@ -169,9 +189,12 @@ final class HintsJob {
         throws InterruptedException {
       Set<Program> done = new HashSet<>();
       Supplier<StoredInputs> stored = Suppliers.memoize(() -> new StoredInputs(program, call));
-      for (Comparison comparison : ranked(dice, comparisons, rank)) {
+      List<Comparison> ranked = ranked(dice, comparisons, rank);
+      for (Comparison comparison : ranked) {
         Site site = site(program, comparison, marked);
-        if (tried.count(site) >= tries) {
+        if (scope == Scope.ALL
+            ? tried.count(site) >= MAX_TRIES
+            : tried.contains(site) || !isPromising(comparison, ranked.getFirst())) {
           continue;
         }
         List<Program> mutants = mutants(program, comparison, stored);

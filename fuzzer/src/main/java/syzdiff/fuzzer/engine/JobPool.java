@@ -8,8 +8,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.prog.random.Dice;
 
 /** Runs jobs on a few virtual threads, the most pressing first. A full backlog drops the least. */
@@ -23,6 +25,12 @@ final class JobPool implements AutoCloseable {
   }
 
   private record Entry(int rank, long order, Job job) {}
+
+  /** What a worker is running. */
+  private record Turn(int rank, Dice dice) {}
+
+  @SuppressWarnings("ThreadLocalUsage") // A job gives way only to those of its own pool.
+  private final ThreadLocal<@Nullable Turn> turns = new ThreadLocal<>();
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition hasWork = lock.newCondition();
@@ -57,6 +65,20 @@ final class JobPool implements AutoCloseable {
     }
   }
 
+  /**
+   * An executor for this pool's jobs. Before each program it runs the waiting jobs that are more
+   * pressing, which would else wait minutes for a long job's worker.
+   */
+  ProgramExecutor givingWay(ProgramExecutor executor) {
+    return (program, options) -> {
+      Turn turn = turns.get();
+      for (Entry next; turn != null && (next = pollBefore(turn.rank())) != null; ) {
+        runOne(next, turn.dice());
+      }
+      return executor.run(program, options);
+    };
+  }
+
   /** Jobs waiting or running. */
   int pending() {
     lock.lock();
@@ -77,24 +99,41 @@ final class JobPool implements AutoCloseable {
     }
   }
 
-  private void runOne(Job job, Dice dice) throws InterruptedException {
+  private void runOne(Entry entry, Dice dice) throws InterruptedException {
+    Turn interrupted = turns.get();
+    turns.set(new Turn(entry.rank(), dice));
     try {
-      job.run(dice);
+      entry.job().run(dice);
     } catch (RuntimeException e) {
       log.warn("a fuzzing job failed: {}", e.toString(), e);
     } finally {
+      turns.set(interrupted);
       running.decrementAndGet();
     }
   }
 
-  private Job take() throws InterruptedException {
+  private @Nullable Entry pollBefore(int rank) {
+    lock.lock();
+    try {
+      Entry first = backlog.peekFirst();
+      if (first == null || first.rank() >= rank) {
+        return null;
+      }
+      running.incrementAndGet();
+      return backlog.removeFirst();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Entry take() throws InterruptedException {
     lock.lock();
     try {
       while (backlog.isEmpty()) {
         hasWork.await();
       }
       running.incrementAndGet();
-      return backlog.removeFirst().job();
+      return backlog.removeFirst();
     } finally {
       lock.unlock();
     }

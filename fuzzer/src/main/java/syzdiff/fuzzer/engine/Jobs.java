@@ -78,6 +78,7 @@ final class Jobs implements AutoCloseable {
 
   // Each kind of follow-up has workers of its own, so that a backlog of one starves no other.
   private final JobPool hinting;
+  private final JobPool diverging;
   private final JobPool sweeping;
   private final JobPool failing;
   private final JobPool varying;
@@ -106,18 +107,22 @@ final class Jobs implements AutoCloseable {
     this.explorer = explorer;
     int workers = WORKERS_PER_VM * setup.vms();
     this.triages = new JobPool("triage", workers, dice);
-    this.hinting = new JobPool("hints", 2 * workers, dice);
-    this.sweeping = new JobPool("extremes", workers, dice);
-    this.failing = new JobPool("faults", workers, dice);
-    this.varying = new JobPool("variants", workers, dice);
+    this.hinting = new JobPool("hints", 2 * setup.vms(), dice);
+    this.diverging = new JobPool("divergences", 2 * setup.vms(), dice);
+    this.sweeping = new JobPool("extremes", setup.vms(), dice);
+    this.failing = new JobPool("faults", setup.vms(), dice);
+    this.varying = new JobPool("variants", setup.vms(), dice);
     this.background = new JobPool("background", workers, dice);
     this.intake = new JobPool("intake", INTAKE_WORKERS_PER_VM * setup.vms(), dice);
     this.crossover = crossover;
     ProgramExecutor executor = lanes.apply(Activity.FOLLOW_UP);
-    this.divergences = new DivergenceFollowUps(steering, crossover, explorer, executor, varying);
+    this.divergences =
+        new DivergenceFollowUps(
+            steering, crossover, explorer, diverging.givingWay(executor), diverging);
     this.faults =
-        new FaultFollowUps(steering, crossover, executor, failing, divergences::trySequels);
-    this.extremes = new ExtremesJob(executor);
+        new FaultFollowUps(
+            steering, crossover, failing.givingWay(executor), failing, divergences::trySequels);
+    this.extremes = new ExtremesJob(sweeping.givingWay(executor));
   }
 
   /** Whether more candidates can run without the triage of earlier ones being dropped. */
@@ -174,18 +179,21 @@ final class Jobs implements AutoCloseable {
     hint(otherHints, executor, program, call, rank, 0);
   }
 
-  /** Comparisons that other programs have had wait until none is left that no program has had. */
+  /** The rest of the comparisons wait until no program has promising ones left. */
   private void hint(
       HintsJob job,
-      ProgramExecutor executor,
+      ProgramExecutor lane,
       Program program,
       int call,
       LongFunction<OptionalInt> order,
       int rank) {
-    hinting.submit(rank, dice -> job.run(dice, executor, program, call, order, HINTS, 1));
+    ProgramExecutor executor = hinting.givingWay(lane);
+    hinting.submit(
+        rank,
+        dice -> job.run(dice, executor, program, call, order, HINTS, HintsJob.Scope.PROMISING));
     hinting.submit(
         LAST_TIER * TIER + rank,
-        dice -> job.run(dice, executor, program, call, order, HINTS, HintsJob.MAX_TRIES));
+        dice -> job.run(dice, executor, program, call, order, HINTS, HintsJob.Scope.ALL));
   }
 
   /** By kind, with new watched points before mere new edges, and then by distance. */
@@ -204,13 +212,14 @@ final class Jobs implements AutoCloseable {
   }
 
   private Stream<JobPool> pools() {
-    return Stream.of(triages, hinting, sweeping, failing, varying, background, intake);
+    return Stream.of(triages, hinting, diverging, sweeping, failing, varying, background, intake);
   }
 
   private void triageNear(Program program, int call, Goal goal, boolean minimize, int rank)
       throws InterruptedException {
     Optional<Triage.Triaged> confirmed =
-        new Triage(lanes.apply(Activity.TRIAGE), true).run(program, call, goal, minimize);
+        new Triage(triages.givingWay(lanes.apply(Activity.TRIAGE)), true)
+            .run(program, call, goal, minimize);
     if (confirmed.isEmpty()) {
       if (goal instanceof Goal.Reach reach) {
         steering.unconfirmed(reach.features());
@@ -236,6 +245,7 @@ final class Jobs implements AutoCloseable {
     Landscape landscape = steering.landscape();
     if (result.answered()) {
       crossover.addHost(program, entering(result));
+      sweepExtremes(program, entering(result), 0);
     }
     List<Integer> reaching =
         IntStream.range(0, result.answered() ? program.size() : 0)
@@ -249,7 +259,6 @@ final class Jobs implements AutoCloseable {
     }
     int anchor = dice.pick(reaching);
     Seed seed = steering.adopt(program, anchor, result);
-    sweepExtremes(program, reaching, 0);
     if (reaching.stream().anyMatch(call -> !faulted.contains(route(program, call, result)))) {
       followUp(seed, new Triage.Triaged(program, anchor, result), 0);
     }
@@ -266,7 +275,7 @@ final class Jobs implements AutoCloseable {
 
   private void sweepExtremes(Program program, List<Integer> entering, int rank) {
     if (!entering.isEmpty()) {
-      sweeping.submit(-1, dice -> extremes.fill(program, entering::contains));
+      sweeping.submit(Integer.MIN_VALUE, dice -> extremes.fill(program, entering::contains));
       sweeping.submit(rank, dice -> extremes.named(program, explorer.get().generator().mentions()));
       sweeping.submit(rank + 1, dice -> extremes.others(program, entering::contains));
     }
@@ -359,7 +368,7 @@ final class Jobs implements AutoCloseable {
                 triaged.call(),
                 address -> OptionalInt.of(Integer.MAX_VALUE),
                 BACKGROUND_HINTS,
-                HintsJob.MAX_TRIES);
+                HintsJob.Scope.ALL);
           }
         });
   }

@@ -53,7 +53,15 @@ class HintsJobTest {
     Program program =
         ProgramText.parse(Descriptions.bundled(), "eventfd(0x0)\n".repeat(4), Strictness.STRICT);
 
-    new HintsJob().run(new Dice(1), this::kernel, program, 3, point -> OptionalInt.of(0), 80, 1);
+    new HintsJob()
+        .run(
+            new Dice(1),
+            this::kernel,
+            program,
+            3,
+            point -> OptionalInt.of(0),
+            80,
+            HintsJob.Scope.PROMISING);
 
     assertThat(ran).anyMatch(values -> values.get(1) == WANTED && values.get(2) == 0);
   }
