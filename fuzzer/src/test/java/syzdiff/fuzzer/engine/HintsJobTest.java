@@ -55,7 +55,7 @@ class HintsJobTest {
 
     new HintsJob()
         .run(
-            new Dice(1),
+            Dice.seeded(1),
             this::kernel,
             program,
             3,

@@ -17,7 +17,7 @@ class JobPoolTest {
   void aRunningJobGivesWayToAMorePressingOneButNotToItsEqual() throws Exception {
     List<String> order = new CopyOnWriteArrayList<>();
     CountDownLatch done = new CountDownLatch(1);
-    try (JobPool pool = new JobPool("test", 1, new Dice(1))) {
+    try (JobPool pool = new JobPool("test", 1, Dice.seeded(1))) {
       ProgramExecutor executor =
           pool.givingWay((program, options) -> {
             order.add("program");

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
@@ -69,7 +70,9 @@ final class FileMapper {
 
   FilePlan map(List<ChangedLine> changes) {
     SequencedMap<ChangedLine, LinePlan> lines = new LinkedHashMap<>();
-    for (ChangedLine change : changes) {
+    Set<Integer> taken = changes.stream().map(ChangedLine::line).collect(Collectors.toSet());
+    for (ChangedLine given : changes) {
+      ChangedLine change = pastBlanks(given, taken);
       lines.put(change, file.size() == 0 ? withoutSource(change.line()) : plan(change));
     }
     // A deleted macro or field leaves only blank neighbours behind.
@@ -77,6 +80,22 @@ final class FileMapper {
         lines.values().stream().anyMatch(LinePlan.Definition.class::isInstance)
             || changes.stream().anyMatch(c -> !c.added() && file.functionAt(c.line()).isEmpty());
     return new FilePlan(path, lines, new ArrayList<>(functions.values()), indirect);
+  }
+
+  /** What a deletion lets run is the next statement, though blank lines or a comment come first. */
+  private ChangedLine pastBlanks(ChangedLine change, Set<Integer> taken) {
+    int line = change.line();
+    if (change.added() || !taken.contains(line - 1)) {
+      return change;
+    }
+    while (file.functionAt(line).isPresent() && file.code(line).isBlank()) {
+      if (taken.contains(++line)) {
+        return change;
+      }
+    }
+    return line == change.line()
+        ? change
+        : new ChangedLine(line, reasons.tree().lines(path).get(line - 1), false);
   }
 
   private LinePlan plan(ChangedLine change) {

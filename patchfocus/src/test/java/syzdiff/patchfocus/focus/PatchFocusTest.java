@@ -246,6 +246,22 @@ class PatchFocusTest {
   }
 
   @Test
+  void aDeletionMapsToTheStatementAfterABlankLineAndAComment() throws Exception {
+    String check = "\tif (x < 0)\n\t\treturn;\n";
+    PatchFocus focus =
+        analyseBetween(
+            "void guarded(int x)\n{\n\tnotify(7);\n"
+                + check
+                + "\n\t/* Go on. */\n\tnotify(x);\n}\n",
+            check,
+            "");
+
+    assertThat(after(focus).files().getFirst().lines())
+        .extracting(LineCoverage::text)
+        .containsExactly("\tnotify(7);", "\tnotify(x);");
+  }
+
+  @Test
   void aRenameNeedsOnlyThatTheFunctionIsEntered() throws Exception {
     PatchFocus focus = analyse("device.c", "device_write", "device_store");
     ControlFlow flow = flow(focus, "device_store");
