@@ -2,6 +2,7 @@ package syzdiff.fuzzer.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import syzdiff.prog.generation.Generator;
@@ -20,6 +21,8 @@ final class Crossover {
 
   /** The first programs of one run are seldom more; the bound is for recorded tests. */
   private static final int MAX_HOSTS = 200;
+
+  private static final int SYSTEMATIC_HOSTS = 16;
 
   /** Why a call is worth crossing, with its weight. */
   enum Reason {
@@ -80,6 +83,17 @@ final class Crossover {
   /** The first programs that enter a changed function. */
   synchronized List<Program> reachingHosts() {
     return hosts.stream().filter(host -> !host.reaching().isEmpty()).map(Host::program).toList();
+  }
+
+  /** The call, once in each of the longest first programs, after a call that enters the change. */
+  synchronized List<Program> intoEach(Dice dice, Generator generator, Program donor, int call) {
+    Grafts grafts = new Grafts(generator, dice, donor, call);
+    return hosts.stream()
+        .filter(host -> !host.reaching().isEmpty())
+        .sorted(Comparator.comparingInt(host -> host.reaching().getFirst() - host.program().size()))
+        .limit(SYSTEMATIC_HOSTS)
+        .map(host -> grafts.after(host.program(), dice.pick(host.reaching())))
+        .toList();
   }
 
   /** Empty while there is nothing to cross, and ever more often once all donors are used up. */

@@ -18,6 +18,7 @@ import syzdiff.prog.types.Syscall;
 final class DivergenceFollowUps {
   private static final int SEQUELS = 40;
   private static final int HOSTS = 16;
+  private static final int GRAFT_ROUNDS = 8;
 
   /** Ahead of all other follow-ups: the kernel is in a state that only the patch allows. */
   private static final int RANK = -3;
@@ -56,6 +57,22 @@ final class DivergenceFollowUps {
   void follow(Program program, int call) {
     crossover.addDonor(program, call, Crossover.Reason.DIVERGENT);
     transplant(program.call(call));
+    tryUses(program, call);
+  }
+
+  /** Tries what can follow a call that leaves a new state, and what the first programs do. */
+  void tryUses(Program program, int call) {
+    // A round draws the call's object anew. Every call has its first round before any has a second.
+    for (int round = 0; round < GRAFT_ROUNDS; round++) {
+      pool.submit(
+          round,
+          dice -> {
+            for (Program graft :
+                crossover.intoEach(dice, explorer.get().generator(), program, call)) {
+              executor.run(graft, RunOptions.FUZZ);
+            }
+          });
+    }
     trySequels(program.retainIndices(index -> index <= call));
   }
 
@@ -80,10 +97,9 @@ final class DivergenceFollowUps {
         });
   }
 
-  /** Tries what can follow the program's last call. */
-  void trySequels(Program program) {
+  private void trySequels(Program program) {
     pool.submit(
-        0,
+        1,
         dice -> {
           for (int i = 0; i < SEQUELS; i++) {
             executor.run(explorer.get().extend(dice, program, program.size() - 1), RunOptions.FUZZ);

@@ -2,7 +2,7 @@ package syzdiff.fuzzer.engine;
 
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import syzdiff.executor.request.CallResult;
 import syzdiff.executor.request.ProgramExecutor;
 import syzdiff.executor.request.RunOptions;
@@ -17,23 +17,23 @@ final class FaultFollowUps {
   private final Crossover crossover;
   private final ProgramExecutor executor;
   private final JobPool pool;
-  private final Consumer<Program> sequels;
+  private final ObjIntConsumer<Program> uses;
   private final Set<Route> retried = ConcurrentHashMap.newKeySet();
 
   /**
-   * @param sequels tries what can follow a program's last call
+   * @param uses tries what can follow a call of a program
    */
   FaultFollowUps(
       Steering steering,
       Crossover crossover,
       ProgramExecutor executor,
       JobPool pool,
-      Consumer<Program> sequels) {
+      ObjIntConsumer<Program> uses) {
     this.steering = steering;
     this.crossover = crossover;
     this.executor = executor;
     this.pool = pool;
-    this.sequels = sequels;
+    this.uses = uses;
   }
 
   void failAllocations(Program program, int call, int rank) {
@@ -59,6 +59,6 @@ final class FaultFollowUps {
             executor.run(retry, RunOptions.FUZZ);
           }
         });
-    sequels.accept(failing);
+    uses.accept(faulty, call);
   }
 }

@@ -121,7 +121,7 @@ final class Jobs implements AutoCloseable {
             steering, crossover, explorer, diverging.givingWay(executor), diverging);
     this.faults =
         new FaultFollowUps(
-            steering, crossover, failing.givingWay(executor), failing, divergences::trySequels);
+            steering, crossover, failing.givingWay(executor), failing, divergences::tryUses);
     this.extremes = new ExtremesJob(sweeping.givingWay(executor));
   }
 

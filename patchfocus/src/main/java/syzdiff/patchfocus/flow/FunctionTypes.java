@@ -1,7 +1,6 @@
 package syzdiff.patchfocus.flow;
 
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.OptionalLong;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.dwarf.DebugInfo;
@@ -11,7 +10,7 @@ import syzdiff.patchfocus.dwarf.Unit;
 /** The C type of any function, as a hash. Each unit is read on first use. */
 final class FunctionTypes {
   private final DebugInfo debugInfo;
-  private final Map<Unit, Prototypes> byUnit = new IdentityHashMap<>();
+  private final IdentityHashMap<Unit, Prototypes> byUnit = new IdentityHashMap<>();
 
   FunctionTypes(DebugInfo debugInfo) {
     this.debugInfo = debugInfo;
