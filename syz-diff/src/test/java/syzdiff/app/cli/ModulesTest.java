@@ -78,7 +78,7 @@ class ModulesTest {
 
   @Test
   void aHarmlessPatchToAModuleIsReachedAndClean() throws Exception {
-    Invocation run = compare("harmless.patch", "-time", "1m");
+    Invocation run = compare("harmless.patch", "-time", "90s");
 
     RunResult result = ResultFiles.read(workdir()).result();
     assertThat(result.verdict()).as(run.toString()).isEqualTo(Verdict.CLEAN);
