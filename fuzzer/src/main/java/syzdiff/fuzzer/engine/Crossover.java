@@ -40,6 +40,8 @@ final class Crossover {
     }
   }
 
+  record Anchored(Program program, int anchor) {}
+
   private static final class Donor {
     final Program program;
     final int call;
@@ -83,6 +85,15 @@ final class Crossover {
   /** The first programs that enter a changed function. */
   synchronized List<Program> reachingHosts() {
     return hosts.stream().filter(host -> !host.reaching().isEmpty()).map(Host::program).toList();
+  }
+
+  /** One of those, with one of its calls that enter a changed function as the anchor. */
+  synchronized Optional<Anchored> reachingHost(Dice dice) {
+    List<Host> reaching = hosts.stream().filter(host -> !host.reaching().isEmpty()).toList();
+    return reaching.isEmpty()
+        ? Optional.empty()
+        : Optional.of(dice.pickWeighted(reaching, host -> host.program().size()))
+            .map(host -> new Anchored(host.program(), dice.pick(host.reaching())));
   }
 
   /** The call, once in each of the longest first programs, after a call that enters the change. */

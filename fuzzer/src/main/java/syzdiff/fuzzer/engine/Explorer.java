@@ -29,6 +29,9 @@ final class Explorer {
 
   private static final double CROSSOVER_SHARE = 0.3;
 
+  /** Minimised seeds soon outnumber the first programs, and have lost their set-up and uses. */
+  private static final double FIRST_PROGRAM_SHARE = 0.3;
+
   /** By the call graph, a probe that fails may be as near the change as one that works. */
   private static final double DEVICE_USE_SHARE = 0.5;
 
@@ -91,6 +94,11 @@ final class Explorer {
       return dice.oneIn(3)
           ? vary(dice, divergent.get(), last)
           : extend(dice, divergent.get(), last);
+    }
+    Optional<Crossover.Anchored> whole =
+        dice.chance(FIRST_PROGRAM_SHARE) ? crossover.reachingHost(dice) : Optional.empty();
+    if (whole.isPresent()) {
+      return vary(dice, whole.get().program(), whole.get().anchor());
     }
     boolean approach = dice.chance(approachShare);
     Optional<Program> use = steering.deviceUse(dice);

@@ -129,6 +129,8 @@ public final class Mutator {
       draft.remove(dice.pick(others));
     } else if (!others.isEmpty() && roll < 25) {
       changeArguments(dice, draft, dice.pick(others));
+    } else if (!others.isEmpty() && roll < 37) {
+      postpone(dice, draft, dice.pick(others));
     } else if (roll % 2 == 0 && roll < 82) {
       draft.insertRelated(dice.between(anchor + 1, draft.size()), anchor);
     } else if (roll < 82) {
@@ -140,6 +142,14 @@ public final class Mutator {
       repeat(dice, draft, dice.below(draft.size()));
     } else {
       draft.splice(dice.oneIn(2) ? 0 : draft.size(), splicePartner.get());
+    }
+  }
+
+  /** Set-up that comes after the use meets objects that are busy. A creator stays in its place. */
+  private static void postpone(Dice dice, Draft draft, int call) {
+    if (call < draft.size() - 1 && draft.call(call).definedVariables().isEmpty()) {
+      draft.duplicate(call, dice.between(call + 2, draft.size()));
+      draft.remove(call);
     }
   }
 

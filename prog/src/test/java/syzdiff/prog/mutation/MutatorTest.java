@@ -43,6 +43,20 @@ class MutatorTest {
   }
 
   @Test
+  void setUpMayMoveBehindTheAnchor() {
+    String calls = "r0 = syz_t_open()\n%s\n%s\n";
+    String setUp = "syz_t_use(r0, 0x1, 0x7)";
+    String anchor = "syz_t_use(r0, 0x5, 0x1234)";
+    Program program = Fixtures.parse(calls.formatted(setUp, anchor));
+    Mutator mutator = new Mutator(generator, Set.of());
+
+    assertThat(
+            Stream.generate(() -> mutator.mutateAround(dice, program, 2, () -> program)).limit(300))
+        .map(ProgramText::format)
+        .contains(calls.formatted(anchor, setUp));
+  }
+
+  @Test
   void theAnchorSurvivesAtTheEndOfAFullProgram() {
     Program filler = Fixtures.parse("syz_t_nothing()\n".repeat(Program.MAX_CALLS - PROGRAM.size()));
     Program full = filler.concat(PROGRAM);
