@@ -63,8 +63,8 @@ record CodeComparison(Names patched, Names base, LineEdits edits) {
 
   /** The bounds of sections and arrays belong to whatever happens to lie there. */
   private boolean samePlace(long ours, long theirs) {
-    return patched.isAddress(ours)
-        && base.isAddress(theirs)
+    // Such an address may lie between sections.
+    return Math.abs(ours) >= 1 << 20
         && !Collections.disjoint(patched.placesOf(ours), base.placesOf(theirs));
   }
 

@@ -26,6 +26,9 @@ final class Names {
   private static final CharMatcher TEXT = CharMatcher.inRange('\1', '~');
   private static final int MAX_STRING = 1024;
 
+  /** The last byte before a label, and what rounding it up to a page or a huge page adds. */
+  private static final List<Long> LABEL_OFFSETS = List.of(-1L, (1L << 12) - 1, (1L << 21) - 1);
+
   private final KernelBinary binary;
   private final Map<String, String> renames = new HashMap<>();
   private final Map<Symbol, String> stable = new HashMap<>();
@@ -139,7 +142,12 @@ final class Names {
   /** Every way in which the source can name an address: by a label, or from a symbol. */
   Set<String> placesOf(long address) {
     Set<String> places = new HashSet<>(binary.symbols().labelsAt(address));
-    binary.symbols().labelsAt(address + 1).forEach(label -> places.add(label + "-1"));
+    for (long offset : LABEL_OFFSETS) {
+      binary
+          .symbols()
+          .labelsAt(address - offset)
+          .forEach(label -> places.add(label + " " + offset));
+    }
     for (long inside : new long[] {address, address - 1}) {
       Symbol symbol = binary.symbols().at(inside);
       if (symbol != null) {

@@ -135,15 +135,14 @@ class DisagreementsTest {
         .containsExactly("device_write");
   }
 
-  @Test
-  void thePhysicalAddressOfAMovedLabelIsNoChange() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"- 1 + 0x80000000", "+ 0xfff", "+ 0x1fffff"})
+  void anAddressComputedFromAMovedLabelIsNoChange(String offset) throws Exception {
     String[] flags = {"-mcmodel=kernel", "-Wl,-Ttext-segment=0xffffffff81000000"};
     TinyKernel before = new TinyKernel(folder.resolve("before"));
     for (TinyKernel side : List.of(before, kernel)) {
       side.edit(
-          "calls.c",
-          "notify(11);",
-          "extern char _edata[];\nnotify((long)_edata - 1 + 0x80000000);");
+          "calls.c", "notify(11);", "extern char _edata[];\nnotify((long)_edata " + offset + ");");
     }
     kernel.edit("device.c", "thresholds[4]", "thresholds[40]");
 

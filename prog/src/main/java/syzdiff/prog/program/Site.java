@@ -83,8 +83,8 @@ public record Site(Call call, @Nullable Site parent, int index, Arg arg) {
     return rewrite(
         call,
         site ->
-            site.arg instanceof NumberArg number && values.get(site.place()) instanceof Long value
-                ? number.withValue(value)
+            site.arg instanceof NumberArg number && values.containsKey(site.place())
+                ? number.withValue(values.get(site.place()))
                 : site.arg);
   }
 
