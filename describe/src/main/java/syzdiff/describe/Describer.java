@@ -43,7 +43,7 @@ public final class Describer {
     families.add(new Sockets());
     families.add(new SettingFiles());
     families.add(new NetlinkFamily());
-    families.add(new StartingPrograms());
+    families.add(new StartingPrograms(given));
     return families;
   }
 

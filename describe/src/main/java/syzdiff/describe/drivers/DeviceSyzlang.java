@@ -3,6 +3,7 @@ package syzdiff.describe.drivers;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.types.Resource;
 import syzdiff.prog.types.Target;
 
@@ -14,17 +15,20 @@ final class DeviceSyzlang {
 
   static String of(List<Driver> drivers, Target given) {
     StringBuilder text = new StringBuilder(DriverResources.text("common.txt")).append('\n');
-    Set<String> resources =
-        given.syscalls().stream()
-            .flatMap(call -> call.inputs().stream())
-            .map(Resource::name)
-            .collect(Collectors.toSet());
+    Set<String> known = resources(given);
+    Set<String> bundled = resources(Descriptions.bundled());
     for (List<String> row : DriverResources.rows("nodes.tsv")) {
-      row.stream()
-          .skip(1)
-          .filter(resources::contains)
-          .findFirst()
-          .ifPresent(resource -> text.append(opening(row.getFirst(), resource)));
+      String variant = row.getFirst().replace('-', '_');
+      for (String resource : row.subList(1, row.size())) {
+        if (!known.contains(resource) && bundled.contains(resource)) {
+          // The borrowed calls share it.
+          text.append("resource %s[fd]\n".formatted(resource));
+        }
+        if (known.contains(resource) || bundled.contains(resource)) {
+          String name = resource.equals(row.get(1)) ? variant : variant + "_" + resource;
+          text.append(opening(name, row.getFirst(), resource));
+        }
+      }
     }
     for (Driver driver : drivers) {
       driver.ids().forEach(id -> text.append(device(driver, id, hasReportTypes(given))));
@@ -37,9 +41,16 @@ final class DeviceSyzlang {
     return given.syscall("syz_hid_create").isPresent();
   }
 
-  private static String opening(String subsystem, String resource) {
+  private static Set<String> resources(Target target) {
+    return target.syscalls().stream()
+        .flatMap(call -> call.inputs().stream())
+        .map(Resource::name)
+        .collect(Collectors.toSet());
+  }
+
+  private static String opening(String variant, String subsystem, String resource) {
     return "ioctl$device_open_%s(device fd_device, command const[0xfa06], node ptr[in, device_node[string[\"%s\"]]]) %s (timeout[100])\n"
-        .formatted(subsystem.replace('-', '_'), subsystem, resource);
+        .formatted(variant, subsystem, resource);
   }
 
   private static String device(Driver driver, DeviceId id, boolean hasReportTypes) {

@@ -16,6 +16,7 @@ import syzdiff.describe.starting.ProgramOutline;
 import syzdiff.patchfocus.source.DriverSources;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.linux.DeviceCalls;
+import syzdiff.prog.syzlang.BorrowedCalls;
 import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.text.ProgramSyntaxException;
@@ -60,7 +61,10 @@ public final class Drivers implements Family {
    * @param code the drivers' source, which shows what kinds of node they make
    */
   public Description describe(Target known, String code) {
-    String syzlang = DeviceSyzlang.of(drivers, known);
+    boolean borrows = given.syzkaller() != null;
+    List<String> uses = uses(code);
+    String syzlang =
+        DeviceSyzlang.of(drivers, known) + (borrows ? BorrowedCalls.directives(uses) : "");
     boolean passedBack = known.syscall(DeviceCalls.BIND).isPresent();
     Target target = passedBack ? known : Descriptions.load(given, Map.of(name() + ".txt", syzlang));
     List<List<String>> shapes = new ArrayList<>();
@@ -72,7 +76,10 @@ public final class Drivers implements Family {
     List<String> probes = Description.inTurn(shapes);
     return new Description(
         syzlang,
-        Stream.concat(probes.stream(), uses(code).stream().map(use -> probes.getFirst() + use))
+        Stream.concat(
+                probes.stream(),
+                uses.stream()
+                    .map(use -> probes.getFirst() + (borrows ? BorrowedCalls.rename(use) : use)))
             .flatMap(outline -> complete(target, outline).stream())
             .toList(),
         List.of());
@@ -92,7 +99,7 @@ public final class Drivers implements Family {
     return uses.reversed();
   }
 
-  /** Other descriptions than the bundled ones lack some of the calls, or have other forms. */
+  /** A file that a person has edited may lack some of the calls, or have other forms. */
   private static Optional<String> complete(Target target, String outline) {
     String known = ProgramOutline.withKnownCalls(target, outline);
     try {

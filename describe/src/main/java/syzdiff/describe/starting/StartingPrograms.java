@@ -2,7 +2,6 @@ package syzdiff.describe.starting;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import syzdiff.describe.kernel.Description;
@@ -11,19 +10,24 @@ import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.kernel.cache.Caches;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.program.Program;
+import syzdiff.prog.syzlang.BorrowedCalls;
+import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.syzlang.Descriptions;
-import syzdiff.prog.text.ProgramSyntaxException;
 import syzdiff.prog.text.ProgramText;
-import syzdiff.prog.text.Strictness;
-import syzdiff.prog.types.Target;
 
-/** Chooses the starting programs for a patch. They use the bundled calls, and add none. */
+/** Chooses the starting programs for a patch. They are written with the bundled calls. */
 @Internal
 public final class StartingPrograms implements Family {
   /** Each costs some dozens of runs if it brings new coverage. */
   private static final int MAX_FROM_LIBRARY = 24;
 
   private static final int MAX_HID_PROGRAMS = 16;
+
+  private final DescriptionSet given;
+
+  public StartingPrograms(DescriptionSet given) {
+    this.given = given;
+  }
 
   @Override
   public String name() {
@@ -39,7 +43,8 @@ public final class StartingPrograms implements Family {
         path ->
             kernel.binary().debugInfo().units().stream().anyMatch(u -> u.path().startsWith(path));
     try {
-      return choose(nearness, HidIdentity.near(kernel, nearness), maker, isBuilt, kernel.given());
+      Description found = choose(nearness, HidIdentity.near(kernel, nearness), maker, isBuilt);
+      return given.syzkaller() == null ? found : withBorrowedCalls(found);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("interrupted while making disk images");
@@ -50,20 +55,25 @@ public final class StartingPrograms implements Family {
       PatchDistances nearness,
       List<HidIdentity> identities,
       ImageMaker maker,
-      Predicate<String> isBuilt,
-      Target given)
+      Predicate<String> isBuilt)
       throws InterruptedException {
-    List<String> seeds = new ArrayList<>();
     ImagePrograms images = new ImagePrograms(maker);
-    for (String outline : images.outlines(nearness, isBuilt)) {
-      adapted(complete(outline), given).ifPresent(seeds::add);
-    }
-    hidPrograms(identities).forEach(program -> unchanged(program, given).ifPresent(seeds::add));
+    List<Program> seeds = new ArrayList<>();
+    images.outlines(nearness, isBuilt).forEach(outline -> seeds.add(complete(outline)));
+    seeds.addAll(hidPrograms(identities));
     nearness.nearest(ProgramLibrary.all()).stream()
-        .flatMap(entry -> unchanged(complete(entry.outline()), given).stream())
         .limit(MAX_FROM_LIBRARY)
-        .forEach(seeds::add);
-    return new Description("", seeds.stream().distinct().toList(), images.notices());
+        .forEach(entry -> seeds.add(complete(entry.outline())));
+    return new Description(
+        "", seeds.stream().map(ProgramText::format).distinct().toList(), images.notices());
+  }
+
+  /** For a checkout's descriptions, which lack these calls or give them other layouts. */
+  static Description withBorrowedCalls(Description found) {
+    return new Description(
+        BorrowedCalls.directives(found.seeds()),
+        found.seeds().stream().map(BorrowedCalls::rename).toList(),
+        found.notices());
   }
 
   /** Every identity gets a device, and every kind of device an identity. */
@@ -80,27 +90,5 @@ public final class StartingPrograms implements Family {
 
   private static Program complete(String outline) {
     return ProgramOutline.complete(Descriptions.bundled(), outline);
-  }
-
-  /** Empty if the given descriptions lack one of its calls, or describe it in another way. */
-  private static Optional<String> unchanged(Program program, Target given) {
-    return parse(ProgramText.format(program), given, Strictness.STRICT).map(ProgramText::format);
-  }
-
-  /** An image is worth having under any descriptions that can mount it, even with fewer calls. */
-  private static Optional<String> adapted(Program program, Target given) {
-    String known = ProgramOutline.withKnownCalls(given, ProgramText.format(program));
-    return given
-        .syscall(program.call(0).syscall().name())
-        .flatMap(mount -> parse(known, given, Strictness.LENIENT))
-        .map(ProgramText::format);
-  }
-
-  private static Optional<Program> parse(String text, Target given, Strictness strictness) {
-    try {
-      return Optional.of(ProgramText.parse(given, text, strictness));
-    } catch (ProgramSyntaxException describedOtherwise) {
-      return Optional.empty();
-    }
   }
 }

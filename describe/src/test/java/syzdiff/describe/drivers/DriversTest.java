@@ -88,7 +88,17 @@ class DriversTest {
     String checkout = System.getenv("SYZ_DIFF_TEST_SYZKALLER");
     assumeTrue(checkout != null, "SYZ_DIFF_TEST_SYZKALLER names no syzkaller checkout");
     DescriptionSet bundled = DescriptionSet.BUNDLED;
-    assertEveryIdHasAProbe(
-        seeds(new DescriptionSet(Path.of(checkout), bundled.mode(), List.of()), EVERY_KIND));
+    List<Program> seeds =
+        seeds(new DescriptionSet(Path.of(checkout), bundled.mode(), List.of()), EVERY_KIND);
+
+    assertEveryIdHasAProbe(seeds);
+    assertThat(usesOfResources(seeds)).isEqualTo(usesOfResources(seeds(bundled, EVERY_KIND)));
+  }
+
+  private static int usesOfResources(List<Program> seeds) {
+    return seeds.stream()
+        .flatMap(seed -> seed.calls().stream().skip(2))
+        .mapToInt(call -> call.usedVariables().cardinality())
+        .sum();
   }
 }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +17,7 @@ import syzdiff.describe.kernel.Description;
 import syzdiff.prog.program.DataArg;
 import syzdiff.prog.program.Images;
 import syzdiff.prog.program.Program;
+import syzdiff.prog.syzlang.BorrowedCalls;
 import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.text.ProgramText;
@@ -84,7 +86,7 @@ class StartingProgramsTest {
 
   @Test
   void programsAreChosenByTheChangedFileAndOrderedByItsFunctions() throws Exception {
-    List<String> seeds = choose(Map.of("net/sctp/socket.c", 0), Set.of("peeloff"), BUNDLED).seeds();
+    List<String> seeds = choose(Map.of("net/sctp/socket.c", 0), Set.of("peeloff")).seeds();
 
     assertThat(seeds).hasSizeGreaterThan(5).allMatch(seed -> seed.contains("sctp"));
     assertThat(seeds.getFirst()).contains("PEELOFF");
@@ -94,19 +96,18 @@ class StartingProgramsTest {
   void aFileThatLeadsToTheChangeCountsAfterNearerOnes() throws Exception {
     var distances = Map.of("lib/unheard.c", 0, "ipc/msg.c", 40, "security/keys/key.c", 11);
 
-    List<String> seeds = choose(distances, Set.of(), BUNDLED).seeds();
+    List<String> seeds = choose(distances, Set.of()).seeds();
 
     assertThat(seeds.getFirst()).contains("add_key");
     assertThat(seeds.getLast()).contains("mq_open");
-    assertThat(
-            choose(Map.of("ipc/msg.c", 90, "security/keys/key.c", 11), Set.of(), BUNDLED).seeds())
+    assertThat(choose(Map.of("ipc/msg.c", 90, "security/keys/key.c", 11), Set.of()).seeds())
         .containsExactly(seeds.getFirst());
-    assertThat(choose(Map.of("lib/unheard.c", 0), Set.of(), BUNDLED).seeds()).isEmpty();
+    assertThat(choose(Map.of("lib/unheard.c", 0), Set.of()).seeds()).isEmpty();
   }
 
   @Test
   void everyImageOfAChangedFileSystemIsMounted() throws Exception {
-    List<String> seeds = choose(Map.of("fs/udf/inode.c", 0), Set.of(), BUNDLED).seeds();
+    List<String> seeds = choose(Map.of("fs/udf/inode.c", 0), Set.of()).seeds();
 
     assertThat(seeds.stream().map(seed -> imageOf(parse(BUNDLED, seed))).distinct())
         .containsExactlyInAnyOrder("udf", "udf-old", "udf-sparing", "udf-virtual", "udf-bridge");
@@ -128,7 +129,7 @@ class StartingProgramsTest {
     ImageMaker maker = new ImageMaker(folder, "mkfs.absent image");
     PatchDistances nearness = new PatchDistances(Map.of("fs/xfs/xfs_file.c", 0), Set.of());
 
-    Description found = StartingPrograms.choose(nearness, List.of(), maker, path -> true, BUNDLED);
+    Description found = StartingPrograms.choose(nearness, List.of(), maker, path -> true);
 
     assertThat(found.seeds()).isEmpty();
     assertThat(found.notices()).singleElement().asString().contains("mkfs.absent", "xfsprogs");
@@ -158,30 +159,35 @@ class StartingProgramsTest {
     List<HidIdentity> identities = List.of(new HidIdentity(5, 0x1234, 0xabcd));
     ImageMaker maker = new ImageMaker(folder, NAMING_SCRIPT);
 
-    Description found = StartingPrograms.choose(nearness, identities, maker, path -> true, BUNDLED);
+    Description found = StartingPrograms.choose(nearness, identities, maker, path -> true);
 
     assertThat(found.seeds().getFirst()).contains("0x5, 0x1234, 0xabcd");
   }
 
   @Test
-  void withSyzkallersDescriptionsOnlyWhatTheyDescribeIsOffered() throws Exception {
+  void everyProgramRunsBesideSyzkallersDescriptions() throws Exception {
     String checkout = System.getenv("SYZ_DIFF_TEST_SYZKALLER");
     assumeTrue(checkout != null, "SYZ_DIFF_TEST_SYZKALLER names no checkout");
-    Target given =
+    List<String> seeds = new ArrayList<>(choose(Map.of("fs/ext4/inode.c", 0), Set.of()).seeds());
+    ProgramLibrary.all()
+        .forEach(entry ->
+            seeds.add(ProgramText.format(ProgramOutline.complete(BUNDLED, entry.outline()))));
+
+    Description found = StartingPrograms.withBorrowedCalls(new Description("", seeds, List.of()));
+
+    Target target =
         Descriptions.load(
-            new DescriptionSet(Path.of(checkout), DescriptionSet.Mode.MANUAL, List.of()));
-
-    List<String> seeds =
-        choose(Map.of("fs/ext4/inode.c", 0, "net/sctp/socket.c", 0), Set.of(), given).seeds();
-
-    assertThat(seeds).isNotEmpty().allMatch(seed -> imageOf(parse(given, seed)).startsWith("ext4"));
+            new DescriptionSet(Path.of(checkout), DescriptionSet.Mode.MANUAL, List.of()),
+            Map.of("starting.txt", found.syzlang()));
+    assertThat(found.seeds().stream().map(seed -> ProgramText.format(parse(target, seed))))
+        .containsExactlyElementsOf(seeds.stream().map(BorrowedCalls::rename).toList());
   }
 
-  private Description choose(Map<String, Integer> distances, Set<String> words, Target given)
+  private Description choose(Map<String, Integer> distances, Set<String> words)
       throws InterruptedException {
     ImageMaker maker = new ImageMaker(folder, NAMING_SCRIPT);
     return StartingPrograms.choose(
-        new PatchDistances(distances, words), List.of(), maker, path -> true, given);
+        new PatchDistances(distances, words), List.of(), maker, path -> true);
   }
 
   private static Program parse(Target target, String text) {

@@ -56,7 +56,7 @@ final class Needs {
       case "openat" -> file(call, 1).ifPresent(needs::add);
       default -> {}
     }
-    if (call.name().equals("syz_init_net_socket$wext")) {
+    if (call.name().startsWith("syz_init_net_socket$wext")) {
       needs.add(exists("/sys/class/ieee80211"));
     }
     return needs;

@@ -2,6 +2,7 @@ package syzdiff.prog.syzlang;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -25,6 +26,7 @@ final class Compiler {
 
   private final Diagnostics diagnostics;
   private final List<ParsedFile> files;
+  private final Constants constants;
   private final Values values;
   private final TypeCompiler types;
   private final Expansion expansion = new Expansion();
@@ -36,12 +38,19 @@ final class Compiler {
       List<ParsedFile> files, Constants constants, Set<String> ownFiles, Diagnostics diagnostics) {
     this.diagnostics = diagnostics;
     this.files = files;
+    this.constants = constants;
     Scope scope = new Scope(files, diagnostics);
     values = new Values(scope, constants, ownFiles, expansion);
     types = new TypeCompiler(scope, values, instances, expansion);
   }
 
   static Target compile(List<SourceFile> sources, Mode mode, Diagnostics diagnostics) {
+    Compiler compiler = of(sources, mode, diagnostics);
+    List<Syscall> calls = compiler.compile(mode);
+    return new Target(compiler.withBorrowed(calls), compiler.constants.values());
+  }
+
+  private static Compiler of(List<SourceFile> sources, Mode mode, Diagnostics diagnostics) {
     List<ParsedFile> files = new ArrayList<>();
     files.add(Parser.parse(DescriptionFiles.prelude(), false, diagnostics));
     for (SourceFile source : sources) {
@@ -59,13 +68,43 @@ final class Compiler {
             .filter(s -> s.origin() == Origin.OWN)
             .map(SourceFile::name)
             .collect(toSet());
-    Compiler compiler = new Compiler(files, constants, ownFiles, diagnostics);
-    compiler.declarations();
-    List<Syscall> calls = compiler.calls(mode);
-    compiler.aggregates();
+    return new Compiler(files, constants, ownFiles, diagnostics);
+  }
+
+  private List<Syscall> compile(Mode mode) {
+    declarations();
+    List<Syscall> calls = calls(mode);
+    aggregates();
     diagnostics.failOnErrors();
-    compiler.check(calls);
-    return new Target(calls, constants.values());
+    check(calls);
+    return calls;
+  }
+
+  /** Adds the {@link BorrowedCalls}. They keep their own types, and share only resources. */
+  private List<Syscall> withBorrowed(List<Syscall> own) {
+    List<Term.Text> wanted = files.stream().flatMap(file -> file.borrowed().stream()).toList();
+    if (wanted.isEmpty()) {
+      return own;
+    }
+    Compiler bundled = of(DescriptionFiles.read(DescriptionSet.BUNDLED), Mode.MANUAL, diagnostics);
+    bundled.types.shareResourcesOf(types);
+    Map<String, Syscall> offered = Maps.uniqueIndex(bundled.compile(Mode.MANUAL), Syscall::name);
+    Map<String, Syscall> all = new TreeMap<>(Maps.uniqueIndex(own, Syscall::name));
+    for (Term.Text name : wanted) {
+      Syscall call = offered.get(name.bytes());
+      if (call == null) {
+        diagnostics.error(name.at(), "the bundled descriptions have no call " + name.bytes());
+      } else {
+        all.putIfAbsent(BorrowedCalls.nameOf(call.name()), call);
+      }
+    }
+    diagnostics.failOnErrors();
+    List<Syscall> calls = new ArrayList<>();
+    all.forEach((name, call) ->
+        calls.add(
+            new Syscall(
+                calls.size(), name, call.number(), call.args(), call.result(), call.attributes())));
+    return calls;
   }
 
   private static Constants constants(

@@ -13,6 +13,7 @@ final class Parser {
   private final TermParser terms;
   private final Diagnostics diagnostics;
   private final List<Declaration> declarations = new ArrayList<>();
+  private final List<Term.Text> borrowed = new ArrayList<>();
   private boolean applies = true;
   private boolean automatic;
 
@@ -32,7 +33,8 @@ final class Parser {
         break;
       }
     }
-    return new ParsedFile(source.origin(), parser.applies, parser.automatic, parser.declarations);
+    return new ParsedFile(
+        source.origin(), parser.applies, parser.automatic, parser.declarations, parser.borrowed);
   }
 
   private void line(Runnable content) {
@@ -81,6 +83,11 @@ final class Parser {
       applies =
           name.options().stream()
               .anyMatch(o -> o instanceof Term.Text text && text.bytes().equals(Constants.ARCH));
+    } else if (meta instanceof Term.Name name && name.name().equals("bundled")) {
+      if (name.options().size() != 1 || !(name.options().getFirst() instanceof Term.Text call)) {
+        throw new Mistake(meta.at(), "meta bundled takes the name of one call, in quotes");
+      }
+      borrowed.add(call);
     } else if (meta.word().equals("automatic")) {
       automatic = true;
     } else if (!meta.word().equals("noextract")) {

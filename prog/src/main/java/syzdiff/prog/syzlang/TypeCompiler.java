@@ -3,6 +3,7 @@ package syzdiff.prog.syzlang;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import syzdiff.prog.types.ConstType;
 import syzdiff.prog.types.Direction;
@@ -27,6 +28,7 @@ final class TypeCompiler {
   private final NumberTypes numbers;
   private final BufferTypes buffers;
   private final Map<String, Resource> resources = new HashMap<>();
+  private final Map<String, Resource> shared = new HashMap<>();
 
   TypeCompiler(Scope scope, Values values, Instances instances, Expansion expansion) {
     this.scope = scope;
@@ -54,6 +56,11 @@ final class TypeCompiler {
 
   Resource resource(Declaration.Resource declaration) {
     return resource(declaration, 0);
+  }
+
+  /** From now on, a resource that the other has with the same name and ancestry is that one. */
+  void shareResourcesOf(TypeCompiler other) {
+    shared.putAll(other.resources);
   }
 
   static boolean isBitfield(Type type) {
@@ -119,7 +126,11 @@ final class TypeCompiler {
       IntFormat format = parent != null ? parent.format() : numbers.format(declaration.base());
       declaration.specialValues().forEach(expansion::spendOn);
       List<Long> special = values.integers(declaration.specialValues());
-      resource = new Resource(declaration.name(), parent, format, special);
+      Resource known = shared.get(declaration.name());
+      resource =
+          known != null && Objects.equals(known.parent(), parent) && known.format().equals(format)
+              ? known
+              : new Resource(declaration.name(), parent, format, special);
       if (resource.lineage().size() > TermParser.MAX_NESTING) {
         throw new Mistake(
             declaration.at(),
