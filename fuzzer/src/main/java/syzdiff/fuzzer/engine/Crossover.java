@@ -72,9 +72,15 @@ final class Crossover {
   @GuardedBy("this")
   private final List<Host> hosts = new ArrayList<>();
 
-  synchronized void addHost(Program program, List<Integer> reaching) {
+  @GuardedBy("this")
+  private final List<Host> reaching = new ArrayList<>();
+
+  synchronized void addHost(Program program, List<Integer> entering) {
     if (hosts.size() < MAX_HOSTS && !program.isEmpty()) {
-      hosts.add(new Host(program, reaching));
+      hosts.add(new Host(program, entering));
+      if (!entering.isEmpty()) {
+        reaching.add(hosts.getLast());
+      }
     }
   }
 
@@ -84,12 +90,11 @@ final class Crossover {
 
   /** The first programs that enter a changed function. */
   synchronized List<Program> reachingHosts() {
-    return hosts.stream().filter(host -> !host.reaching().isEmpty()).map(Host::program).toList();
+    return reaching.stream().map(Host::program).toList();
   }
 
   /** One of those, with one of its calls that enter a changed function as the anchor. */
   synchronized Optional<Anchored> reachingHost(Dice dice) {
-    List<Host> reaching = hosts.stream().filter(host -> !host.reaching().isEmpty()).toList();
     return reaching.isEmpty()
         ? Optional.empty()
         : Optional.of(dice.pickWeighted(reaching, host -> host.program().size()))
@@ -99,8 +104,7 @@ final class Crossover {
   /** The call, once in each of the longest first programs, after a call that enters the change. */
   synchronized List<Program> intoEach(Dice dice, Generator generator, Program donor, int call) {
     Grafts grafts = new Grafts(generator, dice, donor, call);
-    return hosts.stream()
-        .filter(host -> !host.reaching().isEmpty())
+    return reaching.stream()
         .sorted(Comparator.comparingInt(host -> host.reaching().getFirst() - host.program().size()))
         .limit(SYSTEMATIC_HOSTS)
         .map(host -> grafts.after(host.program(), dice.pick(host.reaching())))

@@ -20,7 +20,7 @@ final class DivergenceFollowUps {
   private static final int HOSTS = 16;
   private static final int GRAFT_ROUNDS = 8;
 
-  /** Ahead of all other follow-ups: the kernel is in a state that only the patch allows. */
+  /** Ahead of the other jobs of its pool, which take many more programs. */
   private static final int RANK = -3;
 
   private record Divergence(Syscall call, int errno, int otherErrno) {}

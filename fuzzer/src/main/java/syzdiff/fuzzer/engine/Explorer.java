@@ -88,17 +88,18 @@ final class Explorer {
     if (crossed.isPresent()) {
       return crossed.get();
     }
-    Optional<Program> divergent = steering.divergent(dice);
+    Optional<Seed> divergent = steering.divergentSeed(dice);
     if (divergent.isPresent() && dice.chance(DIVERGENT_SHARE)) {
-      int last = divergent.get().size() - 1;
       return dice.oneIn(3)
-          ? vary(dice, divergent.get(), last)
-          : extend(dice, divergent.get(), last);
+          ? vary(dice, divergent.get().program(), divergent.get().anchor())
+          : extend(dice, divergent.get().program(), divergent.get().anchor());
     }
     Optional<Crossover.Anchored> whole =
         dice.chance(FIRST_PROGRAM_SHARE) ? crossover.reachingHost(dice) : Optional.empty();
     if (whole.isPresent()) {
-      return vary(dice, whole.get().program(), whole.get().anchor());
+      return dice.oneIn(3)
+          ? mutator.interpose(dice, whole.get().program(), whole.get().anchor())
+          : vary(dice, whole.get().program(), whole.get().anchor());
     }
     boolean approach = dice.chance(approachShare);
     Optional<Program> use = steering.deviceUse(dice);

@@ -193,7 +193,7 @@ public final class Fuzzer implements Source, AutoCloseable {
   /** Takes a program of which base treats this call apart. The calls after it stay. */
   @Internal
   public void pursue(Program program, int call) {
-    steering.addDivergent(program);
+    steering.addDivergent(program, call);
     jobs.divergences().follow(program, call);
   }
 

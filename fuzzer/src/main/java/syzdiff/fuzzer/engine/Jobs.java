@@ -243,12 +243,14 @@ final class Jobs implements AutoCloseable {
    */
   void keepWhole(Dice dice, Program program, Result result) {
     Landscape landscape = steering.landscape();
-    if (result.answered()) {
-      crossover.addHost(program, entering(result));
-      sweepExtremes(program, entering(result), 0);
+    if (!result.answered()) {
+      return;
     }
+    List<Integer> entering = entering(result);
+    crossover.addHost(program, entering);
+    sweepExtremes(program, entering, 0);
     List<Integer> reaching =
-        IntStream.range(0, result.answered() ? program.size() : 0)
+        IntStream.range(0, program.size())
             .filter(call -> landscape.hitsTarget(result.calls().get(call).watched()))
             .boxed()
             .toList();

@@ -53,7 +53,7 @@ public final class Steering {
   private final Long2IntOpenHashMap targetHits = new Long2IntOpenHashMap();
 
   @GuardedBy("this")
-  private final List<Program> divergent = new ArrayList<>();
+  private final List<Seed> divergent = new ArrayList<>();
 
   @GuardedBy("this")
   private final List<Program> deviceUses = new ArrayList<>();
@@ -219,11 +219,22 @@ public final class Steering {
   }
 
   /** Keeps a program that ends in a state which only the patch allows. */
-  public synchronized void addDivergent(Program program) {
-    divergent.add(program);
+  public void addDivergent(Program program) {
+    addDivergent(program, program.size() - 1);
   }
 
-  public synchronized Optional<Program> divergent(Dice dice) {
+  /** Keeps a program in which this call leaves such a state. */
+  @Internal
+  public synchronized void addDivergent(Program program, int call) {
+    divergent.add(new Seed(program, call, new long[0]));
+  }
+
+  public Optional<Program> divergent(Dice dice) {
+    return divergentSeed(dice).map(Seed::program);
+  }
+
+  @Internal
+  public synchronized Optional<Seed> divergentSeed(Dice dice) {
     return divergent.isEmpty() ? Optional.empty() : Optional.of(dice.pick(divergent));
   }
 

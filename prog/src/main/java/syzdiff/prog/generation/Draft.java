@@ -99,6 +99,22 @@ public final class Draft {
     return insert(position, syscall, scope);
   }
 
+  /** Adds a call on any resource that is open at that position, and returns its index. */
+  @Internal
+  public int insertOnAny(int position) {
+    Scope scope = new Scope(calls.subList(0, position));
+    List<Variable> open = scope.open();
+    if (open.isEmpty()) {
+      return insertAny(position);
+    }
+    Variable resource = dice.pick(open);
+    scope.insistOn(resource);
+    List<Syscall> candidates = generator.usable().someConsumers(dice, resource.kind());
+    return candidates.isEmpty()
+        ? insertAny(position)
+        : insert(position, generator.chooser().among(dice, candidates), scope);
+  }
+
   /** Adds all calls of a program, with variables of their own. */
   public void splice(int position, Program program) {
     int base = nextVariable;

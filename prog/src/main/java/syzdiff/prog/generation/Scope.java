@@ -72,9 +72,11 @@ final class Scope {
 
   /** The open resources of this kind or a more specific one, oldest first. */
   List<Variable> open(Resource kind) {
-    return variables.stream()
-        .filter(variable -> variable.kind().isA(kind) && !closed.get(variable.number()))
-        .toList();
+    return open().stream().filter(variable -> variable.kind().isA(kind)).toList();
+  }
+
+  List<Variable> open() {
+    return variables.stream().filter(variable -> !closed.get(variable.number())).toList();
   }
 
   /** Every resource, closed or not, that at least has the same root as this kind. */

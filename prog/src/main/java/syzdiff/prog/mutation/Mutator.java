@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import syzdiff.prog.api.Internal;
 import syzdiff.prog.generation.Draft;
 import syzdiff.prog.generation.Generator;
 import syzdiff.prog.program.Call;
@@ -57,6 +58,21 @@ public final class Mutator {
   public Program mutateAround(
       Dice dice, Program program, int anchorCall, Supplier<Program> splicePartner) {
     return vary(dice, program, anchorCall, draft -> changeAround(dice, draft, splicePartner));
+  }
+
+  /**
+   * Adds a few calls on any of the program's objects, right before the anchor or right after it.
+   * Objects that the program has tied together act on each other, and the anchor names only one.
+   */
+  @Internal
+  public Program interpose(Dice dice, Program program, int anchorCall) {
+    Draft draft = generator.edit(dice, program);
+    draft.pin(anchorCall);
+    int offset = dice.oneIn(3) ? 1 : 0;
+    for (int left = dice.between(1, 3); left > 0; left--) {
+      draft.insertOnAny(draft.firstPinned() + offset);
+    }
+    return draft.finish();
   }
 
   private Program vary(Dice dice, Program program, int pinned, Consumer<Draft> change) {

@@ -13,13 +13,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import syzdiff.prog.error.UserException;
+import syzdiff.prog.mutation.Mutator;
 import syzdiff.prog.program.Lengths;
 import syzdiff.prog.program.NumberArg;
 import syzdiff.prog.program.PointerArg;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.random.Dice;
+import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.testing.Fixtures;
 import syzdiff.prog.text.ProgramText;
+import syzdiff.prog.text.Strictness;
 import syzdiff.prog.types.Syscall;
 import syzdiff.prog.types.Target;
 
@@ -109,6 +112,33 @@ class GeneratorTest {
       variables.add(used.nextSetBit(0));
     }
     assertThat(variables).containsExactlyInAnyOrder(0, 1);
+  }
+
+  @Test
+  void interposedCallsStandNextToTheAnchorAndWorkOnTheOtherObjectsToo() {
+    Program program =
+        ProgramText.parse(
+            Descriptions.bundled(),
+            """
+            r0 = epoll_create1(0x0)
+            r1 = eventfd2(0x0, 0x0)
+            alarm(0x1)
+            lseek(r1, 0x1234567, 0x0)
+            alarm(0x2)
+            """,
+            Strictness.STRICT);
+    Mutator mutator = new Mutator(Fixtures.generator(Descriptions.bundled()), Set.of());
+    int onEpoll = 0;
+    for (int i = 0; i < 100; i++) {
+      Program longer = mutator.interpose(dice, program, 3);
+      assertThat(longer.size()).isGreaterThan(program.size());
+      assertThat(longer.call(2)).isEqualTo(program.call(2));
+      assertThat(longer.calls().getLast()).isEqualTo(program.call(4));
+      BitSet epoll = longer.call(0).definedVariables();
+      onEpoll +=
+          longer.calls().stream().anyMatch(call -> call.usedVariables().intersects(epoll)) ? 1 : 0;
+    }
+    assertThat(onEpoll).isGreaterThan(50);
   }
 
   @Test
