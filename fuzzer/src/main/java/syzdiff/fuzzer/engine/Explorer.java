@@ -27,6 +27,9 @@ final class Explorer {
   /** A state that base refuses to enter is the likeliest to do harm, and may show no new path. */
   private static final double DIVERGENT_SHARE = 0.25;
 
+  /** A first program has the most state set up at the moment when it enters the change. */
+  private static final double INTERPOSE_SHARE = 0.15;
+
   private static final double CROSSOVER_SHARE = 0.3;
 
   /** Minimised seeds soon outnumber the first programs, and have lost their set-up and uses. */
@@ -83,6 +86,11 @@ final class Explorer {
     if (!steering.aimed() || dice.chance(ELSEWHERE_SHARE)) {
       return anywhere(dice);
     }
+    Optional<Crossover.Anchored> prepared =
+        dice.chance(INTERPOSE_SHARE) ? crossover.reachingHost(dice) : Optional.empty();
+    if (prepared.isPresent()) {
+      return mutator.interpose(dice, prepared.get().program(), prepared.get().anchor());
+    }
     Optional<Program> crossed =
         dice.chance(CROSSOVER_SHARE) ? crossover.next(dice, generator) : Optional.empty();
     if (crossed.isPresent()) {
@@ -97,9 +105,7 @@ final class Explorer {
     Optional<Crossover.Anchored> whole =
         dice.chance(FIRST_PROGRAM_SHARE) ? crossover.reachingHost(dice) : Optional.empty();
     if (whole.isPresent()) {
-      return dice.oneIn(3)
-          ? mutator.interpose(dice, whole.get().program(), whole.get().anchor())
-          : vary(dice, whole.get().program(), whole.get().anchor());
+      return vary(dice, whole.get().program(), whole.get().anchor());
     }
     boolean approach = dice.chance(approachShare);
     Optional<Program> use = steering.deviceUse(dice);

@@ -69,7 +69,7 @@ public final class Mutator {
     Draft draft = generator.edit(dice, program);
     draft.pin(anchorCall);
     int offset = dice.oneIn(3) ? 1 : 0;
-    for (int left = dice.between(1, 3); left > 0; left--) {
+    for (int left = dice.between(2, 4); left > 0; left--) {
       draft.insertOnAny(draft.firstPinned() + offset);
     }
     return draft.finish();
