@@ -48,6 +48,12 @@ public final class Describer {
   }
 
   public static Inferred infer(KernelFiles patched, PatchFocus focus, DescriptionSet given) {
+    return infer(patched, focus, given, Descriptions.load(given));
+  }
+
+  /** The same, for a caller that has already compiled the given set. */
+  public static Inferred infer(
+      KernelFiles patched, PatchFocus focus, DescriptionSet given, Target compiled) {
     List<Driver> drivers =
         focus
             .series()
@@ -57,14 +63,13 @@ public final class Describer {
                     PatchedKernel.sourceOf(patched),
                     series.changedLines().keySet()))
             .orElse(List.of());
-    Inferred inferred = infer(patched, focus, given, families(drivers, given));
+    Inferred inferred =
+        infer(new PatchedKernel(patched, focus, compiled), given, families(drivers, given));
     return new Inferred(
         inferred.files(), inferred.seeds(), inferred.notices(), inferred.target(), drivers);
   }
 
-  static Inferred infer(
-      KernelFiles patched, PatchFocus focus, DescriptionSet given, List<Family> families) {
-    PatchedKernel kernel = new PatchedKernel(patched, focus, Descriptions.load(given));
+  static Inferred infer(PatchedKernel kernel, DescriptionSet given, List<Family> families) {
     Map<String, Description> found = new LinkedHashMap<>();
     List<String> notices = new ArrayList<>();
     for (Family family : families) {

@@ -173,7 +173,9 @@ class DescriberTest {
 
     Inferred inferred =
         Describer.infer(
-            kernel.files(), kernel.adding(TOY, "turbo"), DescriptionSet.BUNDLED, families);
+            new PatchedKernel(kernel.files(), kernel.adding(TOY, "turbo"), Descriptions.bundled()),
+            DescriptionSet.BUNDLED,
+            families);
 
     assertThat(inferred.files()).containsOnlyKeys("inferred_right.txt");
     assertThat(inferred.seeds()).containsExactly("dup$right(0x0)");

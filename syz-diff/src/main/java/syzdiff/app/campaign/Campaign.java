@@ -37,6 +37,7 @@ import syzdiff.prog.api.Internal;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.syzlang.DescriptionSet;
+import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.types.Target;
 import syzdiff.repro.finding.FindingKind;
 import syzdiff.repro.finding.Findings;
@@ -120,11 +121,13 @@ public final class Campaign {
     }
     CompletableFuture<Target> target = new CompletableFuture<>();
     try (KernelPair kernels = new KernelPair(configs, target, contextOptions())) {
+      Supplier<Target> given = compileInBackground();
       PatchFocus focus = analysis.get();
       if (nothingToFuzz(focus)) {
         return;
       }
-      InferredDescriptions described = InferredDescriptions.of(plan, files(patched), focus);
+      InferredDescriptions described =
+          InferredDescriptions.of(plan, given.get(), files(patched), focus);
       described.inferred().notices().forEach(recorder::notice);
       descriptions = described.all();
       kernels.context(Side.PATCHED).keepHooksAt(described.withDriverPoints(focus));
@@ -155,6 +158,17 @@ public final class Campaign {
         save(fuzzing, true);
       }
     }
+  }
+
+  /** A compilation that fails there fails again for whoever needs it. */
+  private Supplier<Target> compileInBackground() {
+    Supplier<Target> given = Suppliers.memoize(() -> Descriptions.load(plan.descriptions()));
+    var unused =
+        CompletableFuture.supplyAsync(
+                given, Thread.ofPlatform().daemon().name("descriptions")::start)
+            // The starting programs are written with these, whatever is given.
+            .thenRun(Descriptions::bundled);
+    return given;
   }
 
   private void saveSetup() {
