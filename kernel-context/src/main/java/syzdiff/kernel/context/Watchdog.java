@@ -11,6 +11,7 @@ import syzdiff.executor.rpc.GuestSession;
 import syzdiff.kernel.console.ConsoleMonitor;
 import syzdiff.kernel.crash.CrashKind;
 import syzdiff.kernel.crash.Report;
+import syzdiff.kernel.vm.GuestClock;
 import syzdiff.kernel.vm.Vm;
 
 /**

@@ -14,12 +14,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import syzdiff.executor.guest.Initramfs;
 import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.config.VmConfig;
+import syzdiff.kernel.vm.CpuTime;
 import syzdiff.kernel.vm.Executables;
+import syzdiff.kernel.vm.GuestClock;
 import syzdiff.kernel.vm.Scratch;
 import syzdiff.kernel.vm.Tether;
 import syzdiff.patchfocus.binary.Symbol;
@@ -61,6 +62,7 @@ public final class TestVm {
   /**
    * @param files as for {@link Initramfs#write(Path, Map)}
    * @param options the end of the kernel's command line
+   * @param limit not counting the time in which the guest waits for a core
    */
   public Boot run(
       Map<String, byte[]> files, String options, Collection<Symbol> traced, Duration limit)
@@ -84,7 +86,7 @@ public final class TestVm {
               new ProcessBuilder(line).redirectErrorStream(true).redirectOutput(console.toFile()));
       boolean ended;
       try {
-        ended = qemu.waitFor(limit.toMillis(), TimeUnit.MILLISECONDS);
+        ended = new GuestClock(System::nanoTime, () -> CpuTime.of(qemu)).awaitEnd(qemu, limit);
       } finally {
         Tether.kill(qemu);
       }

@@ -1,15 +1,17 @@
-package syzdiff.kernel.context;
+package syzdiff.kernel.vm;
 
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import syzdiff.kernel.vm.CpuTime;
+import syzdiff.prog.api.Internal;
 
 /**
  * Counts the time that a guest has had, which is less than the wall clock's when the host is paused
  * or has no core for it. The guest is not blamed for the rest.
  */
-final class GuestClock {
+@Internal
+public final class GuestClock {
   /** A longer gap between ticks means that the host stood still. */
   private static final long MAX_GAP_NANOS = Duration.ofSeconds(1).toNanos();
 
@@ -30,7 +32,7 @@ final class GuestClock {
   private double rate = 1;
   private boolean busy;
 
-  GuestClock(LongSupplier nanoTime, Supplier<CpuTime> cpuTime) {
+  public GuestClock(LongSupplier nanoTime, Supplier<CpuTime> cpuTime) {
     this.nanoTime = nanoTime;
     this.cpuTime = cpuTime;
     lastTick = nanoTime.getAsLong();
@@ -38,7 +40,7 @@ final class GuestClock {
   }
 
   /** The guest's time since the last tick. */
-  Duration tick() {
+  public Duration tick() {
     long now = nanoTime.getAsLong();
     if (now - lastSample >= SAMPLE_NANOS) {
       sample(now);
@@ -49,13 +51,23 @@ final class GuestClock {
   }
 
   /** The wall clock's time since the last tick. */
-  Duration sinceTick() {
+  public Duration sinceTick() {
     return Duration.ofNanos(nanoTime.getAsLong() - lastTick);
   }
 
   /** Whether the guest has lately been computing, and not waiting for something. */
-  boolean busy() {
+  public boolean busy() {
     return busy;
+  }
+
+  /** Waits until the guest's process ends or has had this much time. Returns whether it ended. */
+  public boolean awaitEnd(Process guest, Duration limit) throws InterruptedException {
+    for (Duration had = Duration.ZERO; had.compareTo(limit) < 0; had = had.plus(tick())) {
+      if (guest.waitFor(MAX_GAP_NANOS / 2, TimeUnit.NANOSECONDS)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void sample(long now) {
