@@ -2,7 +2,9 @@ package syzdiff.repro.behaviour;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -64,6 +66,10 @@ public final class DataChecker implements AutoCloseable {
   private final DataFindings findings;
   private final DataScreen screen;
   private final DataScreen reusedScreen;
+
+  /** For the samples of some changed functions, by how much the plain runs took longer. */
+  private final Map<List<String>, Double> secondsForPoison = new HashMap<>();
+
   private final TimeSpent proving;
   private final double startedAt;
   private final AtomicLong programs = new AtomicLong();
@@ -74,8 +80,6 @@ public final class DataChecker implements AutoCloseable {
   private volatile @Nullable OpenMismatch failed;
   private volatile boolean ending;
   private double readyAt;
-  private double plainSeconds;
-  private double poisonSeconds;
 
   private DataChecker(
       Lab lab,
@@ -159,6 +163,7 @@ public final class DataChecker implements AutoCloseable {
   private void check(DataSamples.Reaching whole) throws InterruptedException {
     Reruns reruns = reruns(() -> ending || crashIsOpen.getAsBoolean());
     boolean found = false;
+    double provingBefore = proving.seconds();
     try {
       found = examine(perhapsCut(whole), new DataTrial(lab.patch(), reruns, runsPerStep));
     } catch (AbandonedException e) {
@@ -167,6 +172,7 @@ public final class DataChecker implements AutoCloseable {
       log.warn("cannot compare the data of a program: {}", e.toString());
       log.debug("the failure was", e);
     }
+    samples.spent(whole, reruns.patchedSeconds() + proving.seconds() - provingBefore);
     if (!found) {
       charge(reruns.patchedSeconds());
     }
@@ -176,22 +182,26 @@ public final class DataChecker implements AutoCloseable {
   private boolean examine(DataSamples.Reaching drawn, DataTrial trial) throws InterruptedException {
     double seenAt = lab.clock().seconds();
     DataSamples.Reaching sample = drawn.with(readBack.after(drawn.program(), drawn.call(), dice));
-    Program program = sample.program();
-    Pair<ReturnedData> quick = trial.onBoth(program, Symptom.WITH_DATA.withFresh(false));
-    plainSeconds += Reruns.seconds(quick.patched().result());
-    boolean poison = screen.wantsPoison(sample, quick.patched(), poisonSeconds <= plainSeconds);
+    Pair<ReturnedData> quick = trial.onBoth(sample.program(), Symptom.WITH_DATA.withFresh(false));
+    boolean affordable = allowForPoison(sample, Reruns.seconds(quick.patched().result())) >= 0;
+    boolean poison = screen.wantsPoison(sample, quick.patched(), affordable);
     List<FieldAt> hints =
-        reusedScreen.suspects(sample, quick, compareReturns(sample, quick, drawn));
+        reusedScreen.suspects(sample, quick, compareReturns(sample, quick, drawn.program().size()));
     if (programs.getAndIncrement() % NEW_PROCESS_EVERY != 0 && hints.isEmpty() && !poison) {
       return false;
     }
+    // Filling the heap takes far longer than the calls, so such a run reads back much more.
+    Program program =
+        poison ? readBack.atOnce(sample.program(), sample.call(), dice) : sample.program();
+    DataSamples.Reaching full = sample.with(program);
     Pair<ReturnedData> run = trial.onBoth(program);
-    plainSeconds += Reruns.seconds(run.patched().result());
+    allowForPoison(sample, Reruns.seconds(run.patched().result()));
     if (poison) {
       run = new Pair<>(trial.onPatched(program, Symptom.POISON.options(1).getFirst()), run.base());
-      poisonSeconds += Reruns.seconds(run.patched().result());
+      allowForPoison(sample, -Reruns.seconds(run.patched().result()));
     }
-    List<FieldAt> suspects = screen.suspects(sample, run, compareReturns(sample, run, drawn));
+    int fuzzedCalls = poison ? drawn.call() + 1 : drawn.program().size();
+    List<FieldAt> suspects = screen.suspects(full, run, compareReturns(full, run, fuzzedCalls));
     if (!suspects.isEmpty()) {
       Optional<DataTrial.Candidate> candidate = trial.narrow(program, run, suspects);
       log.debug(
@@ -205,16 +215,19 @@ public final class DataChecker implements AutoCloseable {
       }
     }
     reusedScreen.dismiss(sample, quick, hints);
-    screen.dismiss(sample, run, suspects);
+    screen.dismiss(full, run, suspects);
     return false;
   }
 
+  private double allowForPoison(DataSamples.Reaching sample, double seconds) {
+    return secondsForPoison.merge(sample.functions(), seconds, Double::sum);
+  }
+
   /**
-   * Returns the first call that returns otherwise. If it is an added one, fuzzing has not seen
-   * that.
+   * Returns the first call that returns otherwise. Fuzzing has seen that only if it is one of the
+   * first {@code fuzzedCalls}.
    */
-  private int compareReturns(
-      DataSamples.Reaching sample, Pair<ReturnedData> run, DataSamples.Reaching drawn) {
+  private int compareReturns(DataSamples.Reaching sample, Pair<ReturnedData> run, int fuzzedCalls) {
     Program program = sample.program();
     for (Difference difference :
         Difference.between(program, run.patched().result(), run.base().result())) {
@@ -224,7 +237,7 @@ public final class DataChecker implements AutoCloseable {
           && run.base().usesNetlink(call)) {
         continue;
       }
-      if (call >= drawn.program().size()) {
+      if (call >= fuzzedCalls) {
         behaviour.offer(program, difference.through(sample.functions()), true);
       }
       return call;

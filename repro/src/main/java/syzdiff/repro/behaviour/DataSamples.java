@@ -18,8 +18,8 @@ import syzdiff.repro.lab.PatchFacts;
 import syzdiff.repro.output.ReadBack;
 
 /**
- * The programs whose data is worth comparing next. There is time for few, so each way of using the
- * changed code gets its turn, however rare it is. Thread-safe.
+ * The programs whose data is worth comparing next. There is time for few, so the changed functions
+ * share it equally, and each way of using one gets its turn, however rare it is. Thread-safe.
  */
 final class DataSamples {
   private static final int MAX_USES = 2048;
@@ -50,6 +50,10 @@ final class DataSamples {
 
   @GuardedBy("this")
   private final Map<Usage, Integer> turns = new HashMap<>();
+
+  /** By the changed functions of the samples. */
+  @GuardedBy("this")
+  private final Map<List<String>, Double> secondsSpent = new HashMap<>();
 
   /** The turn of the last sample, from which a new usage starts so that it starves no other. */
   @GuardedBy("this")
@@ -96,13 +100,21 @@ final class DataSamples {
     }
   }
 
+  synchronized void spent(Reaching sample, double seconds) {
+    secondsSpent.merge(sample.functions(), seconds, Double::sum);
+  }
+
   synchronized Optional<Reaching> next() {
     if (waiting.isEmpty()) {
       return Optional.empty();
     }
     Map<Usage, Integer> due = turns;
+    Map<List<String>, Double> spent = secondsSpent;
     Usage usage =
-        Collections.min(waiting.keySet(), Comparator.comparing(each -> due.getOrDefault(each, 0)));
+        Collections.min(
+            waiting.keySet(),
+            Comparator.<Usage>comparingDouble(each -> spent.getOrDefault(each.functions(), 0.0))
+                .thenComparing(each -> due.getOrDefault(each, 0)));
     now = Math.max(now, turns.getOrDefault(usage, 0));
     turns.put(usage, now + usage.cost());
     return Optional.ofNullable(waiting.remove(usage));

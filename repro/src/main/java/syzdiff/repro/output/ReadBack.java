@@ -33,6 +33,7 @@ import syzdiff.prog.types.Target;
 @Internal
 public final class ReadBack {
   private static final int GETTERS = 3;
+  private static final int ROUNDS_AT_ONCE = 3;
 
   /** Calls that answer in their return value, in a reply or in a structure of their own. */
   private static final Pattern ASKS = Pattern.compile("(?i).*([$_]get|_dump|recv).*");
@@ -92,6 +93,20 @@ public final class ReadBack {
     Allocator allocator = new Allocator();
     calls.forEach(allocator::reserve);
     added.forEach(getter -> calls.add(allocator.place(getter)));
+    return new Program(calls);
+  }
+
+  /**
+   * The program with many such calls straight after its call {@code index}, before a later one can
+   * write what that has left unset.
+   */
+  public Program atOnce(Program program, int index, Dice dice) {
+    Program start = program.retainIndices(call -> call <= index);
+    for (int round = 0; round < ROUNDS_AT_ONCE; round++) {
+      start = after(start, index, dice);
+    }
+    List<Call> calls = new ArrayList<>(start.calls());
+    calls.addAll(program.calls().subList(index + 1, program.size()));
     return new Program(calls);
   }
 
