@@ -1,5 +1,6 @@
 package syzdiff.patchfocus.flow;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableSetMultimap;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -28,6 +30,7 @@ import syzdiff.patchfocus.binary.Site;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
+import syzdiff.prog.concurrent.Prefetch;
 
 /** Who leads to each function, among the code that is still there after boot. Thread-safe. */
 public final class CallGraph {
@@ -58,11 +61,14 @@ public final class CallGraph {
   private final KernelBinary binary;
   private final SourceTree tree;
   private final Holders holders;
-  private final IndirectCalls indirect;
+
+  /** The costliest part. A path to a system call that passes no table does not wait for it. */
+  private final Supplier<IndirectCalls> indirect;
+
   private final ListMultimap<Symbol, Link> calls = ArrayListMultimap.create();
   private final ListMultimap<Symbol, Link> references = ArrayListMultimap.create();
   private final SetMultimap<Symbol, Lifetime> earlyCalls = HashMultimap.create();
-  private final Set<Symbol> indexers;
+  private final Supplier<Set<Symbol>> indexers;
   private final Map<Symbol, SetMultimap<String, String>> registrars = new HashMap<>();
   private final Map<Symbol, List<Link>> known = new HashMap<>();
 
@@ -84,8 +90,10 @@ public final class CallGraph {
         }
       }
     }
-    indirect = new IndirectCalls(candidates, fieldNames, binary.debugInfo());
-    indexers = indirect.untypedCallers();
+    indirect =
+        Prefetch.start(
+            "indirect calls", () -> new IndirectCalls(candidates, fieldNames, binary.debugInfo()));
+    indexers = Suppliers.memoize(() -> indirect.get().untypedCallers());
     addInitcalls();
   }
 
@@ -197,15 +205,17 @@ public final class CallGraph {
       Set<Integer> offsets =
           slots.stream().map(Holders.Slot::offset).collect(Collectors.toCollection(TreeSet::new));
       dispatches =
-          indirect.through(
-              function,
-              new IndirectCalls.Keeping(names, offsets, references.containsKey(function)));
+          indirect
+              .get()
+              .through(
+                  function,
+                  new IndirectCalls.Keeping(names, offsets, references.containsKey(function)));
     }
     links.addAll(dispatches);
     for (Holders.Slot slot : slots) {
       for (Link user : references.get(slot.table())) {
         // Code that names a plain array of functions and calls through a pointer dispatches on it.
-        boolean indexes = names.isEmpty() && indexers.contains(user.caller());
+        boolean indexes = names.isEmpty() && indexers.get().contains(user.caller());
         links.add(user.withPenalty(indexes ? CALLBACK_PENALTY : CREATOR_PENALTY));
       }
     }

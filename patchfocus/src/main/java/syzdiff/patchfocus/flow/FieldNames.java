@@ -117,7 +117,7 @@ final class FieldNames {
         .orElse(Map.of());
   }
 
-  /** The fields that the source line of each instruction reads. */
+  /** The fields that the source line of each instruction reads. Any thread may call this. */
   Long2ObjectMap<List<Use>> usedAt(long[] addresses) {
     Long2ObjectMap<SourceLine> lines = debugInfo.linesAt(addresses);
     Map<String, List<Long>> byFile = new HashMap<>();

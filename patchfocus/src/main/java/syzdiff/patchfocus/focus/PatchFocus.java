@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
@@ -33,6 +32,7 @@ import syzdiff.patchfocus.lines.FilePlan;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
+import syzdiff.prog.concurrent.Prefetch;
 
 /**
  * A patch, mapped to the patched kernel. Thread-safe.
@@ -83,11 +83,8 @@ public final class PatchFocus {
     series = given == null ? null : locate(given, tree, notices);
     this.tree = tree;
     Build old = base == null ? null : new Build(base, KernelBinary.open(base.vmlinux()));
-    Supplier<CallGraph> graph = Suppliers.memoize(() -> new CallGraph(kernel, tree));
-    // It takes as long as all the rest. If it fails here, it fails again for whoever needs it.
-    var unused =
-        CompletableFuture.supplyAsync(
-            graph, Thread.ofPlatform().daemon().name("call graph")::start);
+    // It takes as long as all the rest.
+    Supplier<CallGraph> graph = Prefetch.start("call graph", () -> new CallGraph(kernel, tree));
     Evidence evidence = new Evidence();
     MappedSeries mapped =
         series == null

@@ -34,6 +34,7 @@ import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.patchfocus.series.FileChange;
 import syzdiff.patchfocus.series.Series;
 import syzdiff.prog.api.Internal;
+import syzdiff.prog.concurrent.Prefetch;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.program.Program;
 import syzdiff.prog.syzlang.DescriptionSet;
@@ -121,7 +122,10 @@ public final class Campaign {
     }
     CompletableFuture<Target> target = new CompletableFuture<>();
     try (KernelPair kernels = new KernelPair(configs, target, contextOptions())) {
-      Supplier<Target> given = compileInBackground();
+      Supplier<Target> given =
+          Prefetch.start("descriptions", () -> Descriptions.load(plan.descriptions()));
+      // The starting programs are written with these, whatever is given.
+      var unused = Prefetch.start("bundled descriptions", Descriptions::bundled);
       PatchFocus focus = analysis.get();
       if (nothingToFuzz(focus)) {
         return;
@@ -158,17 +162,6 @@ public final class Campaign {
         save(fuzzing, true);
       }
     }
-  }
-
-  /** A compilation that fails there fails again for whoever needs it. */
-  private Supplier<Target> compileInBackground() {
-    Supplier<Target> given = Suppliers.memoize(() -> Descriptions.load(plan.descriptions()));
-    var unused =
-        CompletableFuture.supplyAsync(
-                given, Thread.ofPlatform().daemon().name("descriptions")::start)
-            // The starting programs are written with these, whatever is given.
-            .thenRun(Descriptions::bundled);
-    return given;
   }
 
   private void saveSetup() {
