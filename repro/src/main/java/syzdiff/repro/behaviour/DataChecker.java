@@ -2,9 +2,7 @@ package syzdiff.repro.behaviour;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -66,9 +64,6 @@ public final class DataChecker implements AutoCloseable {
   private final DataFindings findings;
   private final DataScreen screen;
   private final DataScreen reusedScreen;
-
-  /** For the samples of some changed functions, by how much the plain runs took longer. */
-  private final Map<List<String>, Double> secondsForPoison = new HashMap<>();
 
   private final TimeSpent proving;
   private final double startedAt;
@@ -183,25 +178,19 @@ public final class DataChecker implements AutoCloseable {
     double seenAt = lab.clock().seconds();
     DataSamples.Reaching sample = drawn.with(readBack.after(drawn.program(), drawn.call(), dice));
     Pair<ReturnedData> quick = trial.onBoth(sample.program(), Symptom.WITH_DATA.withFresh(false));
-    boolean affordable = allowForPoison(sample, Reruns.seconds(quick.patched().result())) >= 0;
-    boolean poison = screen.wantsPoison(sample, quick.patched(), affordable);
+    screen.ranPlain(sample, quick.patched());
+    boolean poison = screen.wantsPoison(sample, quick.patched());
     List<FieldAt> hints =
         reusedScreen.suspects(sample, quick, compareReturns(sample, quick, drawn.program().size()));
     if (programs.getAndIncrement() % NEW_PROCESS_EVERY != 0 && hints.isEmpty() && !poison) {
       return false;
     }
-    // Filling the heap takes far longer than the calls, so such a run reads back much more.
-    Program program =
-        poison ? readBack.atOnce(sample.program(), sample.call(), dice) : sample.program();
-    DataSamples.Reaching full = sample.with(program);
-    Pair<ReturnedData> run = trial.onBoth(program);
-    allowForPoison(sample, Reruns.seconds(run.patched().result()));
-    if (poison) {
-      run = new Pair<>(trial.onPatched(program, Symptom.POISON.options(1).getFirst()), run.base());
-      allowForPoison(sample, -Reruns.seconds(run.patched().result()));
-    }
-    int fuzzedCalls = poison ? drawn.call() + 1 : drawn.program().size();
-    List<FieldAt> suspects = screen.suspects(full, run, compareReturns(full, run, fuzzedCalls));
+    FreshRun fresh = poison ? runPoisoned(drawn, sample, trial) : runPlain(drawn, sample, trial);
+    DataSamples.Reaching full = fresh.sample();
+    Program program = full.program();
+    Pair<ReturnedData> run = fresh.run();
+    List<FieldAt> suspects =
+        screen.suspects(full, run, compareReturns(full, run, fresh.fuzzedCalls()));
     if (!suspects.isEmpty()) {
       Optional<DataTrial.Candidate> candidate = trial.narrow(program, run, suspects);
       log.debug(
@@ -219,8 +208,26 @@ public final class DataChecker implements AutoCloseable {
     return false;
   }
 
-  private double allowForPoison(DataSamples.Reaching sample, double seconds) {
-    return secondsForPoison.merge(sample.functions(), seconds, Double::sum);
+  /** A sample's run in a new process. Fuzzing has run only its first {@code fuzzedCalls}. */
+  private record FreshRun(DataSamples.Reaching sample, Pair<ReturnedData> run, int fuzzedCalls) {}
+
+  private FreshRun runPlain(
+      DataSamples.Reaching drawn, DataSamples.Reaching sample, DataTrial trial)
+      throws InterruptedException {
+    Pair<ReturnedData> run = trial.onBoth(sample.program());
+    screen.ranPlain(sample, run.patched());
+    return new FreshRun(sample, run, drawn.program().size());
+  }
+
+  /** Filling the heap takes far longer than the calls, so such a run reads back much more. */
+  private FreshRun runPoisoned(
+      DataSamples.Reaching drawn, DataSamples.Reaching sample, DataTrial trial)
+      throws InterruptedException {
+    DataSamples.Reaching full = sample.with(readBack.atOnce(sample.program(), sample.call(), dice));
+    ReturnedData base = runPlain(drawn, full, trial).run().base();
+    ReturnedData patched = trial.onPatched(full.program(), Symptom.POISON.options(1).getFirst());
+    screen.ranPoisoned(sample, patched);
+    return new FreshRun(full, new Pair<>(patched, base), drawn.call() + 1);
   }
 
   /**

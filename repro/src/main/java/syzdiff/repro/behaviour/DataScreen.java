@@ -33,15 +33,27 @@ final class DataScreen {
   private final Multiset<Reader> sightings = HashMultiset.create();
   private final Multiset<Reader> poisonings = HashMultiset.create();
 
+  /** For the samples of some changed functions, by how much the plain runs took longer. */
+  private final Map<List<String>, Double> secondsForPoison = new HashMap<>();
+
   DataScreen(DataFindings findings) {
     this.findings = findings;
   }
 
+  void ranPlain(DataSamples.Reaching sample, ReturnedData run) {
+    secondsForPoison.merge(sample.functions(), Reruns.seconds(run.result()), Double::sum);
+  }
+
+  void ranPoisoned(DataSamples.Reaching sample, ReturnedData run) {
+    secondsForPoison.merge(sample.functions(), -Reruns.seconds(run.result()), Double::sum);
+  }
+
   /**
    * Whether to run the sample with a poisoned heap too, which is slow. Each call that returns data
-   * about the changed call's resources gets that ever more rarely.
+   * about the changed call's resources gets that ever more rarely, and such runs take no more time
+   * than the plain ones.
    */
-  boolean wantsPoison(DataSamples.Reaching sample, ReturnedData run, boolean affordable) {
+  boolean wantsPoison(DataSamples.Reaching sample, ReturnedData run) {
     List<Reader> readers =
         new Dependencies(sample.program().calls())
             .connectedTo(sample.call()).stream()
@@ -53,7 +65,7 @@ final class DataScreen {
                 .toList();
     sightings.addAll(readers);
     boolean wanted =
-        affordable
+        secondsForPoison.getOrDefault(sample.functions(), 0.0) >= 0
             && readers.stream()
                 .anyMatch(
                     reader -> sightings.count(reader) > Math.pow(poisonings.count(reader), 2));
