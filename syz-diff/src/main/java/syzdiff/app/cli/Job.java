@@ -99,6 +99,7 @@ final class Job {
     try (Closer closer = Closer.create()) {
       closer.register(new Interruption(Thread.currentThread()::interrupt)::close);
       closer.register(this::unlock);
+      ClassArchive.wanted().ifPresent(archive -> archive.saveWhen(this::hasFuzzed));
       RuntimeException failure =
           perform(ledger -> {
             if (patchwork != null) {
@@ -126,6 +127,10 @@ final class Job {
       }
       return result.verdict().exitCode();
     }
+  }
+
+  private boolean hasFuzzed() {
+    return recorder.snapshot().result().stats().programs() > 0;
   }
 
   /** No later failure hides a regression from a script that reads the exit code. */

@@ -27,6 +27,7 @@ public final class Main {
       // The JVM's own answer would be exit code 1, which accuses the patch.
       System.err.println("syz-diff: " + e);
     } finally {
+      ClassArchive.wanted().ifPresent(ClassArchive::deleteScratch);
       Interruption.exit(code);
     }
   }
