@@ -12,6 +12,7 @@ import syzdiff.describe.drivers.DriverTables;
 import syzdiff.describe.drivers.Drivers;
 import syzdiff.describe.kernel.Description;
 import syzdiff.describe.kernel.Family;
+import syzdiff.describe.kernel.GivenDescriptions;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.describe.netlink.NetlinkFamily;
 import syzdiff.describe.settings.SettingFiles;
@@ -21,7 +22,6 @@ import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.syzlang.DescriptionSet;
-import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.text.ProgramSyntaxException;
 import syzdiff.prog.text.ProgramText;
 import syzdiff.prog.text.Strictness;
@@ -48,12 +48,6 @@ public final class Describer {
   }
 
   public static Inferred infer(KernelFiles patched, PatchFocus focus, DescriptionSet given) {
-    return infer(patched, focus, given, Descriptions.load(given));
-  }
-
-  /** The same, for a caller that has already compiled the given set. */
-  public static Inferred infer(
-      KernelFiles patched, PatchFocus focus, DescriptionSet given, Target compiled) {
     List<Driver> drivers =
         focus
             .series()
@@ -63,13 +57,12 @@ public final class Describer {
                     PatchedKernel.sourceOf(patched),
                     series.changedLines().keySet()))
             .orElse(List.of());
-    Inferred inferred =
-        infer(new PatchedKernel(patched, focus, compiled), given, families(drivers, given));
+    Inferred inferred = infer(new PatchedKernel(patched, focus, given), families(drivers, given));
     return new Inferred(
         inferred.files(), inferred.seeds(), inferred.notices(), inferred.target(), drivers);
   }
 
-  static Inferred infer(PatchedKernel kernel, DescriptionSet given, List<Family> families) {
+  static Inferred infer(PatchedKernel kernel, List<Family> families) {
     Map<String, Description> found = new LinkedHashMap<>();
     List<String> notices = new ArrayList<>();
     for (Family family : families) {
@@ -82,15 +75,16 @@ public final class Describer {
       }
     }
     // A compilation is the costliest step, so the families are tried apart only after a failure.
-    Target target = kernel.given();
+    Target target;
     try {
-      target = files(found).isEmpty() ? target : Descriptions.load(given, files(found));
+      target = kernel.given().with(files(found));
     } catch (RuntimeException together) {
+      target = kernel.given().alone();
       Map<String, Description> kept = new LinkedHashMap<>();
       for (Map.Entry<String, Description> family : found.entrySet()) {
         kept.put(family.getKey(), family.getValue());
         try {
-          target = Descriptions.load(given, files(kept));
+          target = kernel.given().with(files(kept));
         } catch (RuntimeException e) {
           kept.remove(family.getKey());
           notices.add(failure(family.getKey(), e));
@@ -104,11 +98,11 @@ public final class Describer {
   }
 
   /** A file that a person has edited and passed back takes the place of the inferred one. */
-  private static Description unlessGiven(Description description, Target given) {
+  private static Description unlessGiven(Description description, GivenDescriptions given) {
     boolean passedBack =
         CALL.matcher(description.syzlang())
             .results()
-            .anyMatch(call -> given.syscall(call.group(1)).isPresent());
+            .anyMatch(call -> given.alone().syscall(call.group(1)).isPresent());
     return passedBack ? new Description("", description.seeds(), List.of()) : description;
   }
 

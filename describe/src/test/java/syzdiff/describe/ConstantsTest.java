@@ -12,7 +12,7 @@ import syzdiff.describe.c.CUnit;
 import syzdiff.describe.kernel.PatchedKernel;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
-import syzdiff.prog.syzlang.Descriptions;
+import syzdiff.prog.syzlang.DescriptionSet;
 
 class ConstantsTest {
   private static CUnit unit;
@@ -22,7 +22,7 @@ class ConstantsTest {
     KernelFiles files = new ToyKernel(folder).files();
     PatchedKernel kernel =
         new PatchedKernel(
-            files, PatchFocus.analyse(null, files, null, List.of()), Descriptions.bundled());
+            files, PatchFocus.analyse(null, files, null, List.of()), DescriptionSet.BUNDLED);
     unit = kernel.units().of(kernel.types().ofFile("drivers/box/box.c").orElseThrow());
   }
 

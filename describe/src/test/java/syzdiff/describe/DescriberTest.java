@@ -1,6 +1,7 @@
 package syzdiff.describe;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import syzdiff.describe.kernel.Description;
 import syzdiff.describe.kernel.Family;
 import syzdiff.describe.kernel.PatchedKernel;
+import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.DescriptionSet;
 import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.text.ProgramText;
@@ -154,6 +156,16 @@ class DescriberTest {
   }
 
   @Test
+  void aMistakeInTheGivenDescriptionsIsAnError(@TempDir Path own) throws Exception {
+    Files.writeString(own.resolve("own.txt"), "dup$own(fd no_such_type)\n");
+    DescriptionSet given = new DescriptionSet(null, DescriptionSet.BUNDLED.mode(), List.of(own));
+
+    assertThatThrownBy(() -> Describer.infer(kernel.files(), kernel.adding(TOY, "turbo"), given))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining("no_such_type");
+  }
+
+  @Test
   void aFamilyThatFailsCostsANoticeAndNothingElse() throws IOException {
     List<Family> families =
         List.of(
@@ -173,8 +185,7 @@ class DescriberTest {
 
     Inferred inferred =
         Describer.infer(
-            new PatchedKernel(kernel.files(), kernel.adding(TOY, "turbo"), Descriptions.bundled()),
-            DescriptionSet.BUNDLED,
+            new PatchedKernel(kernel.files(), kernel.adding(TOY, "turbo"), DescriptionSet.BUNDLED),
             families);
 
     assertThat(inferred.files()).containsOnlyKeys("inferred_right.txt");

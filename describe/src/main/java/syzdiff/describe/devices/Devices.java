@@ -99,7 +99,7 @@ public final class Devices implements Family {
         path.substring(path.lastIndexOf('/') + 1).replace(FilePaths.NUMBER, "").replace("*", "");
     file.heading(path + ", from " + table.variable().sourceName());
     String resource =
-        kernel.given().syscalls().stream()
+        kernel.given().alone().syscalls().stream()
             .filter(call -> opens(call, path))
             .flatMap(call -> file.common(call.result()).stream())
             .findFirst()
@@ -156,7 +156,7 @@ public final class Devices implements Family {
             .flatMap(definition -> definition.arguments().stream().limit(1))
             .flatMap(first ->
                 first instanceof CExpression.Name(String call)
-                    ? kernel.given().syscall(call).stream()
+                    ? kernel.given().alone().syscall(call).stream()
                     : Stream.empty())
             .filter(call -> call.result() != null)
             .findFirst();

@@ -54,7 +54,7 @@ public final class Drivers implements Family {
             .distinct()
             .map(kernel.source()::text)
             .collect(joining("\n"));
-    return describe(kernel.given(), code);
+    return describe(kernel.given().alone(), code);
   }
 
   /**

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 import syzdiff.describe.c.CUnits;
 import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.binary.Symbol;
@@ -19,7 +20,8 @@ import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.patchfocus.source.Kconfig;
 import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
-import syzdiff.prog.types.Target;
+import syzdiff.prog.syzlang.DescriptionSet;
+import syzdiff.prog.syzlang.Descriptions;
 
 /** All that a family reads. The families share one, in turn; it is not thread-safe. */
 @Internal
@@ -29,7 +31,7 @@ public final class PatchedKernel {
 
   private final KernelFiles files;
   private final PatchFocus focus;
-  private final Target given;
+  private final GivenDescriptions given;
   private final DebugTypes types;
   private final SourceTree source;
   private final List<Symbol> variables;
@@ -37,10 +39,10 @@ public final class PatchedKernel {
   private final Supplier<Leads> leads = Suppliers.memoize(() -> new Leads(this));
   private final Supplier<Tables> tables = Suppliers.memoize(() -> new Tables(this));
 
-  public PatchedKernel(KernelFiles files, PatchFocus focus, Target given) {
+  public PatchedKernel(KernelFiles files, PatchFocus focus, DescriptionSet given) {
     this.files = files;
     this.focus = focus;
-    this.given = given;
+    this.given = new GivenDescriptions(given, LoggerFactory.getLogger(Descriptions.class)::warn);
     types = new DebugTypes(focus.binary().debugInfo());
     variables = focus.binary().symbols().variables();
     source = sourceOf(files);
@@ -64,8 +66,7 @@ public final class PatchedKernel {
     return focus.binary();
   }
 
-  /** The descriptions that the inferred ones add to. */
-  public Target given() {
+  public GivenDescriptions given() {
     return given;
   }
 

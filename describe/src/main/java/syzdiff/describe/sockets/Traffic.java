@@ -50,7 +50,8 @@ public final class Traffic {
                 : "");
     file.heading("Sockets of " + name);
     resource =
-        commonResource(kernel.given()).orElseGet(() -> file.resource("sock_" + name, parent()));
+        commonResource(kernel.given().alone())
+            .orElseGet(() -> file.resource("sock_" + name, parent()));
     socket = new Part("fd", new TypeShape.Handle(resource, false));
     List<Long> numbers = protocol.numbers();
     create =

@@ -53,7 +53,7 @@ class NetlinkFamilyTest {
     KernelFiles files = new KernelFiles(folder, sources);
     kernel =
         new PatchedKernel(
-            files, PatchFocus.analyse(null, files, null, List.of()), Descriptions.bundled());
+            files, PatchFocus.analyse(null, files, null, List.of()), DescriptionSet.BUNDLED);
   }
 
   @Test

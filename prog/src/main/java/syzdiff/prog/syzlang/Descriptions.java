@@ -33,18 +33,32 @@ public final class Descriptions {
 
   /** Like {@link #load(DescriptionSet)}, but hands the warnings to the caller. */
   public static Target load(DescriptionSet set, Consumer<String> warnings) {
-    Diagnostics diagnostics = new Diagnostics();
-    Target target = Compiler.compile(DescriptionFiles.read(set), set.mode(), diagnostics);
-    diagnostics.warnings().forEach(warnings);
-    return target;
+    return compile(set, Map.of(), warnings);
   }
 
-  /** Compiles the set with further files, given by name and text, and drops the warnings. */
+  /** Compiles the set with further files, given by name and text. Only the set's own files warn. */
+  @Internal
+  public static Target load(
+      DescriptionSet set, Map<String, String> moreFiles, Consumer<String> warnings) {
+    return set.equals(DescriptionSet.BUNDLED) && moreFiles.isEmpty()
+        ? bundled()
+        : compile(set, moreFiles, warnings);
+  }
+
+  /** The same, dropping the warnings. */
   @Internal
   public static Target load(DescriptionSet set, Map<String, String> moreFiles) {
+    return load(set, moreFiles, warning -> {});
+  }
+
+  private static Target compile(
+      DescriptionSet set, Map<String, String> moreFiles, Consumer<String> warnings) {
     List<SourceFile> files = new ArrayList<>(DescriptionFiles.read(set));
     moreFiles.forEach((name, text) -> files.add(new SourceFile(name, text, SourceFile.Origin.OWN)));
-    return Compiler.compile(files, set.mode(), new Diagnostics());
+    Diagnostics diagnostics = new Diagnostics();
+    Target target = Compiler.compile(files, set.mode(), diagnostics);
+    diagnostics.warningsOutside(moreFiles.keySet()).forEach(warnings);
+    return target;
   }
 
   private static Target compile(DescriptionSet set) {

@@ -42,8 +42,11 @@ final class Diagnostics {
     warnings.putIfAbsent(problem, at);
   }
 
-  List<String> warnings() {
-    return warnings.entrySet().stream().map(w -> w.getValue() + ": " + w.getKey()).toList();
+  List<String> warningsOutside(Set<String> files) {
+    return warnings.entrySet().stream()
+        .filter(w -> !files.contains(w.getValue().file()))
+        .map(w -> w.getValue() + ": " + w.getKey())
+        .toList();
   }
 
   void failOnErrors() {

@@ -122,16 +122,13 @@ public final class Campaign {
     }
     CompletableFuture<Target> target = new CompletableFuture<>();
     try (KernelPair kernels = new KernelPair(configs, target, contextOptions())) {
-      Supplier<Target> given =
-          Prefetch.start("descriptions", () -> Descriptions.load(plan.descriptions()));
       // The starting programs are written with these, whatever is given.
       var unused = Prefetch.start("bundled descriptions", Descriptions::bundled);
       PatchFocus focus = analysis.get();
       if (nothingToFuzz(focus)) {
         return;
       }
-      InferredDescriptions described =
-          InferredDescriptions.of(plan, given.get(), files(patched), focus);
+      InferredDescriptions described = InferredDescriptions.of(plan, files(patched), focus);
       described.inferred().notices().forEach(recorder::notice);
       descriptions = described.all();
       kernels.context(Side.PATCHED).keepHooksAt(described.withDriverPoints(focus));

@@ -17,6 +17,7 @@ import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.prog.error.UserException;
 import syzdiff.prog.syzlang.DescriptionSet;
+import syzdiff.prog.syzlang.Descriptions;
 import syzdiff.prog.types.Target;
 import syzdiff.repro.finding.Finding;
 import syzdiff.repro.finding.Findings;
@@ -29,18 +30,13 @@ import syzdiff.repro.finding.Findings;
 record InferredDescriptions(DescriptionSet all, Inferred inferred) {
   private static final String FOLDER = "inferred";
 
-  /**
-   * Infers, and replaces the files of any earlier run in the workdir.
-   *
-   * @param compiled the plan's descriptions
-   */
-  static InferredDescriptions of(
-      Plan plan, Target compiled, KernelFiles patched, PatchFocus focus) {
+  /** Infers, and replaces the files of any earlier run in the workdir. */
+  static InferredDescriptions of(Plan plan, KernelFiles patched, PatchFocus focus) {
     DescriptionSet given = plan.descriptions();
     Inferred inferred =
         plan.options().noAim()
-            ? new Inferred(Map.of(), List.of(), List.of(), compiled, List.of())
-            : Describer.infer(patched, focus, given, compiled);
+            ? new Inferred(Map.of(), List.of(), List.of(), Descriptions.load(given), List.of())
+            : Describer.infer(patched, focus, given);
     Path folder = plan.workdir().resolve(FOLDER);
     try {
       if (Files.exists(folder)) {
