@@ -3,11 +3,14 @@ package syzdiff.repro.output;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import syzdiff.executor.encoding.Outputs;
 import syzdiff.prog.api.Internal;
 import syzdiff.prog.generation.Generator;
@@ -23,6 +26,7 @@ import syzdiff.prog.program.ResourceArg;
 import syzdiff.prog.program.Site;
 import syzdiff.prog.random.Dice;
 import syzdiff.prog.types.Direction;
+import syzdiff.prog.types.FlagsType;
 import syzdiff.prog.types.PointerType;
 import syzdiff.prog.types.Resource;
 import syzdiff.prog.types.ResourceType;
@@ -34,6 +38,8 @@ import syzdiff.prog.types.Target;
 public final class ReadBack {
   private static final int GETTERS = 3;
   private static final int ROUNDS_AT_ONCE = 3;
+  private static final int SWEPT_GETTERS = 3;
+  private static final int MAX_COMMANDS = 8;
 
   /** Calls that answer in their return value, in a reply or in a structure of their own. */
   private static final Pattern ASKS = Pattern.compile("(?i).*([$_]get|_dump|recv).*");
@@ -74,6 +80,11 @@ public final class ReadBack {
 
   /** The program, and then a few calls that read the resources of its call {@code index}. */
   public Program after(Program program, int index, Dice dice) {
+    return after(program, index, dice, Stream::of);
+  }
+
+  private Program after(
+      Program program, int index, Dice dice, Function<Call, Stream<Call>> variants) {
     List<Call> calls = new ArrayList<>(program.calls());
     Call call = calls.get(index);
     if (call.syscall().result() != null && call.result() == Call.NONE) {
@@ -92,22 +103,45 @@ public final class ReadBack {
     }
     Allocator allocator = new Allocator();
     calls.forEach(allocator::reserve);
-    added.forEach(getter -> calls.add(allocator.place(getter)));
+    added.stream().flatMap(variants).forEach(getter -> calls.add(allocator.place(getter)));
     return new Program(calls);
   }
 
   /**
    * The program with many such calls straight after its call {@code index}, before a later one can
-   * write what that has left unset.
+   * write what that has left unset. Such runs are rare, so the first getters ask each question that
+   * they can.
    */
   public Program atOnce(Program program, int index, Dice dice) {
     Program start = program.retainIndices(call -> call <= index);
+    Set<Syscall> swept = new HashSet<>();
     for (int round = 0; round < ROUNDS_AT_ONCE; round++) {
-      start = after(start, index, dice);
+      start =
+          after(
+              start,
+              index,
+              dice,
+              getter ->
+                  swept.size() < SWEPT_GETTERS && swept.add(getter.syscall())
+                      ? withEachCommand(getter)
+                      : Stream.of(getter));
     }
     List<Call> calls = new ArrayList<>(start.calls());
     calls.addAll(program.calls().subList(index + 1, program.size()));
     return new Program(calls);
+  }
+
+  /** The call with each value of its first argument that is one of a few alternatives. */
+  private static Stream<Call> withEachCommand(Call call) {
+    for (int i = 0; i < call.args().size(); i++) {
+      int index = i;
+      if (call.args().get(i).type() instanceof FlagsType commands
+          && !commands.isBitmask()
+          && commands.flags().size() <= MAX_COMMANDS) {
+        return commands.flags().stream().map(command -> withNumber(call, index, command.value()));
+      }
+    }
+    return Stream.of(call);
   }
 
   private static Optional<Resource> kindOf(Call creator, int variable) {
