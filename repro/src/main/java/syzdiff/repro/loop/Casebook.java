@@ -1,10 +1,12 @@
 package syzdiff.repro.loop;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import syzdiff.kernel.context.Crash;
 import syzdiff.kernel.crash.Report;
+import syzdiff.prog.program.Program;
 import syzdiff.repro.finding.Side;
 import syzdiff.repro.lab.Lab;
 import syzdiff.repro.lab.Recipe;
@@ -55,6 +57,19 @@ final class Casebook {
         .map(crash ->
             new Assignment(
                 crash, found.facts, found.failedAttempts, found.crashes(Side.PATCHED) > 1));
+  }
+
+  /**
+   * The last programs of the title's newest crashes, where any crash stands for the bug: under a
+   * nameless title, or one that base has too, each may be another bug.
+   */
+  synchronized List<Program> otherCulprits(String title) {
+    return cases.find(title).stream()
+        .filter(found ->
+            found.suspect == null && !found.facts.isNameless() && !found.facts.seenOnBase())
+        .flatMap(found -> found.unchecked.reversed().stream())
+        .map(crash -> crash.lastPrograms().getLast())
+        .toList();
   }
 
   /** A crash under a title of both kernels that nobody has looked at. */

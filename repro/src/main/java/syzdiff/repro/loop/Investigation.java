@@ -134,7 +134,8 @@ final class Investigation implements Bench.Control {
               assignment.attempt(),
               assignment.recurred(),
               journal,
-              lab.patch().changedFunctions());
+              lab.patch().changedFunctions(),
+              () -> casebook.otherCulprits(title));
       if (found.isEmpty()) {
         patched.close();
         record(title, withoutReproducer(last, onBase));

@@ -1,10 +1,12 @@
 package syzdiff.repro.search;
 
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import syzdiff.executor.request.RunOptions;
 import syzdiff.kernel.context.Crash;
@@ -25,6 +27,8 @@ public final class Search {
 
   /** The last program alone, without and with a wait, goes before any forced schedule. */
   private static final int PLAIN_TRIES = 2;
+
+  private static final int MAX_OTHER_CULPRITS = 6;
 
   /** The fault numbers tried, to either side of the one that fuzzing used. */
   private static final int FAULT_SPREAD = 8;
@@ -49,10 +53,15 @@ public final class Search {
   public static Optional<Recipe> find(
       Probe probe, Crash crash, int attempt, boolean recurred, Journal journal)
       throws InterruptedException {
-    return find(probe, crash, attempt, recurred, journal, Set.of());
+    return find(probe, crash, attempt, recurred, journal, Set.of(), List::of);
   }
 
-  /** The same, knowing where a race is likeliest to be. */
+  /**
+   * The same, knowing where a race is likeliest to be.
+   *
+   * @param otherCulprits the last programs of the bug's other crashes so far. This crash may have
+   *     come by chance, and a later one from a program that always crashes.
+   */
   @Internal
   public static Optional<Recipe> find(
       Probe probe,
@@ -60,10 +69,20 @@ public final class Search {
       int attempt,
       boolean recurred,
       Journal journal,
-      Set<String> changedFunctions)
+      Set<String> changedFunctions,
+      Supplier<List<Program>> otherCulprits)
       throws InterruptedException {
+    Set<Program> others = new HashSet<>();
     int tried = 0;
     for (Recipe recipe : ladder(crash, attempt, recurred)) {
+      for (Program other : tried < PLAIN_TRIES ? List.<Program>of() : otherCulprits.get()) {
+        Recipe alone = Recipe.once(other).patient();
+        if (others.size() < MAX_OTHER_CULPRITS
+            && others.add(other)
+            && crashes(probe, alone, journal)) {
+          return Optional.of(alone);
+        }
+      }
       if (tried++ == PLAIN_TRIES) {
         Optional<Recipe> forced =
             new ScheduleSearch(probe, crash, changedFunctions).find(crash.lastPrograms().getLast());
@@ -72,13 +91,18 @@ public final class Search {
           return forced;
         }
       }
-      boolean crashed = probe.crashesFromSavedState(recipe);
-      journal.note((crashed ? "crashed: " : "no crash: ") + recipe);
-      if (crashed) {
+      if (crashes(probe, recipe, journal)) {
         return Optional.of(recipe);
       }
     }
     return Optional.empty();
+  }
+
+  private static boolean crashes(Probe probe, Recipe recipe, Journal journal)
+      throws InterruptedException {
+    boolean crashed = probe.crashesFromSavedState(recipe);
+    journal.note((crashed ? "crashed: " : "no crash: ") + recipe);
+    return crashed;
   }
 
   private static Set<Recipe> ladder(Crash crash, int attempt, boolean recurred) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -89,6 +90,31 @@ class ReproLoopTest {
         .contains("1700000000.crash.log", "1700000000.repro.log");
     assertThat(finding.reproducer().standalone()).isEqualTo(Reproducer.Standalone.UNCONFIRMED);
     assertThat(patched.crashes).hasValueLessThan(18);
+  }
+
+  @Test
+  void triesACrashThatArrivesWhileTheFirstWillNotComeBack() throws Exception {
+    AtomicBoolean arrived = new AtomicBoolean();
+    run(loop -> {
+      patched.bug =
+          run -> {
+            if (!arrived.getAndSet(true)) {
+              loop.crashed(Side.PATCHED, crash(BUG, padded("pipe", "read")));
+              while (fakes.only().patched().crashes() < 2) {
+                Thread.onSpinWait();
+              }
+            }
+            return run.has("pipe") && run.has("read") ? BUG : null;
+          };
+      loop.crashed(Side.PATCHED, crash(BUG, program("getpid")));
+      while (fakes.findings.all().stream().noneMatch(f -> f.patched().crashes() > 1)) {
+        Thread.onSpinWait();
+      }
+    });
+
+    assertThat(fakes.only().status()).isEqualTo(Status.PATCHED_ONLY);
+    assertThat(reproducerCalls()).containsExactly("pipe", "read");
+    assertThat(fakes.only().files()).filteredOn(name -> name.endsWith(".repro.log")).hasSize(1);
   }
 
   @Test
