@@ -42,6 +42,9 @@ public final class DataChecker implements AutoCloseable {
   /** The longest that it may work without a rest, from time that it has saved up. */
   private static final double MAX_BURST_SECONDS = 3;
 
+  /** One long trail that leads nowhere must not end the check for every changed function. */
+  private static final double MAX_REST_SECONDS = 45;
+
   /** Most crashes come early, and a proof takes the VMs for several boots. */
   private static final double FIRST_PROOF_SECONDS = 45;
 
@@ -321,8 +324,13 @@ public final class DataChecker implements AutoCloseable {
   }
 
   private void charge(double seconds) {
-    readyAt =
-        Math.max(readyAt, lab.clock().seconds() - MAX_BURST_SECONDS / SHARE) + seconds / SHARE;
+    readyAt = readyAfter(seconds, readyAt, lab.clock().seconds());
+  }
+
+  /** When the next sample is due, after one that took so many seconds and led nowhere. */
+  static double readyAfter(double seconds, double wasReadyAt, double now) {
+    double paidAt = Math.max(wasReadyAt, now - MAX_BURST_SECONDS / SHARE) + seconds / SHARE;
+    return Math.min(paidAt, now + MAX_REST_SECONDS);
   }
 
   private Reruns reruns(BooleanSupplier cancelled) {

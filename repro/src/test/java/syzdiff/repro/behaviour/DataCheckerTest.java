@@ -128,6 +128,12 @@ class DataCheckerTest {
   }
 
   @Test
+  void restsInProportionToItsWorkButNeverForMinutes() {
+    assertThat(DataChecker.readyAfter(2, 100, 100)).isEqualTo(125);
+    assertThat(DataChecker.readyAfter(40, 100, 100)).isEqualTo(145);
+  }
+
+  @Test
   void readsBackWhatAChangedCallSetAndNamesTheFieldWithBothValues() throws Exception {
     reading(fakes.patched, run -> run.has("eventfd") ? 0 : 5);
     fuzz();
