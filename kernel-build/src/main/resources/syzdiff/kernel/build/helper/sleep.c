@@ -2,6 +2,7 @@
 /* While there is a device, nothing waits long for it. */
 #include <linux/delay.h>
 #include <linux/fs.h>
+#include <linux/panic.h>
 #include <linux/sched.h>
 #include <linux/sched/debug.h>
 #include <linux/sched/stat.h>
@@ -49,10 +50,16 @@ WRAP(unsigned long, msleep_interruptible, unsigned int millis)
 	return 0;
 }
 
+/* A panic waits before it resets the machine, and the host can restore the VM only until then. */
+static bool keeps_delays(void)
+{
+	return !fake_present() || atomic_read(&panic_cpu) != PANIC_CPU_INVALID;
+}
+
 #define WRAP_DELAY(name)                      \
 	WRAP(void, name, unsigned long count) \
 	{                                     \
-		if (!fake_present())          \
+		if (keeps_delays())           \
 			__real_##name(count); \
 	}
 
