@@ -2,11 +2,16 @@ package syzdiff.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
 import syzdiff.app.result.ResultFiles;
 import syzdiff.app.result.RunResult;
 import syzdiff.kernel.build.KernelSource;
@@ -22,6 +27,11 @@ class DriversReviewTest {
   @Test
   void eachBusHasItsBugFound() throws Exception {
     Path cases = Invocation.regression("series.mbox").getParent().resolveSibling("drivers");
+    ListAppender<ILoggingEvent> failedRestores = new ListAppender<>();
+    failedRestores.start();
+    Logger vms = (Logger) LoggerFactory.getLogger("syzdiff.kernel.vm.qemu.AgentVm");
+    vms.setLevel(Level.DEBUG);
+    vms.addAppender(failedRestores);
     Invocation run =
         Invocation.of(
             "review",
@@ -36,6 +46,8 @@ class DriversReviewTest {
             "-cold",
             "-time",
             "6m");
+    vms.detachAppender(failedRestores);
+    vms.setLevel(null);
 
     assertThat(run.exitCode()).as(run.toString()).isEqualTo(1);
     RunResult result = ResultFiles.read(workdir).result();
@@ -50,5 +62,8 @@ class DriversReviewTest {
           .extracting(bug -> bug.reproducer().standalone())
           .contains(Reproducer.Standalone.CONFIRMED);
     }
+    // The helper cuts delays short. If it cut a panic's, each crash would cost a new QEMU.
+    int crashes = result.findings().stream().mapToInt(bug -> bug.patched().crashes()).sum();
+    assertThat(failedRestores.list).hasSizeLessThan(crashes);
   }
 }
