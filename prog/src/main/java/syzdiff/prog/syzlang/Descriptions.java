@@ -13,7 +13,7 @@ import syzdiff.prog.types.Target;
 /** Compiles a set of descriptions for linux/amd64. */
 public final class Descriptions {
   private static final Supplier<Target> BUNDLED =
-      Suppliers.memoize(() -> compile(DescriptionSet.BUNDLED));
+      Suppliers.memoize(() -> load(DescriptionSet.BUNDLED, Descriptions::warn));
 
   private Descriptions() {}
 
@@ -28,7 +28,7 @@ public final class Descriptions {
    * @throws syzdiff.prog.error.UserException if a folder is missing or the files have errors
    */
   public static Target load(DescriptionSet set) {
-    return set.equals(DescriptionSet.BUNDLED) ? bundled() : compile(set);
+    return load(set, Map.of(), Descriptions::warn);
   }
 
   /** Like {@link #load(DescriptionSet)}, but hands the warnings to the caller. */
@@ -61,7 +61,7 @@ public final class Descriptions {
     return target;
   }
 
-  private static Target compile(DescriptionSet set) {
-    return load(set, warning -> LoggerFactory.getLogger(Descriptions.class).warn("{}", warning));
+  private static void warn(String warning) {
+    LoggerFactory.getLogger(Descriptions.class).warn("{}", warning);
   }
 }

@@ -75,12 +75,10 @@ public final class Search {
     Set<Program> others = new HashSet<>();
     int tried = 0;
     for (Recipe recipe : ladder(crash, attempt, recurred)) {
-      for (Program other : tried < PLAIN_TRIES ? List.<Program>of() : otherCulprits.get()) {
-        Recipe alone = Recipe.once(other).patient();
-        if (others.size() < MAX_OTHER_CULPRITS
-            && others.add(other)
-            && crashes(probe, alone, journal)) {
-          return Optional.of(alone);
+      if (tried >= PLAIN_TRIES) {
+        Optional<Recipe> other = firstThatCrashes(probe, otherCulprits.get(), others, journal);
+        if (other.isPresent()) {
+          return other;
         }
       }
       if (tried++ == PLAIN_TRIES) {
@@ -93,6 +91,21 @@ public final class Search {
       }
       if (crashes(probe, recipe, journal)) {
         return Optional.of(recipe);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Runs each program alone, unless it is among those {@code tried}, to which it is added. */
+  private static Optional<Recipe> firstThatCrashes(
+      Probe probe, List<Program> programs, Set<Program> tried, Journal journal)
+      throws InterruptedException {
+    for (Program program : programs) {
+      Recipe alone = Recipe.once(program).patient();
+      if (tried.size() < MAX_OTHER_CULPRITS
+          && tried.add(program)
+          && crashes(probe, alone, journal)) {
+        return Optional.of(alone);
       }
     }
     return Optional.empty();
