@@ -33,7 +33,7 @@ final class Table {
     Table table = new Table(results);
     table.line("Real kernel", "Upstream", "OLD", "Ours");
     table.line("---", "---:", "---:", "---:");
-    table.real("Start to first program, s", "start", "cold");
+    table.real("Command to first program, s", "start", "cold");
     table.real("… with saved VM states", "warm", "warm");
     table.real("Programs/s on the patched kernel", "programs", "programs");
     table.real("Calls/s", "calls", "calls");

@@ -1,9 +1,11 @@
 package syzdiff.bench.ours;
 
 import com.google.common.io.MoreFiles;
+import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +16,9 @@ import syzdiff.kernel.build.BuiltKernel;
 
 /** Measures of the main job on real VMs. */
 public final class Campaigns {
+  /** Such starts differ by a fifth from one to the next. */
+  private static final int WARM_STARTS = 5;
+
   private Campaigns() {}
 
   /** From the command to the first program: with an empty cache, and again with what that left. */
@@ -59,7 +64,8 @@ public final class Campaigns {
       throws IOException, InterruptedException {
     Path patch = rig.settings().requireReal().patch();
     BuiltKernel patched = rig.patchedKernel(patch);
-    for (String start : List.of("cold", "warm")) {
+    List<Double> starts = new ArrayList<>();
+    while (starts.size() <= WARM_STARTS) {
       rig.seedCorpus();
       try (OurRun run =
           new OurRun(
@@ -70,10 +76,11 @@ public final class Campaigns {
               Map.of(),
               Map.of("count", vms),
               List.of("-patch", patch.toString()))) {
-        run.awaitFirstProgram();
+        // From the command: versions differ in how much they do before they start a VM.
+        starts.add(run.awaitFirstProgram());
         OurRun.Counts first = run.counts();
-        rig.record(start, first.firstProgram());
-        if (start.equals("cold")) {
+        if (starts.size() == 1) {
+          rig.record("cold", starts.getFirst());
           run.child().letRun(rig.settings().fuzzing());
           OurRun.Counts end = run.counts();
           rig.record(
@@ -84,6 +91,7 @@ public final class Campaigns {
       }
       MoreFiles.deleteRecursively(rig.file("new"));
     }
+    rig.record("warm", Quantiles.median().compute(starts.subList(1, starts.size())));
   }
 
   /** Prints the times to reach, crash and verdict. The script keeps its own finished runs. */
