@@ -30,7 +30,6 @@ import syzdiff.patchfocus.binary.Site;
 import syzdiff.patchfocus.binary.Symbol;
 import syzdiff.patchfocus.source.SourceTree;
 import syzdiff.prog.api.Internal;
-import syzdiff.prog.concurrent.Prefetch;
 
 /** Who leads to each function, among the code that is still there after boot. Thread-safe. */
 public final class CallGraph {
@@ -62,7 +61,7 @@ public final class CallGraph {
   private final SourceTree tree;
   private final Holders holders;
 
-  /** The costliest part. A path to a system call that passes no table does not wait for it. */
+  /** The costliest part. A path to a system call that passes no table does without it. */
   private final Supplier<IndirectCalls> indirect;
 
   private final ListMultimap<Symbol, Link> calls = ArrayListMultimap.create();
@@ -91,8 +90,7 @@ public final class CallGraph {
       }
     }
     indirect =
-        Prefetch.start(
-            "indirect calls", () -> new IndirectCalls(candidates, fieldNames, binary.debugInfo()));
+        Suppliers.memoize(() -> new IndirectCalls(candidates, fieldNames, binary.debugInfo()));
     indexers = Suppliers.memoize(() -> indirect.get().untypedCallers());
     addInitcalls();
   }

@@ -6,6 +6,7 @@ import com.google.common.base.Suppliers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ import syzdiff.kernel.config.KernelConfig;
 import syzdiff.kernel.context.ContextOptions;
 import syzdiff.kernel.modules.KernelModules;
 import syzdiff.kernel.setup.SetupCheck;
+import syzdiff.patchfocus.binary.KernelBinary;
 import syzdiff.patchfocus.focus.KernelFiles;
 import syzdiff.patchfocus.focus.PatchFocus;
 import syzdiff.patchfocus.series.FileChange;
@@ -67,6 +69,9 @@ public final class Campaign {
   private final Options options;
   private final Supplier<PatchFocus> analysis = Suppliers.memoize(this::analyse);
 
+  /** Keeps both open from the set-up check to the analysis, which would read them again. */
+  private final List<Supplier<KernelBinary>> binaries = new ArrayList<>();
+
   private volatile DescriptionSet descriptions;
   private List<Reproducer> seeds = List.of();
 
@@ -78,6 +83,11 @@ public final class Campaign {
     this.plan = recorder.plan();
     this.options = plan.options();
     this.descriptions = plan.descriptions();
+    // The starting programs are written with these, whatever is given.
+    var unused = Prefetch.start("bundled descriptions", Descriptions::bundled);
+    for (KernelConfig config : List.of(patched, base)) {
+      binaries.add(Prefetch.start("symbols", () -> KernelBinary.open(config.vmlinux())));
+    }
     Stream.of(base.notices(), patched.notices(), SetupCheck.brief(base, patched))
         .flatMap(List::stream)
         .forEach(recorder::notice);
@@ -122,8 +132,6 @@ public final class Campaign {
     }
     CompletableFuture<Target> target = new CompletableFuture<>();
     try (KernelPair kernels = new KernelPair(configs, target, contextOptions())) {
-      // The starting programs are written with these, whatever is given.
-      var unused = Prefetch.start("bundled descriptions", Descriptions::bundled);
       PatchFocus focus = analysis.get();
       if (nothingToFuzz(focus)) {
         return;
@@ -189,6 +197,7 @@ public final class Campaign {
   private PatchFocus analyse() {
     PatchFocus focus =
         PatchFocus.analyse(plan.series(), files(patched), files(base), patched.focusAreas());
+    binaries.clear();
     focus.notices().forEach(recorder::notice);
     focus
         .disagreements()

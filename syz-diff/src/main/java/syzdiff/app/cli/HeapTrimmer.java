@@ -11,12 +11,12 @@ final class HeapTrimmer {
   private static final long SLACK_BYTES = 64 << 20;
   private static final Duration PERIOD = Duration.ofMillis(250);
 
-  /** Short commands are not worth a pause. The analysis of a real kernel makes the most garbage. */
-  private static final Duration DELAY = Duration.ofSeconds(5);
+  /** About what the start on a small kernel keeps. Collecting before that would only delay it. */
+  private static final long FIRST_LIVE_BYTES = 128 << 20;
 
   private final LongSupplier usedBytes;
   private final Runnable collect;
-  private long liveBytes;
+  private long liveBytes = FIRST_LIVE_BYTES;
 
   HeapTrimmer(LongSupplier usedBytes, Runnable collect) {
     this.usedBytes = usedBytes;
@@ -39,7 +39,6 @@ final class HeapTrimmer {
 
   private void work() {
     try {
-      Thread.sleep(DELAY);
       while (true) {
         check();
         Thread.sleep(PERIOD);

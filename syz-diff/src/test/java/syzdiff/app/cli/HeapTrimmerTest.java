@@ -31,6 +31,16 @@ class HeapTrimmerTest {
   }
 
   @Test
+  void aStartIsNotPausedUntilItsHeapIsLarge() {
+    garbage = 200 * MIB;
+    trimmer.check();
+    assertThat(collections).isZero();
+    garbage = 250 * MIB;
+    trimmer.check();
+    assertThat(collections).isEqualTo(1);
+  }
+
+  @Test
   void aLargeHeapWithNoGarbageIsCollectedOnlyOnce() {
     live = 2000 * MIB;
     trimmer.check();
