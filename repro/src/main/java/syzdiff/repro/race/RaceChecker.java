@@ -35,17 +35,8 @@ public final class RaceChecker implements AutoCloseable {
   private static final Duration STOP_LIMIT = Duration.ofSeconds(10);
   private static final RunOptions COVERED = RunOptions.PLAIN.withCollect(Collect.COVERAGE);
 
-  /** Of one VM's time, for a patch that touches locks, RCU, reference counts or frees. */
-  private static final double SHARE = 0.2;
-
-  /** Any patch may add a race, as by a call from outside a lock. */
-  private static final double LOW_SHARE = 0.1;
-
   /** Most plain bugs crash sooner. The time is saved up meanwhile. */
   private static final Duration HEAD_START = Duration.ofSeconds(10);
-
-  private static final double MAX_SAVED_SECONDS = 10;
-  private static final double CRASH_SECONDS = 3;
 
   /** Each takes two short runs, and most turn out to be like an earlier one. */
   private static final int PAIRS_PER_STEP = 3;
@@ -88,12 +79,13 @@ public final class RaceChecker implements AutoCloseable {
       Thread.ofPlatform().name("race checker").daemon().unstarted(this::work);
 
   // These belong to the worker.
-  private double savingSince;
+  private final RaceBudget budget;
   private int misses;
 
   public RaceChecker(Lab lab, Setup setup) {
     this.lab = lab;
     this.setup = setup;
+    budget = new RaceBudget(setup.touchesLocking());
     candidates =
         new RaceCandidates(setup.changedPoints(), setup.targets(), lab.target().syscall("close"));
     conflicts = new Conflicts(setup.binary(), setup.changedPoints());
@@ -115,18 +107,14 @@ public final class RaceChecker implements AutoCloseable {
     return stopped.sum();
   }
 
-  private double share() {
-    return setup.touchesLocking() ? SHARE : LOW_SHARE;
-  }
-
   private void work() {
     try {
-      savingSince = lab.clock().seconds();
+      budget.start(lab.clock().seconds());
       lab.clock().sleep(HEAD_START);
       while (stopped.sum() > 0 || misses < MAX_MISSES) {
-        double now = lab.clock().seconds();
-        savingSince = Math.max(savingSince, now - MAX_SAVED_SECONDS / share());
-        if (now < savingSince || setup.investigating().getAsBoolean() || !step()) {
+        if (!budget.allows(lab.clock().seconds())
+            || setup.investigating().getAsBoolean()
+            || !step()) {
           Thread.sleep(POLL);
         }
       }
@@ -221,9 +209,9 @@ public final class RaceChecker implements AutoCloseable {
   }
 
   private Result run(Program program, RunOptions options) throws InterruptedException {
+    double sent = lab.clock().seconds();
     Result result = lab.patched().executor().run(program, options);
-    double seconds = result.answered() ? result.elapsed().toMillis() / 1000.0 : CRASH_SECONDS;
-    savingSince += seconds / share();
+    budget.charge(result, lab.clock().seconds() - sent);
     return result;
   }
 
