@@ -24,7 +24,7 @@ class HeapTrimmerTest {
     live = 600 * MIB;
     for (int i = 0; i < 1000; i++) {
       garbage += 10 * MIB;
-      trimmer.check();
+      trimmer.check(live + garbage);
       assertThat(garbage).isLessThan(live * 2 / 3);
     }
     assertThat(collections).isLessThan(40);
@@ -33,18 +33,29 @@ class HeapTrimmerTest {
   @Test
   void aStartIsNotPausedUntilItsHeapIsLarge() {
     garbage = 200 * MIB;
-    trimmer.check();
+    trimmer.check(live + garbage);
     assertThat(collections).isZero();
     garbage = 250 * MIB;
-    trimmer.check();
+    trimmer.check(live + garbage);
     assertThat(collections).isEqualTo(1);
+  }
+
+  @Test
+  void mappedFilesCountThoughTheHeapIsSmall() {
+    live = 100 * MIB;
+    trimmer.check(600 * MIB);
+    trimmer.check(620 * MIB);
+    assertThat(collections).isEqualTo(1);
+    trimmer.check(480 * MIB);
+    trimmer.check(560 * MIB);
+    assertThat(collections).isEqualTo(2);
   }
 
   @Test
   void aLargeHeapWithNoGarbageIsCollectedOnlyOnce() {
     live = 2000 * MIB;
-    trimmer.check();
-    trimmer.check();
+    trimmer.check(live + garbage);
+    trimmer.check(live + garbage);
     assertThat(collections).isEqualTo(1);
   }
 }
