@@ -45,7 +45,7 @@ class DriversReviewTest {
             workdir,
             "-cold",
             "-time",
-            "6m");
+            "10m");
     vms.detachAppender(failedRestores);
     vms.setLevel(null);
 
