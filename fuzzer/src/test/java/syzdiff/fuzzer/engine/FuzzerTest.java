@@ -151,7 +151,7 @@ class FuzzerTest {
                   && request.program().call(0).equals(divergent.call(0))
                   && left.decrementAndGet() == 0);
 
-      assertThat(fuzzer.spent().get(Activity.EXPLORE)).isLessThan(5000);
+      assertThat(fuzzer.spent().getOrDefault(Activity.EXPLORE, 0)).isLessThan(5000);
     }
   }
 
@@ -170,7 +170,7 @@ class FuzzerTest {
           fuzzer,
           (request, result) -> ProgramText.format(request.program()).equals(open + odd + use));
 
-      assertThat(fuzzer.spent().get(Activity.EXPLORE)).isLessThan(500);
+      assertThat(fuzzer.spent().getOrDefault(Activity.EXPLORE, 0)).isLessThan(500);
     }
   }
 
