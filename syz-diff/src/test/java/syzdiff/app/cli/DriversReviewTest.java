@@ -59,6 +59,7 @@ class DriversReviewTest {
               .toList();
       assertThat(bugs).as(bus).isNotEmpty().allMatch(bug -> bug.reason().contains("fake device"));
       assertThat(bugs)
+          .as("%s: %s", bus, bugs.stream().map(Finding::reproducer).toList())
           .extracting(bug -> bug.reproducer().standalone())
           .contains(Reproducer.Standalone.CONFIRMED);
     }
